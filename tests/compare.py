@@ -1,0 +1,41 @@
+"Runs the same source traced, untraced and under the independent counter."
+import ast
+import itertools
+import linecache
+import warnings
+from collections import Counter
+
+from oracle import Oracle
+
+from tracetools import tracetool
+
+_numbers = itertools.count()
+
+
+def load(source, name='program'):
+    "The namespace of `source`, run as a notebook cell would be."
+    filename, namespace = f'<{name} {next(_numbers)}>', {'__name__': name}
+    linecache.cache[filename] = len(source), None, [line + '\n' for line in source.split('\n')], filename
+    with warnings.catch_warnings(action='ignore', category=SyntaxWarning): exec(compile(source, filename, 'exec'), namespace)
+    return namespace
+
+
+def all_hits(traces):
+    "`(line, hits)` for each row that ran, over all calls."
+    return sorted((line.number, line.hits) for function in traces.summary.functions for line in function.lines if line.hits)
+
+
+def compare(source, expression, name='f'):
+    "Assert that the tracer counts the function `name` as the oracle does, and leaves the result of `expression` alone."
+    with warnings.catch_warnings(action='ignore', category=SyntaxWarning):
+        tree, oracle = ast.parse(source), Oracle()
+        eval(expression, oracle.run(tree, {'__name__': 'program'}))
+    expected = oracle.hits([node for node in tree.body if getattr(node, 'name', '') == name][-1])
+    untraced, namespace = eval(expression, load(source)), load(source)
+    traces = tracetool(lambda: eval(expression, namespace), target_func=namespace[name], timeout=0)
+    linecache.cache.pop(namespace[name].__code__.co_filename)
+    assert traces.exc is None, traces.exc
+    assert traces.result == untraced
+    found = all_hits(traces)
+    assert found == expected, f'only traced: {Counter(found) - Counter(expected)}, only expected: {Counter(expected) - Counter(found)}'
+    return traces
