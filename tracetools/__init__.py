@@ -1,3 +1,9 @@
+"""See what Python code really did: exact counts and values for each statement, for models and people
+
+Modules:
+
+- `tracetools.skill`: See what Python code really did: hit counts, branches and values for each statement, where a value came from, and where two runs part."""
+
 __version__ = "0.1.0"
 
 # Written by hand. Each name is imported on first use, so that a traced child process and pytest load only what they need.

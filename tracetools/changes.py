@@ -38,7 +38,8 @@ _CONTENTS: dict[str, Callable[[Any], Any]] = {
 
 @lru_cache(1024)
 def _contents_function(kind: Kind) -> Callable[[Any], Any]:
-    if 'enum.Enum' in kind.lineage or any(f'builtins.{name}' in kind.lineage for name in _BY_IDENTITY): return id
+    if 'enum.Enum' in kind.lineage: return lambda value: (fields(value).get('_name_'), fields(value).get('_value_'))
+    if any(f'builtins.{name}' in kind.lineage for name in _BY_IDENTITY): return id
     if reads_as_usual(kind): return usual_text
     if handlers := array_handlers(kind.lineage): return handlers[1]
     if kind.lineage[0] == 'array.array': return _items(None)
@@ -68,7 +69,7 @@ class _Walker(Pickler):
         try: contents = _contents_function(kind_of(value))(value)
         except Exception: contents = None
         if contents is None or len(self.seen) > COMPARED: raise _Incomparable
-        return tuple, (id(type(value)), contents)
+        return tuple, (kind_of(value).lineage[0], contents)
 
 def size_of(value: Any) -> int:
     "The length of a built-in container, and 0 for anything else."
@@ -111,9 +112,10 @@ def _is_frozen(value: Any) -> bool:
 
 class Camera:
     "Takes the snapshots of one variable."
-    __slots__ = ('studio', 'secret', 'looks', 'last', 'outline')
-    def __init__(self, studio: Studio, secret: bool = False):
-        self.studio, self.secret, self.looks = studio, secret, 0
+    __slots__ = ('studio', 'secret', 'looks', 'last', 'outline', 'thorough')
+    def __init__(self, studio: Studio, secret: bool = False, thorough: bool = False):
+        "A `thorough` camera always takes a new text of what it cannot compare."
+        self.studio, self.secret, self.thorough, self.looks = studio, secret, thorough, 0
         self.last, self.outline = UNBOUND, (0, 0)
 
     def take(self, value: Any) -> Any:
@@ -128,7 +130,7 @@ class Camera:
         studio, last, outline = self.studio, self.last, (id(value), size_of(value))
         self.looks += 1
         early, same_object = self.looks <= FIRST_LOOKS, outline == self.outline
-        if last.key is None and same_object and not early: return last
+        if last.key is None and same_object and not (early or self.thorough): return last
         key = None
         if (early or studio.budget > 0) and (last.key is not None or outline[0] != self.outline[0] or outline[1] < self.outline[1]):
             key, cost = fingerprint(value)

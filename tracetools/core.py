@@ -18,9 +18,7 @@ from .masking import Secrets, is_secret_name
 from .record import Recorder
 from .running import Run, check_number
 from .snippets import as_list, chooser, run_live, snippet
-from .source import span
 from .summary import Summary, summarize
-from .report import one_line
 from .symbols import code_of, resolve
 from .traces import FullResponse, Traces
 from .values import text
@@ -114,10 +112,7 @@ def trace_snippet(code: str, target_func: Any, when: Any, watch: Any, timeout: f
     recorder = new_recorder(when, watch, chooser(targets, compiled))
     if not targets: recorder.add_target(compiled.code, compiled.source)
     run = run_live(compiled, recorder, timeout, finish)
-    last = compiled.source.segment(span(compiled.source.tree.body[-1])) if compiled.has_value else 'The code'
-    title = one_line(recorder.studio.secrets.scrub_source(last), 120)
-    summary = summarize(recorder, run, title, compiled.has_value, stacks=bool(targets))
-    compiled.forget()
+    summary = summarize(recorder, run, compiled.title(recorder.studio.secrets), compiled.has_value, stacks=bool(targets))
     return Traces().fill(explain_absence(summary, targets), run, max_chars)
 
 @tool

@@ -119,6 +119,16 @@ class Secrets:
     def spot_source(self, source: str) -> None:
         for secret in _in_source(source): self.add(secret)
 
+    def spot_scope(self, namespace: dict[str, Any], statements: list[str]) -> None:
+        "Learn from a function's globals and from its source."
+        for name in [name for name in list(namespace) if type(name) is str and is_secret_name(name)]:
+            self.search(namespace.get(name), secret=True)
+        for source in statements: self.spot_source(source)
+
+    def merged(self, other: 'Secrets') -> 'Secrets':
+        self.known |= other.known
+        return self
+
     def mask(self, text: str) -> str:
         "`text` without the credentials known so far."
         if len(self._longest_first) != len(self.known): self._longest_first = sorted(self.known, key=len, reverse=True)

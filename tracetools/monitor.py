@@ -38,8 +38,11 @@ def _take_tool() -> None:
 def _fan_out(event: int, listeners: list[tuple['Session', Callable[..., object]]]) -> Callable[..., object]:
     "A callback that serves several sessions, and disables an event only when none of them wants it."
     def callback(code: CodeType, *args: Any) -> object:
-        answers = [call(code, *args) for session, call in listeners
-                   if event & (session.everywhere | session.watched.get(id(code), (code, 0))[1])]
+        try: answers = [call(code, *args) for session, call in listeners
+                        if event & (session.everywhere | session.watched.get(id(code), (code, 0))[1])]
+        except RecursionError as error:
+            error.__traceback__ = None  # the program was about to hit the limit anyway; our frames stay out of it
+            raise
         return DISABLE if answers and all(answer is DISABLE for answer in answers) else None
     return callback
 

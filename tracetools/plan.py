@@ -97,6 +97,14 @@ def _returns_a_name(row: Row) -> bool:
     "In `x = 1; return x`, one fused instruction can do all the work of both statements."
     return isinstance(row.node, ast.Return) and isinstance(row.node.value, ast.Name)
 
+def _jumps_if_true(flow: Flow, jump: Op, node: ast.AST | None) -> bool:
+    "Is `jump` taken when `node` is true? With no node, it tests whether a pattern or an exception type matched."
+    operator = node.ops[0] if isinstance(node, ast.Compare) and len(node.ops) == 1 else None
+    negated, tested = isinstance(operator, ast.IsNot | ast.NotIn), flow.ops[jump.index - 1]
+    if jump.name.endswith('NONE'): return ('NOT' in jump.name) == (negated or node is None)
+    inverted = bool(operator) and tested.name in ('IS_OP', 'CONTAINS_OP') and bool(tested.arg) != negated
+    return jump.name.endswith('TRUE') != inverted
+
 class _Marker:
     "Works out the marks on each step, and which row is in progress at each instruction."
     def __init__(self, scope: Scope, flow: Flow):
@@ -114,13 +122,13 @@ class _Marker:
         self.open = self._mark_ends()
         for chain in all_chains:
             if not chain.trails: continue
-            for marks in [self.marks[step] for step in self._successes(chain.trails, scope)]:
+            for marks in [self.marks[step] for step in dict.fromkeys(self._successes(chain.trails, scope))]:
                 place = int(marks[:1] == [(END, chain.trails)])
                 marks[place:place] = _arrival(chain.rows, True, True)
         for row in scope.comprehensions: self._mark_comprehension(row, row.node, scope)
 
     def _mark_starts(self, anchored: list[Chain]) -> None:
-        members = [[op for row in (c.rows if c.silent else c.rows[-1:]) for op in self.ops.get(row, ())] for c in anchored]
+        members = [self._members(chain) for chain in anchored]
         bits = {op: 1 << n for n, ops in enumerate(members) for op in ops}
         passed = _always_passed(self.flow, bits)
         for chain, ops in zip(anchored, members):
@@ -131,6 +139,11 @@ class _Marker:
                 entering = not (passed[way] | bits.get(way, 0)) & bits[op]
                 self.marks[way, op] += _arrival(chain.rows, entering, chain.silent)
 
+    def _members(self, chain: Chain) -> list[Op]:
+        ops = [op for row in (chain.rows if chain.silent else chain.rows[-1:]) for op in self.ops.get(row, ())]
+        # From 3.14 a `case` drops its subject at the position of its body, which must not pass for the top of a loop.
+        return [op for op in ops if op.name != 'POP_TOP'] if isinstance(chain.rows[0].node, ast.While) else ops
+
     def _retests(self, chain: Chain, ops: list[Op], starts: list[Op]) -> Iterator[Step]:
         "The steps on which a `while` is tested again, other than at its start. Before 3.14, the test is copied to the loop's end."
         row = chain.rows[0]
@@ -138,7 +151,7 @@ class _Marker:
         for op in ops:
             if len(chain.rows) > 1:  # `while True: pass` spins on one jump
                 again = chain.silent and op.name == 'JUMP_BACKWARD' and op.after[0] in ops and op.after[0] not in starts
-            else: again = op.leader is op and any((op.span, op.name[:9]) == (s.span, s.name[:9]) for s in starts if s.name != 'POP_TOP')
+            else: again = op.leader is op and any((op.span, op.name[:9]) == (s.span, s.name[:9]) for s in starts)
             yield from ((way, op) for way in op.before if again or (len(chain.rows) == 1 and self._strays(way, row)))
 
     def _strays(self, op: Op, row: Row) -> bool:
@@ -190,16 +203,12 @@ class _Marker:
             yield from (step for step, marks in self.marks.items() if (END, row) in marks)
 
     def _true_steps(self, row: Row, branches: list[Op]) -> Iterator[Step]:
-        truths: Verdicts = {}
-        nones: Verdicts = {}
-        if test := getattr(row.node, 'test', None) or getattr(row.node, 'guard', None): settle(test, truths, none_tests=nones)
-        nones |= {span(n): (True, False) for part in header_parts(row.node) for n in ast.walk(part) if isinstance(n, ast.MatchSingleton)}
+        patterns = (n for part in header_parts(row.node) for n in ast.walk(part) if isinstance(n, ast.MatchSingleton))
+        verdicts: Verdicts = {span(n): (n, True, False) for n in patterns}
+        if test := getattr(row.node, 'test', None) or getattr(row.node, 'guard', None): settle(test, verdicts)
         for op in branches:
-            where: Any = op.span
-            # A pattern or an exception type matches when its test gives true, or something other than None.
-            if op.name.endswith('NONE'): verdicts, jumps_if_first = nones.get(where, (False, True)), 'NOT' not in op.name
-            else: verdicts, jumps_if_first = truths.get(where, (True, False)), op.name.endswith('TRUE')
-            for following, verdict in zip(op.after, verdicts[::-1] if jumps_if_first else verdicts):
+            node, yes, no = verdicts.get(op.span or row.extent, (None, True, False))
+            for following, verdict in zip(op.after, (no, yes) if _jumps_if_true(self.flow, op, node) else (yes, no)):
                 if verdict and self._is_decided(following, row): yield op, following
 
     def _is_decided(self, op: Op, row: Row) -> bool:
@@ -248,9 +257,14 @@ class Plan:
     def route(self, last: int, offset: int) -> tuple[Marks, Marks]:
         "All the marks between two events, and those of them that land right at the second."
         if (key := (last, offset)) not in self.routes:
-            steps = [self.steps.get(step, ()) for step in self.flow.path(self.flow.at(last), self.flow.at(offset))]
-            self.routes[key] = tuple(mark for marks in steps for mark in marks), steps[-1] if steps else ()
+            path = self.flow.path(self.flow.at(last), self.flow.at(offset))
+            self.routes[key] = tuple(mark for step in path for mark in self.steps.get(step, ())), self.landing(last, offset)
         return self.routes[key]
+
+    def landing(self, last: int, offset: int) -> Marks:
+        "The marks that land right at `offset`. Unlike a whole route, this needs no unbroken chain of probes."
+        way = self.flow.way_in(self.flow.at(last), op := self.flow.at(offset))
+        return self.steps.get((way, op), ()) if way else ()
 
     def row_at(self, offset: int) -> Row | None:
         "The statement that the instruction at `offset` belongs to."

@@ -190,10 +190,7 @@ class Recorder(Counting):
         return track, False
 
     def _first_call(self, plan: Plan, frame: FrameType) -> Target:
-        secrets = self.studio.secrets
-        for name in [name for name in list(frame.f_globals) if type(name) is str and is_secret_name(name)]:
-            secrets.search(frame.f_globals.get(name), secret=True)
-        for row in plan.scope.outline: secrets.spot_source(row.text)
+        self.studio.secrets.spot_scope(frame.f_globals, [row.text for row in plan.scope.outline])
         return self.records.setdefault(plan, Target(plan))
 
     def _inner_track(self, plan: Plan, target: Target, cursor: Cursor) -> tuple[Track, bool]:

@@ -38,6 +38,8 @@ def _held_codes(code: CodeType) -> list[CodeType]:
 
 class Selection(Session):
     "A session that follows some code and lets the rest run at full speed."
+    lists_library = True  # note the functions that run and are not followed?
+
     def __init__(self, choose: Chooser | None = None):
         super().__init__()
         self.choose = choose
@@ -62,7 +64,7 @@ class Selection(Session):
         "From `on_py_start`: the plan of `code` if it is followed, with the `wanted` events switched on the first time."
         self.note_thread(code)
         if plan := self.plans.get(id(code)): return plan
-        if id(code) not in self.holders and self.choose and self.owns_thread(): self._discover(code, self.choose)
+        if id(code) not in self.holders and self.choose and self.owns_thread(): self.discover(code, self.choose)
         if id(code) not in self.holders: return None
         if plan := plan_of(code, self.holders[id(code)][1].scope.source):
             self.watch(code, wanted)
@@ -75,7 +77,7 @@ class Selection(Session):
         self.skipped.append(code)
         return DISABLE
 
-    def _discover(self, code: CodeType, choose: Chooser) -> None:
+    def discover(self, code: CodeType, choose: Chooser) -> None:
         if id(code) in self.passed or code.co_filename.startswith(PACKAGE) or not is_function(code): return
         frame = frame_of(code)
         module = str(frame.f_globals.get('__name__'))
@@ -83,7 +85,7 @@ class Selection(Session):
             try: return self.add_target(code)
             except ValueError as e:
                 if not code.co_filename.startswith('<'): self.problems[f'Not traced: {e}'] = None
-        if code.co_name.startswith('<') or code.co_filename.startswith(('<string', '<frozen importlib')): return
+        if not self.lists_library or code.co_name.startswith('<') or code.co_filename.startswith(('<string', '<frozen importlib')): return
         callers = [f.f_code for f in frames_above(frame.f_back)]
         ours = next((n for n, c in enumerate(callers) if id(c) in self.plans or c.co_filename.startswith(PACKAGE) or not is_library(c.co_filename)), None)
         if ours is None or callers[ours].co_filename.startswith(PACKAGE): return  # our own machinery, such as an event loop

@@ -13,8 +13,8 @@ from typing import NamedTuple
 from .source import Span, span
 from .statements import Row, Scope, row_of
 
-# %% ../nbs/03_silent.ipynb #838062f9
-Verdicts = dict[Span, tuple[bool | None, bool | None]]
+# %% ../nbs/03_silent.ipynb #97a36474
+Verdicts = dict[Span, tuple[ast.AST | None, bool | None, bool | None]]
 
 def constant_truth(node: ast.expr) -> bool | None:
     "The truth of a literal; `None` for anything else."
@@ -23,21 +23,16 @@ def constant_truth(node: ast.expr) -> bool | None:
     try: return bool(ast.literal_eval(node))
     except (ValueError, TypeError): return None
 
-def _is_none_test(node: ast.expr) -> bool:
-    match node:
-        case ast.Compare(_, [ast.IsNot()], [ast.Constant(None)]): return False
-        case ast.UnaryOp(ast.Not(), operand): return not _is_none_test(operand)
-    return True
-
-def settle(node: ast.expr, found: Verdicts, yes: bool | None = True, no: bool | None = False,
-           none_tests: Verdicts | None = None) -> bool | None:
-    "The condition's outcome if reaching `node` already decides it. `none_tests` gets the verdicts for None and not None."
+def settle(node: ast.expr, found: Verdicts, yes: bool | None = True, no: bool | None = False) -> bool | None:
+    "The condition's outcome if reaching `node` already decides it. Adds each operand to `found`."
     if (truth := constant_truth(node)) is not None: return yes if truth else no
-    found[span(node)] = yes, no
-    if none_tests is not None: none_tests[span(node)] = (yes, no) if _is_none_test(node) else (no, yes)
-    def part(n: ast.expr, y: bool | None, f: bool | None) -> bool | None: return settle(n, found, y, f, none_tests)
+    found[span(node)] = node, yes, no
+    def part(n: ast.expr, y: bool | None, f: bool | None) -> bool | None: return settle(n, found, y, f)
     match node:
-        case ast.UnaryOp(ast.Not(), operand): return part(operand, no, yes)
+        case ast.UnaryOp(ast.Not(), operand):
+            outcome = part(operand, no, yes)
+            found[span(node)] = found.get(span(operand), found[span(node)])  # `not a in b` may compile to one comparison
+            return outcome
         case ast.IfExp(test, body, orelse): return part(test, part(body, yes, no), part(orelse, yes, no))
         case ast.BoolOp(op, [*earlier, last]):
             rest = part(last, yes, no)

@@ -12,12 +12,14 @@ from types import CodeType, CoroutineType, ModuleType
 from typing import Any
 
 from .frames import all_variables
+from .masking import Secrets
 from .plan import plan_of
 from .running import Run
 from .selection import Chooser, Selection, users_own
-from .source import clean_source, nested_codes, parsed
+from .source import clean_source, nested_codes, parsed, span
 from .statements import bound_name
 from .symbols import caller, code_of, live_namespaces, resolve
+from .values import shorten
 
 # %% ../nbs/21_snippets.ipynb #152151ce
 _VALUE = '<value>'  # a name that no program can spell
@@ -37,6 +39,7 @@ class Snippet:
             tree.body[-1] = ast.fix_missing_locations(ast.copy_location(ast.Assign([ast.Name(_VALUE, ast.Store())], last.value), last))
         self.code: CodeType = compile(tree, self.filename, 'exec', ast.PyCF_ALLOW_TOP_LEVEL_AWAIT, dont_inherit=True)
         self.source = parsed(text)
+        plan_of(self.code, self.source)  # so that it is known without its text being looked up
 
     def run(self, session: Selection, timeout: float, namespace: dict[str, Any], finish: bool = True) -> Run:
         "Run in `namespace`. With `finish`, a final call's coroutine is awaited and its generator drained."
@@ -46,11 +49,16 @@ class Snippet:
             if type(pending) is CoroutineType: run.wait(pending)
             return namespace.pop(_VALUE, None)
         linecache.cache[self.filename] = len(text), None, [line + '\n' for line in text.split('\n')], self.filename
-        return run(work, finish and self.ends_in_call)
+        run(work, finish and self.ends_in_call)
+        # The text stays in `linecache` only if a traceback or a later trace may need it.
+        if run.error is None and all(code.co_name in ('<module>', '<genexpr>') for code in nested_codes(self.code)):
+            linecache.cache.pop(self.filename, None)
+        return run
 
-    def forget(self) -> None:
-        "Drop the text from `linecache`, unless it defines functions that may be traced later."
-        if all(code.co_name in ('<module>', '<genexpr>') for code in nested_codes(self.code)): linecache.cache.pop(self.filename, None)
+    def title(self, secrets: Secrets) -> str:
+        "What to call it in a report: its final expression, if it has one."
+        last = self.source.segment(span(self.source.tree.body[-1])) if self.has_value else 'The code'
+        return shorten(' '.join(secrets.scrub_source(last).split()), 120)
 
 _compiled = lru_cache(64)(Snippet)
 

@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['COMPREHENSIONS', 'FUNCTIONS', 'FOR_LOOPS', 'header_parts', 'names_in', 'bound_name', 'mentions', 'Row', 'row_of',
-           'Scope', 'first_line', 'scope_of']
+           'Scope', 'every_statement', 'first_line', 'scope_of']
 
 # %% ../nbs/01_statements.ipynb #479c9906
 import ast, re
@@ -172,6 +172,13 @@ class Scope:
             keys[row] = row.text + ' ' * repeats[row.text]
             repeats[row.text] += 1
         return keys
+
+# %% ../nbs/01_statements.ipynb #6e8e6a15
+def every_statement(source: Source, node: ast.AST | None = None) -> Iterator[Row]:
+    "The statement rows of a whole file, in source order."
+    for row in _statements(source, node or source.tree, None):
+        yield row
+        if isinstance(row.node, (*FUNCTIONS, ast.ClassDef)): yield from every_statement(source, row.node)
 
 # %% ../nbs/01_statements.ipynb #f8b67a70
 _ANONYMOUS = {ast.Lambda: '<lambda>', ast.GeneratorExp: '<genexpr>', ast.ListComp: '<listcomp>',
