@@ -14,7 +14,7 @@ failures = []
 for seed in range(first, first + count):
     source = Writer(random.Random(seed)).program()
     # One program in ten runs long enough, with few enough checks, for its probes to be dimmed.
-    tracetools.record.CHECKS_PER_ROW, rounds = (3, 400) if seed % 10 == 0 else (2000, 8)
+    tracetools.record.CHECKS_PER_ROW, rounds = (3, 300) if seed % 10 == 0 else (2000, 8)
     try: compare(source, f'drive({rounds})')
     except Exception as e: failures.append((len(source), seed, source, e))
 for _, seed, source, error in sorted(failures)[:1]:

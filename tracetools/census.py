@@ -12,7 +12,7 @@ from collections.abc import Iterator, Sequence
 from types import CodeType
 from typing import Any
 
-from .monitor import DISABLE, Session, events, frame_of
+from .monitor import DISABLE, FAN_OUT, Session, events, frame_of
 from .plan import END, START, Mark, Marks, Plan, hit, plan_of
 from .source import Source
 from .statements import FOR_LOOPS, Row, every_statement
@@ -85,7 +85,7 @@ class Census(Session):
         cells = probe.cells
         if type(cells) is dict:
             frame = sys._getframe(1)
-            key = id(frame if frame.f_code is code else frame_of(code))
+            key = id(frame_of(code) if frame.f_globals is FAN_OUT else frame)
             last, self.last[key] = self.last.get(key, 0), offset
             cells = cells[last] if last in cells else cells.setdefault(last, self._open_cells(self.plans[id(code)].landing(last, offset)))
         for cell in cells: self.counts[cell] += 1
@@ -128,9 +128,9 @@ class Census(Session):
 
     def on_py_unwind(self, code: CodeType, offset: int, error: BaseException) -> None:
         if id(code) not in self.plans: return
-        try: row = self.plans[id(code)].open_at(frame_of(code).f_lasti)
+        try: row, in_progress = self.plans[id(code)].row_at(frame_of(code).f_lasti)
         except RecursionError: return
-        if row not in self.bases: return
+        if not (in_progress and row and row in self.bases): return
         # A handler that re-raises restores the frame's position, so one hit can be reported twice.
         base = self.bases[row]
         if self.raised_at.get(base) != self.counts[base + HITS]: self.counts[base + RAISED] += 1

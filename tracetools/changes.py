@@ -49,7 +49,7 @@ def _contents_function(kind: Kind) -> Callable[[Any], Any]:
 
 # %% ../nbs/10_changes.ipynb #7d37d9a9
 _MAX_BYTES = 250_000
-_OBJECT_COST = 600  # an object costs about as much time as this many bytes of plain data
+_OBJECT_COST = 300  # an object costs about as much time as this many bytes of plain data
 
 class _Digest:
     "A file that keeps only a hash of what is written to it."
@@ -96,10 +96,13 @@ class Shot:
 
 UNBOUND = Shot('NameError', '<unavailable>')
 FIRST_LOOKS = 10
+_CHEAP = 600  # a value that takes less work than this is compared even when the budget is spent
 
 class Studio:
     "What the cameras of one run share: its secrets, and the work that may still go into comparing."
-    def __init__(self, budget: int = 12_000_000): self.secrets, self.budget = Secrets(), budget
+    def __init__(self, budget: int = 6_000_000):
+        self.secrets, self.budget = Secrets(), budget
+        self.recent: dict[int, Shot] = {}  # by fingerprint: neighbouring statements mostly see the same values
 
     def snapshot(self, shot: Any) -> tuple[str, str]:
         "A `Shot` or a scalar as `(type name, text)`, masked with all that is known by now."
@@ -112,11 +115,11 @@ def _is_frozen(value: Any) -> bool:
 
 class Camera:
     "Takes the snapshots of one variable."
-    __slots__ = ('studio', 'secret', 'looks', 'last', 'outline', 'thorough')
+    __slots__ = ('studio', 'secret', 'looks', 'last', 'outline', 'thorough', 'holds_secrets', 'cost')
     def __init__(self, studio: Studio, secret: bool = False, thorough: bool = False):
         "A `thorough` camera always takes a new text of what it cannot compare."
         self.studio, self.secret, self.thorough, self.looks = studio, secret, thorough, 0
-        self.last, self.outline = UNBOUND, (0, 0)
+        self.last, self.outline, self.holds_secrets, self.cost = UNBOUND, (0, 0), False, 0
 
     def take(self, value: Any) -> Any:
         cls = type(value)
@@ -127,17 +130,22 @@ class Camera:
         return self._shoot(value)
 
     def _shoot(self, value: Any) -> Shot:
-        studio, last, outline = self.studio, self.last, (id(value), size_of(value))
+        studio, last, (identity, size) = self.studio, self.last, self.outline
+        self.outline = id(value), size_of(value)
         self.looks += 1
-        early, same_object = self.looks <= FIRST_LOOKS, outline == self.outline
-        if last.key is None and same_object and not (early or self.thorough): return last
-        key = None
-        if (early or studio.budget > 0) and (last.key is not None or outline[0] != self.outline[0] or outline[1] < self.outline[1]):
-            key, cost = fingerprint(value)
-            studio.budget -= cost
-            if key is not None and key == last.key and not formatter_for(value): return last
-        if early or outline[0] != self.outline[0]: studio.secrets.search(value, limit=1000 if self.looks == 1 else 30)
+        early, same_object = self.looks <= FIRST_LOOKS, self.outline[0] == identity
+        if last.key is None and self.outline == (identity, size) and not (early or self.thorough): return last
+        # What could not be compared is tried again only when it is another object, or has shrunk.
+        hopeless = last.key is None and same_object and self.outline[1] >= size
+        key, cost = (None, 0) if hopeless or not (early or studio.budget > 0 or self.cost < _CHEAP) else fingerprint(value)
+        studio.budget, self.cost = studio.budget - cost, cost or _CHEAP
+        if key is not None and not formatter_for(value):
+            if key == last.key: return last
+            if key in studio.recent: self.last = studio.recent[key]; return self.last
+        # If its first values had no secret fields, the later ones are searched only as far as their text goes.
+        if self.looks <= 2 or self.holds_secrets: self.holds_secrets |= studio.secrets.search(value)
         shot = Shot(kind_of(value).name, text(value, studio.secrets), key, self.looks == 1 and _is_frozen(value))
+        if len(studio.recent) > 100: studio.recent.clear()
+        if key is not None and self.looks > 2: studio.recent[key] = shot
         if (shot.key, shot.text) != (last.key, last.text): self.last = shot
-        self.outline = outline
         return self.last

@@ -5,76 +5,79 @@
 # %% auto #0
 __all__ = ['Edge', 'Track', 'Cursor', 'Counting']
 
-# %% ../nbs/15_counting.ipynb #9ea5643e
-import sys, threading
+# %% ../nbs/15_counting.ipynb #1b4d54fe
+import threading
 from collections import Counter
 from collections.abc import Iterator
+from sys import _getframe
 from types import CodeType, FrameType
 from typing import Any
 
-from .monitor import CALL_EVENTS, DISABLE, events, frame_of
+from .monitor import CALL_EVENTS, DISABLE, FAN_OUT, events, frame_of
 from .plan import END, Marks, Plan
 from .selection import Chooser, Selection
 from .statements import Row
 
-# %% ../nbs/15_counting.ipynb #4f893887
-_NEVER = 2**30 - 1  # the largest integer that the interpreter compares on its fast path
+# %% ../nbs/15_counting.ipynb #b7aaee1a
+_AGES = 2**29  # as good as never, and small enough for the interpreter's fast integers
 
 class Edge:
-    "One way from a probe to the next, and how often it was taken."
-    __slots__ = ('track', 'offset', 'next', 'calls', 'marks', 'rows', 'ends', 'n', 'due')
-    def __init__(self, track: 'Track', offset: int, marks: Marks = (), landing: Marks = ()):
-        self.track, self.offset, self.marks = track, offset, marks
-        self.next: dict[int, Edge] = track.nodes.setdefault(offset, {})
-        self.calls = track.calls
+    "One way from a probe to the next, or to an instruction that returns, yields or raises; and how often it was taken."
+    __slots__ = ('track', 'private', 'offset', 'is_exit', 'next', 'exits', 'calls', 'marks', 'rows', 'ends', 'n', 'due')
+    def __init__(self, track: 'Track', offset: int, marks: Marks = (), landing: Marks = (), is_exit: bool = False):
+        self.track, self.private, self.offset, self.marks, self.calls = track, track.private, offset, marks, track.calls
+        self.is_exit, node = is_exit, ~offset if is_exit else offset
+        self.next, self.exits = track.nodes.get(node) or track.nodes.setdefault(node, ({}, {}))
         self.rows = {row for _, row in landing}
         self.ends = [row for kind, row in landing if kind == END]
-        self.n, self.due = 0, 0 if landing else _NEVER  # the slow path runs once `n` passes `due`
+        self.n = self.due = 0  # the slow path runs once `n` passes `due`
 
 class Track:
     "Counts the runs of one code object, and hears how its statements end."
-    private = False  # is it for a single call, whose end it wants to hear of?
-
-    def __init__(self, plan: Plan):
-        self.plan = plan
-        self.nodes: dict[int, dict[int, Edge]] = {}
+    def __init__(self, plan: Plan, private: bool = False):
+        "A `private` track is for a single call, and hears when that ends."
+        self.plan, self.private = plan, private
+        self.nodes: dict[int, tuple[dict[int, Edge], dict[int, Edge]]] = {}
         self.calls: dict[int, Edge] = {}  # for each code called from here, the entry that always serves it
         self.edges: list[Edge] = []
+        self.started: set[Row] = set()
         self.done: set[Row] = set()       # the rows that it no longer needs to hear about
-        self._places: dict[int, Edge] = {}
+        self.places: dict[int, Edge] = {}
         self.entry = Edge(self, plan.flow.entry.offset)
 
-    def ended(self, row: Row, frame: FrameType, edge: Edge) -> None: self.done |= edge.rows
+    def ended(self, row: Row, frame: FrameType, edge: Edge) -> None: self.done.add(row)
     def raised(self, row: Row, error: BaseException, frame: FrameType) -> None: pass
     def left(self, value: object, error: BaseException | None) -> None: pass
 
     def place(self, offset: int) -> Edge:
         "An edge that counts nothing and stands at `offset`."
-        return self._places.get(offset) or self._places.setdefault(offset, Edge(self, offset))
+        return self.places.get(offset) or self.places.setdefault(offset, Edge(self, offset))
 
-    def link(self, last: Edge, key: int) -> Edge:
-        "The edge from `last` to the probe at `key`; or, for `~key`, to an instruction that returns, yields or raises."
-        if key not in last.next:
-            offset = key if key >= 0 else self.plan.flow.at(~key).offset
-            there = key < 0 and offset == last.offset  # its own probe has just fired
-            marks, landing = ((), ()) if there else self.plan.route(last.offset, offset)
-            edge = Edge(self, offset, marks, landing if key >= 0 else ())
-            self.edges.append(edge)
-            last.next.setdefault(key, edge)
-        return last.next[key]
+    def link(self, last: Edge, offset: int) -> Edge:
+        "The edge from `last` to the probe at `offset`."
+        self.edges.append(edge := Edge(self, offset, *self.plan.route(last.offset, offset)))
+        return last.next.setdefault(offset, edge)
+
+    def link_exit(self, last: Edge, offset: int) -> Edge:
+        "The edge from `last` to the instruction that returns, yields or raises at `offset`."
+        if offset in last.exits: return last.exits[offset]
+        start = self.plan.flow.at(offset).offset
+        there = start == last.offset and not last.is_exit  # its own probe has just fired
+        self.edges.append(edge := Edge(self, start, () if there else self.plan.route(last.offset, start)[0], is_exit=True))
+        return last.exits.setdefault(offset, edge)
 
     def drain(self, into: Counter[Marks]) -> None:
         "Move the counts so far to `into`."
         for edge in self.edges:
             if edge.n: into[edge.marks] = into.get(edge.marks, 0) + edge.n; edge.n = 0
 
-# %% ../nbs/15_counting.ipynb #e1b53a9b
+# %% ../nbs/15_counting.ipynb #d879eb6f
+_UNKNOWN: Any = None, 0, None
+
 class _Outside:
     "Where a cursor stands when no followed frame is running."
-    due, track = _NEVER, None
-    def __init__(self) -> None:
-        self.next: dict[int, Edge] = {}
-        self.calls: dict[int, Edge] = {}
+    private = False
+    def __init__(self) -> None: self.next = self.exits = dict[int, Edge](); self.calls = dict[int, Edge]()
 
 class Cursor:
     __slots__ = ('edge', 'stack', 'ours')
@@ -95,8 +98,8 @@ class Counting(Selection):
     def __init__(self, choose: Chooser | None = None):
         super().__init__(choose)
         self._local, self._n_threads = threading.local(), 0
-        self._suspended: dict[int, tuple[Edge, int]] = {}
-        self._dimmed: set[Plan] = set()
+        self._suspended: dict[int, tuple[Edge, int, CodeType]] = {}  # by the id of the frame
+        self._dimmed: dict[Plan, Track | None] = {}  # by which track; `None` if by several
         self._patience: dict[Plan, int] = {}
         self._unlinked: list[tuple[Edge, int]] = []
 
@@ -130,46 +133,48 @@ class Counting(Selection):
     def on_py_return(self, code: CodeType, offset: int, value: object) -> None:
         try:
             cursor = self._local.cursor
-            edge = cursor.edge.next[~offset]
+            edge = cursor.edge.exits[offset]
         except (AttributeError, KeyError):
             if not (cursor := self._cursor_in(code)): return
-            edge = cursor.edge.track.link(cursor.edge, ~offset)
+            edge = cursor.edge.track.link_exit(cursor.edge, offset)
         edge.n += 1
-        if edge.track.private: cursor.edge = edge; edge.track.left(value, None)
-        caller = cursor.stack[0]
-        if not caller.due: self._wake(caller.track.plan)
-        cursor.edge, _, cursor.stack = cursor.stack
+        if edge.private: cursor.edge = edge; edge.track.left(value, None)
+        caller, _, rest = cursor.stack
+        if caller.private and self._dimmed.get(caller.track.plan, caller.track) is not caller.track: self._wake(caller.track.plan)
+        cursor.edge, cursor.stack = caller, rest
 
     def on_py_yield(self, code: CodeType, offset: int, value: object) -> None:
         try:
             cursor = self._local.cursor
-            edge = cursor.edge.next[~offset]
+            edge = cursor.edge.exits[offset]
         except (AttributeError, KeyError):
             if not (cursor := self._cursor_in(code)): return
-            edge = cursor.edge.track.link(cursor.edge, ~offset)
+            edge = cursor.edge.track.link_exit(cursor.edge, offset)
         edge.n += 1
-        frame = sys._getframe(1)
-        self._suspended[id(frame if frame.f_code is code else frame_of(code))] = edge, cursor.stack[1]
-        cursor.edge, _, cursor.stack = cursor.stack
+        frame, (caller, number, rest) = _getframe(1), cursor.stack
+        self._suspended[id(frame_of(code) if frame.f_globals is FAN_OUT else frame)] = edge, number, code
+        cursor.edge, cursor.stack = caller, rest
 
     def on_py_resume(self, code: CodeType, offset: int) -> None:
-        frame = sys._getframe(1)
-        edge, number = self._suspended.pop(id(frame if frame.f_code is code else frame_of(code)), (None, 0))
-        plan = self.plans[id(code)]
-        if edge is None or edge.track.plan is not plan: edge = Track(plan).place(plan.flow.at(offset).offset)  # began before us
+        frame = _getframe(1)
+        edge, number, was = self._suspended.pop(id(frame_of(code) if frame.f_globals is FAN_OUT else frame), _UNKNOWN)
+        if was is not code: edge = self._stranger(code, offset)
         try: cursor = self._local.cursor
         except AttributeError: cursor = self._cursor()
         cursor.stack, cursor.edge = (cursor.edge, number, cursor.stack), edge
 
     # Exceptions, which are reported for all code.
     def on_py_throw(self, code: CodeType, offset: int, error: BaseException) -> None:
-        if id(code) in self.plans: self.on_py_resume(code, offset)
+        if id(code) not in self.plans: return
+        cursor = self._cursor()
+        edge, number, was = self._suspended.pop(id(frame_of(code)), _UNKNOWN)
+        cursor.stack, cursor.edge = (cursor.edge, number, cursor.stack), edge.track.place(edge.offset) if was is code else self._stranger(code, offset)
 
     def on_exception_handled(self, code: CodeType, handler: int, error: BaseException) -> None:
         if id(code) not in self.plans or not (cursor := self._cursor_in(code)): return
         track = cursor.edge.track
-        try: self._interrupt(cursor, frame_of(code), None if track.plan.resumes_at(handler) else error)
-        finally: cursor.edge = track.place(handler)
+        try: self._interrupt(cursor, frame_of(code), None if handler in track.plan.resuming else error)
+        finally: cursor.edge = track.places.get(handler) or track.place(handler)
 
     def on_py_unwind(self, code: CodeType, offset: int, error: BaseException) -> None:
         if id(code) not in self.plans: return
@@ -178,9 +183,9 @@ class Counting(Selection):
         last = cursor.edge
         try:
             self._interrupt(cursor, frame_of(code), error)
-            if last.track.private: last.track.left(None, error)
+            if last.private: last.track.left(None, error)
         except RecursionError:  # no room to work here; count the step when the run is over
-            if cursor.edge is last: self._unlinked.append((last, ~offset))
+            if cursor.edge is last: self._unlinked.append((last, offset))
         finally: cursor.edge, _, cursor.stack = cursor.stack
 
     # The slow path.
@@ -192,8 +197,13 @@ class Counting(Selection):
 
     def _cursor_in(self, code: CodeType) -> Cursor | None:
         "This thread's cursor, unless the frame of `code` was already running when we began."
-        cursor = self._cursor()
-        return cursor if cursor.stack and cursor.edge.track.plan is self.plans.get(id(code)) else None
+        cursor = getattr(self._local, 'cursor', None)
+        return cursor if cursor and cursor.stack and cursor.edge.track.plan is self.plans.get(id(code)) else None
+
+    def _stranger(self, code: CodeType, offset: int) -> Edge:
+        "Where a generator stands that began before we did."
+        plan = self.plans[id(code)]
+        return Track(plan).place(plan.flow.at(offset).offset)
 
     def _start(self, code: CodeType) -> object:
         if not (plan := self.follow(code, CALL_EVENTS | events.INSTRUCTION)): return self.dismiss(code)
@@ -209,46 +219,50 @@ class Counting(Selection):
         plan = self.plans.get(id(code))
         if plan and offset not in plan.probes: return DISABLE
         if not (cursor := self._cursor_in(code)): return None
-        edge = cursor.edge = cursor.edge.track.link(cursor.edge, offset)
+        track = cursor.edge.track
+        edge = cursor.edge = track.link(cursor.edge, offset)
         edge.n += 1
+        if not edge.rows <= track.started:  # the end of a row that has just begun must be seen
+            track.started |= edge.rows
+            self._wake(track.plan)
         return self._attend(edge, code) if edge.n > edge.due else None
 
     def _attend(self, edge: Edge, code: CodeType) -> object:
         "Tell the track which rows ended; or, if it has lost interest, see whether this probe can be dimmed."
         track = edge.track
         plan, done = track.plan, track.done
-        if not edge.rows <= done:
-            if self._dimmed: self._wake(plan)  # a row that is still wanted has begun, and its end must be seen
+        if not done.issuperset(edge.ends):
             frame = frame_of(code)
             for row in edge.ends:
                 if row not in done: track.ended(row, frame, edge)
             return None
         waited, edge.due = edge.due, edge.n + self._patience.setdefault(plan, 50)
-        if edge.offset in plan.flow.essential or self._n_threads > 1: edge.due = edge.n + _NEVER // 2
-        elif waited:
-            self._dimmed.add(plan)
+        if edge.offset in plan.flow.indispensable or self._n_threads > 1: edge.due = edge.n + _AGES
+        elif waited and all(row in done or row not in track.started for row in plan.ending_at(edge.offset)):
+            self._dimmed[plan] = track if self._dimmed.get(plan, track) is track else None
             return DISABLE
         return None
 
     def _wake(self, plan: Plan) -> None:
         if plan not in self._dimmed: return
-        self._dimmed.discard(plan)
-        self._patience[plan] *= 2  # waking is slow, so each time wait longer before dimming again
+        del self._dimmed[plan]
+        self._patience[plan] += 50  # waking is slow, so each time wait longer before dimming again
         self.watch(plan.code, events.INSTRUCTION)
 
     def _interrupt(self, cursor: Cursor, frame: FrameType, error: BaseException | None) -> None:
         "Count the way to the instruction that raised, and tell the track."
         last = cursor.edge
         track, plan = last.track, last.track.plan
-        if plan.flow.at(last.offset).name == 'RERAISE': return
-        edge = cursor.edge = track.link(last, ~frame.f_lasti)
+        if last.offset in plan.reraises: return
+        edge = cursor.edge = last.exits.get(frame.f_lasti) or track.link_exit(last, frame.f_lasti)
         edge.n += 1
-        if error is None or not (row := plan.row_at(edge.offset)): return
+        row, in_progress = plan.rows_at.get(edge.offset, (None, False))
+        if error is None or not row: return
         track.raised(row, error, frame)
-        if row is plan.open_at(edge.offset) and row not in track.done: track.ended(row, frame, edge)
+        if in_progress and row not in track.done: track.ended(row, frame, edge)
 
     def close(self) -> None:
         super().close()
         while self._unlinked:
-            last, key = self._unlinked.pop()
-            last.track.link(last, key).n += 1
+            last, offset = self._unlinked.pop()
+            last.track.link_exit(last, offset).n += 1

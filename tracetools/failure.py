@@ -34,7 +34,7 @@ class Place(NamedTuple):
     def statement(self) -> tuple[Plan, Row] | None:
         try: plan = plan_of(self.frame.f_code)
         except ValueError: return None  # no source
-        row = plan and (plan.row_at(self.offset) or next(iter(plan.scope.outline), None))
+        row = plan and (plan.row_at(self.offset)[0] or next(iter(plan.scope.outline), None))
         return (plan, row) if plan and row else None
 
 def _entries(error: BaseException) -> list[TracebackType]:

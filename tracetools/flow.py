@@ -61,6 +61,8 @@ class Flow:
                 op.leader = way.leader
         for op in self.reachable:
             self.essential.update(way.leader.offset for way in op.before if way is not op.before[0] or way.index >= op.index)
+        # A `yield` has an event of its own, which can stand in for the probe of its run.
+        self.indispensable = self.essential - {op.leader.offset for op in self.reachable if op.name == 'YIELD_VALUE'}
 
     def at(self, offset: int) -> Op:
         "The instruction that covers `offset`."

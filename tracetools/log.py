@@ -69,7 +69,7 @@ class Call(Activation):
         try:
             names = read(frame)
             values = [path(names) for path in paths]
-            step.values = [ABSENT if value is ABSENT else take(value) for take, value in zip(takers, values)]
+            step.values = tuple([ABSENT if value is ABSENT else take(value) for take, value in zip(takers, values)])
             step.ids = tuple(map(id, values))
         except RecursionError: step.values = None
         if step.end: return

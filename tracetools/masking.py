@@ -47,7 +47,7 @@ _LITERAL = r'''(?s)("""|\'\'\'|"|')(?:\\.|(?!\1).)*\1'''
 def _spotted(text: str, bare: bool) -> list[str]:
     "The credentials that `text` gives away by their shape or their label."
     found = []
-    if any(hint in text for hint in _SHAPE_HINTS): found += [m[m.lastindex or 0] for m in re.finditer(_SHAPES, text)]
+    if len(text) > 9 and any(hint in text for hint in _SHAPE_HINTS): found += [m[m.lastindex or 0] for m in re.finditer(_SHAPES, text)]
     if ('=' in text or ':' in text) and any(hint in text.lower() for hint in _HINTS):
         found += [value for name, _, value in re.findall(_QUOTED_PAIR, text) if is_secret_name(name)]
         if bare: found += [value for name, value in re.findall(_BARE_PAIR, text) if is_secret_name(name)]
@@ -93,8 +93,8 @@ class Secrets:
         for name in filter(is_secret_name, os.environ):
             if len(value := os.environ[name]) >= 8: self.add(value)  # shorter ones are switches, such as `USE_COOKIES=1`
 
-    def search(self, value: Any, secret: bool = False, limit: int = 1000) -> None:
-        "Learn the strings that `value` holds under secret names; all its strings, if it is itself `secret`."
+    def search(self, value: Any, secret: bool = False, limit: int = 1000) -> bool:
+        "Learn the strings that `value` holds under secret names, or all its strings if it is itself `secret`. Did it have such a name?"
         todo = [(value, secret)]
         for value, secret in todo:
             cls, room = type(value), max(limit - len(todo), 0)
@@ -104,6 +104,7 @@ class Secrets:
             elif id(cls) in SCALARS or not room: continue
             elif base := next((b for b in (list, tuple, set) if issubclass(cls, b)), None):
                 items = list(islice(base.__iter__(value), room))  # type: ignore[attr-defined]
+                limit -= len(items) // 4  # looking costs less than following, but not nothing
                 pair = len(items) == 2 and type(items[0]) is str and base is tuple and is_secret_name(items[0])
                 if pair: todo.append((items[1], True))
                 elif secret or not SCALARS.issuperset(map(id, map(type, items))): todo += [(v, secret) for v in items]
@@ -111,6 +112,7 @@ class Secrets:
                 mapping = issubclass(cls, dict)
                 entries = islice(dict.items(value) if mapping else fields(value).items(), room)
                 todo += [(v, (secret and mapping) or (type(k) is str and is_secret_name(k))) for k, v in entries]
+        return any(secret for _, secret in todo)
 
     def spot(self, text: str, bare: bool = True) -> None:
         "Learn from the shapes and labels in `text`."

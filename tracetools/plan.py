@@ -266,17 +266,28 @@ class Plan:
         way = self.flow.way_in(self.flow.at(last), op := self.flow.at(offset))
         return self.steps.get((way, op), ()) if way else ()
 
-    def row_at(self, offset: int) -> Row | None:
-        "The statement that the instruction at `offset` belongs to."
-        return self.open_at(offset) or self._marker.owner.get(self.flow.at(offset))
+    def ending_at(self, offset: int) -> set[Row]:
+        "The rows that can end at `offset`."
+        op = self.flow.at(offset)
+        return {row for way in op.before for kind, row in self.steps.get((way, op), ()) if kind == END}
 
-    def open_at(self, offset: int) -> Row | None:
-        "The statement whose hit is in progress at `offset`."
-        return self._marker.open.get(self.flow.at(offset))
+    @cached_property
+    def rows_at(self) -> dict[int, tuple[Row, bool]]:
+        "For each instruction: its statement, and whether a hit of that is in progress there."
+        marker = self._marker
+        return {op.offset: (row, bool(current)) for op, current in marker.open.items() if (row := current or marker.owner.get(op))}
 
-    def resumes_at(self, offset: int) -> bool:
-        "Is the handler at `offset` only the machinery of `await` or `async for`?"
-        return self.flow.at(offset).name in _RESUMING
+    def row_at(self, offset: int) -> tuple[Row | None, bool]:
+        "Like `rows_at`, for any offset within an instruction."
+        return self.rows_at.get(self.flow.at(offset).offset, (None, False))
+
+    @cached_property
+    def resuming(self) -> set[int]:
+        "The handlers that are only the machinery of `await` or `async for`."
+        return {op.offset for op in self.flow.ops if op.name in _RESUMING}
+
+    @cached_property
+    def reraises(self) -> set[int]: return {op.offset for op in self.flow.ops if op.name == 'RERAISE'}
 
 # %% ../nbs/04_plan.ipynb #33ec9727
 _plans: dict[int, tuple[object, Plan | None, object]] = {}

@@ -13,10 +13,10 @@ from typing import Any
 
 from .changes import FIRST_LOOKS, UNBOUND, Camera, Shot, Studio
 from .counting import Counting, Cursor, Edge, Track
-from .deadline import Stopped, frames_above
+from .deadline import frames_above
 from .frames import Expression, local_names, parameters, read_locals, row_reader
 from .masking import is_secret_name
-from .objects import ABSENT, kind_of
+from .objects import ABSENT, class_name
 from .plan import Marks, Plan
 from .selection import Chooser
 from .source import PACKAGE
@@ -76,8 +76,8 @@ class Target:
 
 # %% ../nbs/16_record.ipynb #22b6cabf
 class InnerTrack(Track):
-    def __init__(self, plan: Plan, recorder: 'Recorder', holder: 'CallTrack'):
-        super().__init__(plan)
+    def __init__(self, plan: Plan, recorder: 'Recorder', holder: 'CallTrack', private: bool = False):
+        super().__init__(plan, private)
         self.recorder, self.holder = recorder, holder
         if not recorder.when and holder.table: self.done = holder.table.done
 
@@ -110,7 +110,8 @@ class InnerTrack(Track):
     def raised(self, row: Row, error: BaseException, frame: FrameType) -> None:
         holder = self.holder
         self.recorder.call_numbers[id(frame)] = holder.number or self.recorder.call_number(holder)
-        if not issubclass(type(error), (GeneratorExit, Stopped)): holder.errors[row, kind_of(error).name] += 1
+        key = row, class_name(type(error))
+        if key[1] not in ('GeneratorExit', 'Stopped'): holder.errors[key] = holder.errors.get(key, 0) + 1
 
 class CallTrack(InnerTrack):
     def __init__(self, recorder: 'Recorder', target: Target, table: Table | None):
@@ -118,13 +119,13 @@ class CallTrack(InnerTrack):
         self.inner: dict[Plan, InnerTrack] = {}
         self.errors: Counter[tuple[Row, str]] = Counter()
         self.call: Call | None = None
-        super().__init__(target.plan, recorder, self)
+        super().__init__(target.plan, recorder, self, private=table is None)
         target.tracks.append(self)
 
     def begin(self, frame: FrameType) -> None:
         "Become the track of the call that starts in `frame`."
         target, recorder = self.target, self.recorder
-        self.private, self.table, self.call, self.number = True, None, None, target.numbered + 1
+        self.table, self.call, self.number = None, None, target.numbered + 1
         self.entry.n = target.numbered
         if len(target.calls) < MAX_CALLS:
             arguments = read_locals(frame, target.parameters)
@@ -148,7 +149,7 @@ class CallTrack(InnerTrack):
         try:
             if self.call and self.table:
                 if error is None: self.call.result = recorder.shoot(value, self.plan.name.rpartition('.')[2])
-                else: self.call.error = kind_of(error).name
+                else: self.call.error = class_name(type(error))
             if recorder.when and self.table in (None, target.rest):
                 self.settle()
                 target.spare.append(self)

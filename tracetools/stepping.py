@@ -9,7 +9,7 @@ __all__ = ['Activation', 'Stepping']
 import sys
 from types import CodeType, FrameType
 
-from .monitor import CALL_EVENTS, DISABLE, events, frame_of
+from .monitor import CALL_EVENTS, DISABLE, FAN_OUT, events, frame_of
 from .plan import Marks, Plan
 from .selection import Chooser, Selection
 from .statements import Row
@@ -41,7 +41,7 @@ class Stepping(Selection):
 
     def on_instruction(self, code: CodeType, offset: int) -> object:
         frame = sys._getframe(1)
-        if frame.f_code is not code: frame = frame_of(code)
+        if frame.f_globals is FAN_OUT: frame = frame_of(code)
         plan, call = self.plans.get(id(code)), self.active.get(id(frame))
         if plan and offset not in plan.probes: return DISABLE
         if call is None or call.plan is not plan: return None
@@ -57,7 +57,7 @@ class Stepping(Selection):
 
     def on_exception_handled(self, code: CodeType, handler: int, error: BaseException) -> None:
         if id(code) not in self.plans or not (call := self.active.get(id(frame := frame_of(code)))): return
-        if not call.plan.resumes_at(handler): self._raised(call, error, frame)
+        if handler not in call.plan.resuming: self._raised(call, error, frame)
         call.last = handler
 
     def on_py_unwind(self, code: CodeType, offset: int, error: BaseException) -> None:
@@ -66,5 +66,5 @@ class Stepping(Selection):
         call.left(None, error, frame)
 
     def _raised(self, call: Activation, error: BaseException, frame: FrameType) -> None:
-        if call.plan.flow.at(call.last).name == 'RERAISE' or type(error) is GeneratorExit: return
-        if row := call.plan.row_at(frame.f_lasti): call.raised(row, error, frame)
+        if call.last in call.plan.reraises or type(error) is GeneratorExit: return
+        if row := call.plan.row_at(frame.f_lasti)[0]: call.raised(row, error, frame)

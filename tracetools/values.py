@@ -79,6 +79,14 @@ def _dict(value: Any, secrets: Secrets, width: int) -> str:
 def _named(value: Any, base: type, body: str) -> str:
     return body if type(value) is base else f'{kind_of(value).name}({body})'
 
+def _numbers(items: list[Any] | tuple[Any, ...], width: int) -> str | None:
+    "The text of a list or tuple whose ends are plain numbers. This common case needs none of the care that the others do."
+    ends = items if len(items) <= 20 else (*items[:5], *items[-3:])
+    for end in ends:
+        if not (type(end) is float or type(end) is bool or (type(end) is int and -10**18 < end < 10**18)): return None
+    shown = repr(items) if ends is items else f'{repr(items[:5])[:-1]}, …, {repr(items[-3:])[1:]} (len {len(items)})'
+    return shown if len(shown) <= width else None
+
 def _sequence(base: Any, brackets: str) -> Callable[[Any, Secrets, int], str]:
     def show(value: Any, secrets: Secrets, width: int) -> str:
         if base is tuple and type(names := lookup(type(value), '_fields')) is tuple:
@@ -194,6 +202,8 @@ def text(value: Any, secrets: Secrets, width: int = WIDTH) -> str:
     try:
         if _formatters and (formatter := formatter_for(value)): return shorten(secrets.scrub(formatter(value)), 2 * width)
         if cls is float or cls is bool or value is None or (cls is int and -10**18 < value < 10**18): return repr(value)
+        if cls is str and len(value) < 10 and not secrets.known and '=' not in value: return repr(value)  # too short for any shape
+        if (cls is list or cls is tuple) and not _formatters and (quick := _numbers(value, width)): return quick
         return _text_function(kind_of(value))(value, secrets, width)
     except RecursionError: raise
     except Exception: return f'<{kind_of(value).name}>'  # half-built, or being changed by another thread
