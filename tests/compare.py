@@ -39,3 +39,9 @@ def compare(source, expression, name='f'):
     found = all_hits(traces)
     assert found == expected, f'only traced: {Counter(found) - Counter(expected)}, only expected: {Counter(expected) - Counter(found)}'
     return traces
+
+
+def hits(traces, call=0): return {key: n for key, (n, _) in traces[call][1].items()}
+
+
+def texts(traces, key, name, call=0): return [text for _, text in traces[call][1][key][1][name]]

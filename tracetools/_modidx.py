@@ -342,6 +342,7 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                     'tracetools.monitor.Session.watch': ('monitor.html#session.watch', 'tracetools/monitor.py'),
                                     'tracetools.monitor._fan_out': ('monitor.html#_fan_out', 'tracetools/monitor.py'),
                                     'tracetools.monitor._free_ids': ('monitor.html#_free_ids', 'tracetools/monitor.py'),
+                                    'tracetools.monitor._in_company': ('monitor.html#_in_company', 'tracetools/monitor.py'),
                                     'tracetools.monitor._refresh': ('monitor.html#_refresh', 'tracetools/monitor.py'),
                                     'tracetools.monitor._set_local': ('monitor.html#_set_local', 'tracetools/monitor.py'),
                                     'tracetools.monitor._take_tool': ('monitor.html#_take_tool', 'tracetools/monitor.py'),

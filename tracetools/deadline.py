@@ -9,16 +9,17 @@ __all__ = ['GRACE', 'Stopped', 'frames_above', 'Deadline']
 import _thread, math, os, sys, threading, time
 from types import CodeType, FrameType
 
-from .frames import EXPRESSION_FILE
-from .monitor import Session, events
-from .source import PACKAGE
+from .frames import COROUTINE, EXPRESSION_FILE
+from .monitor import Session, events, frame_of
+from .source import PACKAGE, is_library
 
 # %% ../nbs/13_deadline.ipynb #a0aa62a7
 class Stopped(BaseException): "Raised inside a run that is past its deadline."
 
 GRACE = 0.25
 _STDLIB = os.path.dirname(threading.__file__)
-_SPARED = (PACKAGE, threading.__file__, os.path.join(_STDLIB, 'asyncio', ''), os.path.join(_STDLIB, 'selectors.py'),
+_ASYNCIO = os.path.join(_STDLIB, 'asyncio', '')
+_SPARED = (PACKAGE, threading.__file__, _ASYNCIO, os.path.join(_STDLIB, 'selectors.py'),
            os.path.join(_STDLIB, '_weakrefset.py'), '<frozen importlib')
 
 def frames_above(frame: FrameType | None) -> list[FrameType]:
@@ -71,6 +72,8 @@ class Deadline(Session):
     def _strike(self, code: CodeType, gentle: bool) -> None:
         ident, now = threading.get_ident(), time.monotonic()
         if code.co_filename.startswith(_SPARED) or (self.over and ident == self.run.opener) or not self.run.owns_thread(): return
+        if is_library(code.co_filename) and (caller := frame_of(code).f_back) and caller.f_code.co_filename.startswith(_ASYNCIO):
+            if not code.co_flags & COROUTINE: return  # a helper of the event loop
         if ident in self.strikes:
             if now < self.strikes[ident][0] + GRACE: return
         elif not gentle and now < self.ends + GRACE: return  # a line may be the one that calls `__exit__`

@@ -29,7 +29,7 @@ def _reads(row: Row, node: ast.AST, whole: bool, followed: frozenset[ast.Call]) 
             yield from _reads(row, part, part is not getattr(node, 'value', None) or (loading and not known), followed)
         return
     passes_on = isinstance(node, ast.Assign | ast.AnnAssign | ast.Return | ast.keyword)
-    for part in header_parts(node): yield from _reads(row, part, whole and not passes_on, followed)
+    for part in header_parts(node): yield from _reads(row, part, not passes_on, followed)
 
 @lru_cache(4096)
 def reads(row: Row, part: ast.AST | None = None, followed: frozenset[ast.Call] = frozenset()) -> list[Read]:

@@ -12,7 +12,7 @@ from types import FrameType
 from typing import Any
 
 from .changes import Camera, Studio
-from .frames import is_function, parameters, read_locals, row_reader
+from .frames import COROUTINE, is_function, parameters, read_locals, row_reader
 from .masking import is_secret_name
 from .objects import ABSENT, kind_of
 from .plan import END, LOOP, START, Marks, Plan
@@ -23,7 +23,6 @@ from .stepping import Activation, Stepping
 # %% ../nbs/40_log.ipynb #31bbd0d0
 MAX_STEPS = 200_000
 MAX_FEEDS = 1000  # calls remembered for one statement
-_COROUTINE = 0x80
 
 class Step:
     "One hit of one statement."
@@ -87,7 +86,7 @@ class Call(Activation):
             self.log.crowded |= len(receiver.feeds) == MAX_FEEDS
 
     def yielded(self, value: object, frame: FrameType) -> None:
-        if frame.f_code.co_flags & _COROUTINE or not self.step: return  # an `await` hands over no value
+        if frame.f_code.co_flags & COROUTINE or not self.step: return  # an `await` hands over no value
         self.finish(self.step, frame)
         self.feed(value, frame)
 

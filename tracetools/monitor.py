@@ -7,7 +7,8 @@ __all__ = ['events', 'DISABLE', 'CALL_EVENTS', 'EXCEPTION_EVENTS', 'FAN_OUT', 'f
 
 # %% ../nbs/12_monitor.ipynb #bb845fdd
 import sys, threading, weakref
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
 from types import CodeType, FrameType
 from typing import Any
 
@@ -65,6 +66,19 @@ def _set_local(code: CodeType, without: int = 0) -> None:
 
 FAN_OUT = globals()  # if a callback's caller has these globals, it is the fan-out and not the traced frame
 
+@contextmanager
+def _in_company(code: CodeType) -> Iterator[None]:
+    """While one tool is alone on some code, Python keeps no table of who wants each instruction, and a debugger that joins
+    later starts it empty, which silences us. Having a second tool there for a moment makes Python keep the table."""
+    for guest in (guests := _free_ids()[:1]):
+        _monitoring.use_tool_id(guest, 'tracetools')
+        _monitoring.set_local_events(guest, code, events.PY_START)
+    try: yield
+    finally:
+        for guest in guests:
+            _monitoring.set_local_events(guest, code, 0)
+            _monitoring.free_tool_id(guest)
+
 def frame_of(code: CodeType) -> FrameType:
     "From a callback: the frame that the event is about."
     frame: Any = sys._getframe(2)
@@ -102,14 +116,16 @@ class Session:
                 _monitoring.set_local_events(_tool, code, events.PY_RESUME)
                 _set_local(code)
             self.watched, self.skipped = {}, []
-            if not _sessions: _monitoring.free_tool_id(_tool)
+            for tool in () if _sessions else range(6):  # a guest too, if an interruption left one
+                if _monitoring.get_tool(tool) == 'tracetools': _monitoring.free_tool_id(tool)
 
     def watch(self, code: CodeType, wanted: int) -> None:
         "Ask for more events from `code`, and undo any `DISABLE` of those."
         with _lock:
             if self not in _sessions: return
-            self.watched[id(code)] = code, wanted | self.watched.get(id(code), (code, 0))[1]
-            _set_local(code, without=wanted)
+            before = self.watched.get(id(code), (code, 0))[1]
+            self.watched[id(code)] = code, wanted | before
+            with _in_company(code) if wanted & ~before & events.INSTRUCTION else nullcontext(): _set_local(code, without=wanted)
 
     def owns_thread(self, ident: int = 0) -> bool:
         "Does this session trace the thread `ident`, by default the current one?"

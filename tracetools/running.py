@@ -5,8 +5,8 @@
 # %% auto #0
 __all__ = ['MAX_ITEMS', 'check_number', 'Run']
 
-# %% ../nbs/20_running.ipynb #c03e92d4
-import contextvars, math, sys, threading
+# %% ../nbs/20_running.ipynb #5bd7f1cd
+import contextvars, math, sys, threading, time
 from collections.abc import Callable
 from itertools import islice
 from types import AsyncGeneratorType, CoroutineType, GeneratorType
@@ -33,6 +33,7 @@ def _in_thread(work: Callable[[], Any], deadline: Deadline) -> Any:
         try: results.append(work())
         except BaseException as e: errors.append(e)
     thread = threading.Thread(target=contextvars.copy_context().run, args=(main,), daemon=True)
+    deadline.run.threads.add(thread)  # at a debugger's prompt, the session would not hear of it
     thread.start()
     try:
         while thread.is_alive(): thread.join(0.1)
@@ -125,4 +126,5 @@ class Run:
         try: return await coroutine
         except asyncio.CancelledError as e:
             if not deadline.has_passed(): raise
-            raise Stopped().with_traceback(e.__traceback__) from None
+            deadline.strikes.setdefault(threading.get_ident(), (time.monotonic(), e))
+            raise Stopped from None

@@ -74,7 +74,8 @@ def mentions(root: ast.AST) -> Iterator[ast.Name | ast.Attribute | ast.Subscript
         node, private = todo.pop()
         if (name := bound_name(node)): yield ast.Name(name, ast.Store())
         if isinstance(node, ast.Name | ast.Attribute | ast.Subscript) and _is_plain(node):
-            if not (private and names_in(node) & private): yield node
+            deleted = isinstance(node, ast.Subscript) and isinstance(node.ctx, ast.Del)  # its place then holds another item
+            if not deleted and not (private and names_in(node) & private): yield node
         inner = private if node is root else private | _own_names(node)
         first = node.generators[0] if isinstance(node, COMPREHENSIONS) else None  # its iterable is evaluated outside
         for part in reversed(_operands(node)):

@@ -13,10 +13,11 @@ from typing import Any
 
 from .changes import Shot, Studio
 from .core import check_budget, from_json, tool
+from .effects import writes
 from .failure import failure_of
 from .history import object_id
 from .log import Log, Step
-from .objects import ABSENT
+from .objects import ABSENT, SCALARS
 from .picks import RARE, join, pick, within
 from .report import counted, ending, most_that_fits, one_line
 from .running import Run, check_number
@@ -135,8 +136,8 @@ def _ask_outcome(log: Log, found: Slice, run: Run) -> None:
     if (error := run.error if run.error is not None else run.stop) is not None and ask_failure(log, found, error): return
     if not log.steps: return
     found.add(last := log.root.step if log.root and log.root.step else log.steps[-1])
-    for identity in (id(run.result), *(object_id(last, name) for name in last.row.variables if isinstance(last.row.node, ast.Assign))):
-        if identity and not isinstance(run.result, int | float | str): found.contents(identity, log.clock, 1)
+    results = [object_id(last, name) for name in writes(last.row).stored] + [id(run.result)] * (id(type(run.result)) not in SCALARS)
+    for identity in filter(None, results): found.contents(identity, log.clock, 1)
 
 def logged(code: Snippet, choose: Chooser, keep_first: bool = False) -> Log:
     "A log that follows `code` and the chosen functions."

@@ -1,0 +1,82 @@
+"""Plant one-token faults in a copy of the standard library's `difflib` and `textwrap`, and ask `trace_why` about the failing test.
+
+Faults are drawn at random, with a fixed seed. One counts if a test then fails, and its statement ran at least
+two calls below that test, in a function that is not in the traceback.
+"""
+import ast
+import difflib
+import random
+import re
+import sys
+import tempfile
+import textwrap
+import traceback
+from pathlib import Path
+from statistics import mean
+
+from tracetools import trace_why, tracetool
+
+TEXT = 'The quick brown-ish fox -- jumps over\tthe extraordinarily lazy dog.  It barks. Twice!'
+OLD, NEW = 'one two three four five six seven eight nine'.split(), 'zero one too three four five six seven ate nine'.split()
+CALLS = {difflib: [f'list(lib.unified_diff({OLD}, {NEW}, n=1))', f'list(lib.context_diff({OLD}, {NEW}, n=1))', f'list(lib.ndiff({OLD}, {NEW}))',
+                   'lib.get_close_matches("appel", ["ape", "apple", "peach", "puppy"])'],
+         textwrap: [f'lib.fill({TEXT!r}, 12, subsequent_indent="> ", fix_sentence_endings=True)', f'lib.shorten({TEXT!r}, 30)',
+                    f'lib.fill({TEXT!r}, 14, max_lines=3)']}
+SWAPS = {' + ': ' - ', ' - ': ' + ', ' < ': ' <= ', ' <= ': ' < ', ' > ': ' >= ', ' >= ': ' > ', ' == ': ' != ', ' != ': ' == ',
+         ' and ': ' or ', ' or ': ' and ', ' += ': ' -= ', '+1': '+2', '-1': '-2', ' = 0': ' = 1', 'min(': 'max(', 'max(': 'min('}
+
+
+def mutants(library):
+    source = Path(library.__file__).read_text(encoding='utf-8')
+    lines = source.split('\n')
+    for node in ast.walk(ast.parse(source)):
+        if not isinstance(node, ast.Assign | ast.AugAssign | ast.If | ast.While | ast.Return | ast.For): continue
+        line = lines[node.lineno - 1].partition('#')[0]
+        for old, new in SWAPS.items():
+            if old in line: yield library, node.lineno, '\n'.join([*lines[:node.lineno - 1], line.replace(old, new, 1), *lines[node.lineno:]])
+
+
+def depths(test, space, path, line):
+    "The functions and call depths at which `line` runs."
+    found = set()
+    def watch(frame, event, arg):
+        if event == 'line' and (frame.f_code.co_filename, frame.f_lineno) == (path, line):
+            found.add((frame.f_code.co_name, sum(f.f_code.co_filename == path for f, _ in traceback.walk_stack(frame))))
+        return watch
+    sys.settrace(watch)
+    try: exec(test, dict(space))
+    except Exception: pass
+    finally: sys.settrace(None)
+    return found
+
+
+def run(test, space): exec(test, dict(space))
+
+
+def trial(library, line, source, path):
+    "Whether the report holds the fault, and the share of executed statements that it shows; `None` if the fault does not qualify."
+    path.write_text(source, encoding='utf-8')
+    space = {'__dialog_name': '', 'lib': (lib := type(sys)('lib')), 'trace_why': trace_why}
+    exec(compile(source, str(path), 'exec'), vars(lib))
+    for call in CALLS[library]:
+        test = f"assert {call} == {eval(call, {'lib': library})!r}"
+        if (outcome := tracetool(run, [test, space], timeout=1)).timed_out: return None
+        if outcome.exc is None: continue
+        in_traceback = {frame.name for frame in traceback.extract_tb(outcome.exc.__traceback__)}
+        if not (found := depths(test, space, str(path), line)) or any(name in in_traceback or depth < 2 for name, depth in found): return None
+        report = eval(f'trace_why({test!r})', space)
+        listed = re.findall(r'(?m)^ *(\d+) ', report.partition('first:')[2])
+        return str(line) in listed, len(listed) / int(re.search(r'of the (\d+) statements', report)[1])
+    return None
+
+
+candidates, results = [mutant for library in CALLS for mutant in mutants(library)], []
+random.Random(int(sys.argv[1]) if len(sys.argv) > 1 else 0).shuffle(candidates)
+with tempfile.TemporaryDirectory() as folder:
+    for n, (library, line, source) in enumerate(candidates):
+        if result := trial(library, line, source, Path(folder)/f'lib{n}.py'):
+            results.append(result)
+            print('found ' if result[0] else 'missed', f'{library.__name__}:{line}', source.split('\n')[line - 1].strip())
+        if len(results) == 20: break
+print(f'{sum(found for found, _ in results)} of {len(results)} faults are in the report, '
+      f'which shows {mean(share for _, share in results):.0%} of the executed statements')

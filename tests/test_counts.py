@@ -1,0 +1,124 @@
+"Counts agree with the independent counter."
+import ast
+import importlib
+import random
+import sys
+import warnings
+from pathlib import Path
+from unittest import mock
+
+import pytest
+from compare import all_hits, compare
+from hypothesis import HealthCheck, given, seed, settings
+from hypothesis import strategies as st
+from oracle import Oracle
+from programs import PRELUDE, Writer
+
+from tracetools import trace_execution, tracetool
+
+programs = st.randoms(use_true_random=True).map(lambda rng: Writer(rng).program())
+patient = settings(deadline=None, database=None, suppress_health_check=list(HealthCheck))
+
+
+@seed(1)
+@settings(patient, max_examples=300)
+@given(programs)
+def test_generated_programs(source): compare(source, 'drive(12)')
+
+
+@seed(2)
+@settings(patient, max_examples=60)
+@given(programs)
+def test_generated_programs_once_probes_are_dimmed(source):
+    with mock.patch('tracetools.record.CHECKS_PER_ROW', 3): compare(source, 'drive(500)')
+
+
+@seed(3)
+@settings(patient, max_examples=40)
+@given(programs)
+def test_when_leaves_counts_whole(source):
+    with mock.patch('compare.tracetool', lambda *a, **k: tracetool(*a, **k, when='a == 3')): compare(source, 'drive(40)')
+
+
+@pytest.mark.parametrize('number', range(25))
+def test_child_process_counts_the_same(number):
+    source = Writer(random.Random(number)).program()
+    with warnings.catch_warnings(action='ignore'):
+        tree, oracle = ast.parse(source), Oracle()
+        oracle.run(tree, {})['drive'](300)
+    result, start = trace_execution(source + 'drive(300)', max_events=50), PRELUDE.count('\n') + 1
+    branches = [n for n in ast.walk(tree) if isinstance(n, ast.If | ast.While | ast.For | ast.AsyncFor | ast.Try | ast.TryStar)]
+    assert {line: n for line, n in result['branches'].items() if int(line) > start} == {
+        str(n.lineno): oracle.counts[n.lineno, n.col_offset, False] for n in branches if n.lineno > start}
+    ran = {line for (line, _, comprehension), n in oracle.counts.items() if n and not comprehension and line > start}
+    assert {line for line in result['lines_executed'][:-1] if line > start} == ran
+
+
+STDLIB = [
+    ('textwrap', 'TextWrapper._wrap_chunks', 'wrap("a bb ccc " * 40, 11, max_lines=9)'),
+    ('textwrap', 'dedent', r'dedent("  a\n   b\n\n\tc\n")'),
+    ('textwrap', 'indent', r'indent("a\n\nb\n", "> ")'),
+    ('posixpath', 'join', 'join("a", "/b", "c/", "d")'),
+    ('posixpath', 'relpath', 'relpath("/a/b/c", "/a/d")'),
+    ('posixpath', 'commonpath', 'commonpath(["/a/b/c", "/a/b/d"])'),
+    ('ntpath', 'join', r'join("c:", "a", "d:\\b", "e")'),
+    ('urllib.parse', 'urljoin', 'urljoin("http://a/b/c/d", "../../g/./h")'),
+    ('urllib.parse', 'parse_qsl', 'parse_qsl("a=1&b=&c=x+y&&d")'),
+    ('shlex', 'shlex.read_token', '''split("a 'b c' \\"d e\\" f # g", comments=True)'''),
+    ('difflib', 'SequenceMatcher.find_longest_match', 'SequenceMatcher(None, "qabxcd" * 20, "abycdf" * 20).ratio()'),
+    ('difflib', 'unified_diff', 'list(unified_diff(list("abcdefghij"), list("abXdefghiY"), n=1))'),
+    ('heapq', 'merge', 'list(merge([1, 4, 9], [2, 3], [], key=abs))'),
+    ('heapq', 'nsmallest', 'nsmallest(3, iter([5, 1, 8, 3, 9, 0]))'),
+    ('fnmatch', 'filter', 'filter(["a.py", "b.txt"], "*.py")'),
+    ('colorsys', 'rgb_to_hls', '[rgb_to_hls(r / 4, .5, .2) for r in range(5)]'),
+    ('getopt', 'gnu_getopt', 'gnu_getopt("-a x --bee 1 y -- -a".split(), "a", ["bee="])'),
+    ('string', 'Formatter._vformat', 'Formatter().format("{} {x!r:>{w}} {{}}", 1, x="a", w=5)'),
+    ('json.decoder', 'py_scanstring', r'''py_scanstring('a\\n\\u00e9\\ud834\\udd20b"', 0)'''),
+    ('copy', 'deepcopy', 'deepcopy([{"a": (1, [2])}, {3}] * 9)'),
+    ('graphlib', 'TopologicalSorter._find_cycle', 'list(TopologicalSorter({1: [2, 3], 2: [4], 3: [4]}).static_order())'),
+    ('pprint', 'PrettyPrinter._safe_repr', 'pformat({"a": list(range(40)), "b": [(1,), {}]}, width=30)'),
+    ('argparse', 'ArgumentParser._parse_known_args', '[p := ArgumentParser("x"), p.add_argument("-n"), p.add_argument("a", nargs="*"), '
+                                                     'str(p.parse_args("-n 1 u v".split()))][-1]'),
+    ('base64', 'b32hexencode', 'b32hexencode(b"hello world")'),
+    ('statistics', 'median_grouped', 'median_grouped([1, 2, 2, 3, 4, 4, 4])'),
+]
+
+
+@pytest.mark.parametrize('name, path, expression', STDLIB, ids=[f'{m}.{p}' for m, p, _ in STDLIB])
+def test_standard_library(name, path, expression):
+    real = importlib.import_module(name)
+    node = tree = ast.parse(Path(real.__file__).read_text(encoding='utf-8'))
+    for part in path.split('.'): node = [n for n in node.body if getattr(n, 'name', '') == part][-1]
+    oracle = Oracle()
+    expected = eval(expression, oracle.run(tree, {'__name__': name, '__package__': real.__package__}))
+    traces = tracetool(eval, [expression, dict(vars(real))], target_func=f'{name}.{path}')
+    assert traces.result == expected
+    assert all_hits(traces) == oracle.hits(node) != []
+
+
+ONCE_WRONG = [
+    'match a:\n  case None: pass\n  case _: pass',
+    'match a:\n  case _ if 0: a += 1\n  case 1:\n   while 1: assert fuel(); pass',
+    'match a:\n  case int(i) if i > 1:\n   while fuel() and a: é = 1',
+    'while fuel() and len([1 for p, q in [(1, 2), (3,)][:roll(3)]]): pass',
+    'try: risky()\n except* KeyError: pass\n except* ValueError: a = é; ...\n a = 1',
+    'if not len([x for x in range(roll(4)) if x != a]): ...\n a = 1',
+    'if not a not in [1]: pass\n if not a is None: pass\n a = 1',
+    'with Guard(0):\n  try: risky()\n  finally: a = (a if roll(2) else é); return a',
+    'for i in range(3):\n  if roll(3) or (True or True): break',
+]
+
+
+@pytest.mark.parametrize('body', ONCE_WRONG)
+def test_cases_that_generated_programs_found(body): compare(f'{PRELUDE}def f(a, é):\n {body}\n', 'drive(30)')
+
+
+def test_runaway_recursion_is_counted_exactly():
+    def sink(n):
+        m = n + 1
+        return sink(m)
+    traces = tracetool(sink, [0])
+    assert isinstance(traces.exc, RecursionError) and len(traces) == 10
+    assert traces.n_calls > sys.getrecursionlimit() - 200
+    assert all(traces.n_calls - 1 <= n <= traces.n_calls for _, n in all_hits(traces))
+    assert '<raised>' in traces[-1][1]

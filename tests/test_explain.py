@@ -1,0 +1,193 @@
+"`trace_why` follows each kind of dependence and nothing else; `trace_diff` finds where runs part."
+from textwrap import dedent
+
+import pytest
+
+from tracetools import trace_diff, trace_why
+
+
+@pytest.fixture
+def dialog():
+    "Calls a tool from a namespace of its own."
+    space = {'__dialog_name': 'test', '__name__': 'dialog'}
+    dispatch = eval('lambda tool, *args, **options: tool(*args, **options)', space)
+    def call(tool, *code, **options): return dispatch(tool, *map(dedent, code), **options)
+    call.space = space
+    return call
+
+
+# Statements marked `# yes` must be in the chain, and those marked `# no` must not.
+CHAINS = {
+    'assignments': '''
+        a = 100  # no
+        a = 1  # yes
+        other = 2  # no
+        b = a + 1  # yes
+        b''',
+    'arguments and returns': '''
+        def first(used, unused):
+            noise = unused * 2  # no
+            return used + 1  # yes
+        x = 10  # yes
+        y = 20  # no
+        first(x, unused=y)''',
+    'attributes through an alias': '''
+        class Box:
+            def fill(self, v):
+                self.size = v  # yes
+                self.colour = 'red'  # no
+        box = Box()
+        alias = box  # yes
+        alias.fill(3)  # yes
+        box.size''',
+    'items through an alias': '''
+        grid = [[0, 0], [0, 0]]
+        row = grid[1]  # yes
+        row[0] = 5  # yes
+        row[1] = 6  # no
+        grid[0][0] = 7  # no
+        grid[1][0]''',
+    'mutating methods': '''
+        def add(out, v):
+            out.append(v)  # yes
+        xs, ys = [], []
+        add(xs, 1)
+        ys.append(2)  # no
+        sum(xs)''',
+    'contents of the result': '''
+        def build():
+            table = {'a': []}
+            inner = table['a']
+            inner.append(1)  # yes
+            spare = [2]  # no
+            return table
+        build()''',
+    'conditions and guards': '''
+        def f(n, loud):
+            if loud:  # no
+                print('hi')
+            if n < 0:  # yes
+                return 0
+            if n % 2:  # yes
+                return 1
+        f(3, False)''',
+    'the branch not taken': '''
+        class Order:
+            rate = 0
+            def check(self, n):
+                if n > 50:  # yes
+                    self.rate = 10
+                if n > 99:  # no
+                    self.note = 'big'
+        order = Order()
+        order.check(50)
+        order.rate''',
+    'an early break': '''
+        total = count = 0
+        for n in range(9):
+            total += n  # yes
+            count += 1  # no
+            if n == 3:  # yes
+                break
+        total''',
+    'library calls': '''
+        import heapq
+        heap = [5]
+        unrelated = sorted([3, 1])  # no
+        heapq.heappush(heap, 1)  # yes
+        smallest = min(heap)  # yes
+        smallest''',
+    'closures, globals and generators': '''
+        scale = 3  # yes
+        def make():
+            base = 1  # yes
+            spare = 2  # no
+            def numbers():
+                yield base * scale  # yes
+            return numbers
+        for n in make()():
+            last = n
+        last''',
+    'an exception': '''
+        def ratio(a, b):
+            return a / b  # yes
+        def parse(text):
+            try:
+                return int(text)  # yes
+            except ValueError:
+                return 0  # yes
+        label = 'x'  # no
+        ratio(1, parse('n/a'))''',
+    'coroutines': '''
+        import asyncio
+        async def fetch(n):
+            await asyncio.sleep(0)  # no
+            return n * 2  # yes
+        value = await fetch(2)
+        assert value == 5''',
+}
+
+
+@pytest.mark.parametrize('kind', CHAINS)
+def test_dependence(dialog, kind):
+    report = dialog(trace_why, CHAINS[kind])
+    marked = {statement.strip(): mark == 'yes' for statement, _, mark in (line.partition('  # ') for line in CHAINS[kind].split('\n')) if mark}
+    assert {statement: f' {statement}' in report for statement in marked} == marked, report
+
+
+def test_nearest_first_with_loops_folded(dialog):
+    lines = dialog(trace_why, 't = 0\nfor i in range(1000):\n    t += -999 if i == 700 else 1\nt * 2').split('\n')
+    assert [line.split()[0] for line in lines[3:]] == ['4', '2', '3', '1'] and '×1000' in lines[5] and '-299' in lines[5]
+
+
+def test_name_and_line(dialog):
+    code = 'a = 1\nx = a\nb = 2\nx = b\nz = 0'
+    assert 'b = 2' in (last := dialog(trace_why, code, name='x')) and 'a = 1' not in last and 'Why x is 2' in last
+    assert 'a = 1' in (early := dialog(trace_why, code, name='x', line=2)) and 'b = 2' not in early
+    assert 'No statement that ran names y' in dialog(trace_why, code, name='y')
+
+
+def test_limits_and_guesses_are_stated(dialog):
+    assert 'outgrew the log' in dialog(trace_why, 't = 0\nfor i in range(150_000): t += i\nt', timeout=0)
+    assert 'assumed to change' in dialog(trace_why, 'import random\nxs = list(range(50))\nrandom.shuffle(xs)\nxs')
+    report = dialog(trace_why, 'v0 = 1\n' + ''.join(f'v{n + 1} = v{n} + 1\n' for n in range(500)) + 'v500', max_chars=600)
+    assert len(report) <= 600 and 'v500 = v499 + 1' in report and 'Left out' in report
+
+
+def test_why_follows_a_named_library(dialog):
+    assert 'del base_parts[-1]' in dialog(trace_why, 'from urllib.parse import urljoin\nurljoin("http://h/a/b", "c")', target_func='urllib.parse.urljoin')
+
+
+OLD = '''
+def mean(xs):
+    total = 0
+    count = len(xs)
+    for x in xs:
+        total += x
+    return total / count
+'''
+
+
+@pytest.mark.parametrize('old, new', [('total += x', 'total = x + total'), ('total', 'running'), ('def mean', '# moved\n\ndef mean'),
+                                      ('    total = 0\n    count = len(xs)', '    count = len(xs)\n    total = 0'),
+                                      ('return total / count', 'result = total / count\n    return result')])
+def test_harmless_edits_are_no_difference(dialog, old, new):
+    assert dialog(trace_diff, OLD + 'mean([1, 2])', OLD.replace(old, new) + 'mean([1, 2])').startswith('The two runs behave alike')
+
+
+def test_edit_that_matters(dialog):
+    lines = dialog(trace_diff, OLD + 'mean([0, 0, 3])', '\n\n' + OLD.replace('+= x', '-= x') + 'mean([0, 0, 3])').split('\n')
+    assert 'hit 3' in lines[0] and 'total += x  total: 3' in lines[1] and 'total -= x  total: -3' in lines[2] and lines[-2:] == ['A → 1.0', 'B → -1.0']
+
+
+def test_each_side_gets_its_own_copy(dialog):
+    exec('stock = [1]\nclass Shop:\n    def take(self): return stock.pop()', dialog.space)
+    assert dialog(trace_diff, 'left = Shop().take()\nleft', 'Shop().take()').endswith('A → 1\nB → 1')
+    assert dialog.space['stock'] == [1] and 'left' not in dialog.space
+
+
+def test_failing_and_endless_sides(dialog):
+    assert 'raised ZeroDivisionError' in dialog(trace_diff, OLD + 'mean([1])', OLD + 'mean([])')
+    loop = 'def f(n):\n    while n != 0:\n        n -= 2\n'
+    report = dialog(trace_diff, loop + 'f(4)', loop + 'f(3)', timeout=.3)
+    assert 'while n != 0:  true; n: -1' in report and 'B timed out' in report

@@ -1,0 +1,162 @@
+"Each way in, through the real thing."
+import asyncio
+import json
+import sys
+import time
+
+import pytest
+from compare import load
+from fastcore.funccall import call_func, call_func_async, get_schema
+
+from tracetools import TOOL_REGISTRY
+
+SHOP = '''import sys
+def total(prices):
+    t = 0
+    for price in prices: t += price
+    return t
+if __name__ == '__main__':
+    print(total([int(a) for a in sys.argv[1:]]), sys.stdin.read(), end='')
+    sys.exit(3)
+'''
+
+CALLS = {'tracetool': ({'sym': 'total', 'args': '[[true, 2]]'}, '→ 3'), 'trace_code': ({'code': 'total([1, 2])', 'watch': ['t * 9']}, '27'),
+         'trace_why': ({'code': 'total([4])'}, 't += price'), 'trace_diff': ({'code_a': 'total([1])', 'code_b': 'total([2])'}, 'part'),
+         'trace_execution': ({'code': 'print(1)'}, 'OK'), 'run_snippet': ({'code': 'pass'}, 'PASS'),
+         'inspect_function': ({'code': SHOP, 'function_name': 'total'}, 'prices'), 'diff_iterations': ({'code_v1': 'a', 'code_v2': 'b'}, '+b')}
+
+
+@pytest.mark.parametrize('name', TOOL_REGISTRY)
+def test_through_fastcore_from_a_dialog(name):
+    schema, (arguments, expected) = get_schema(TOOL_REGISTRY[name]), CALLS[name]
+    assert schema['description'] and all(p['description'] for p in schema['input_schema']['properties'].values())
+    assert TOOL_REGISTRY[name].__llmtool__
+    dialog = load(SHOP) | {'__dialog_name': 'chat', 'call_func': call_func, **TOOL_REGISTRY}
+    if name == 'run_snippet': result = asyncio.run(call_func_async(name, arguments, dialog))
+    else: result = eval(f'call_func({name!r}, {arguments!r}, globals())', dialog)
+    assert expected in str(result) and json.loads(json.dumps(result))
+
+
+def test_args_schema_allows_any_json():
+    options = get_schema(TOOL_REGISTRY['tracetool'])['input_schema']['properties']['args']['anyOf']
+    assert any(option['type'] == 'array' and not option.get('items') for option in options)
+
+
+def test_pyskill(python):
+    done = python('-c', 'from pyskills import list_pyskills, doc; print(list_pyskills()["tracetools.skill"])\n'
+                        'import tracetools.skill as skill; from tracetools.skill import *; print(doc(skill), trace_why)')
+    assert 'See what Python code really did' in done.stdout and '| Question | Tool |' in done.stdout, done.stderr
+    assert all(f'{name}(' in done.stdout for name in TOOL_REGISTRY)
+
+
+@pytest.fixture(scope='module')
+def kernel():
+    from jupyter_client.manager import KernelManager
+    manager = KernelManager()
+    manager.kernel_spec.argv[0] = sys.executable
+    manager.start_kernel()
+    client = manager.blocking_client()
+    client.start_channels()
+    client.wait_for_ready(60)
+    def run(code, interrupt=False):
+        outputs = {}
+        def keep(message):
+            content = message['content']
+            if message['msg_type'] == 'stream' and interrupt: time.sleep(.3); manager.interrupt_kernel()
+            if message['msg_type'] in ('display_data', 'execute_result'): outputs[message['msg_type']] = content['data']
+            if message['msg_type'] == 'error': outputs['error'] = content
+        client.execute_interactive(code, output_hook=keep, timeout=60, stop_on_error=False)
+        return outputs
+    run('%load_ext tracetools\nfrom tracetools import tracetool')
+    yield run
+    client.stop_channels()
+    manager.shutdown_kernel(now=True)
+
+
+def test_cell_magic_acts_as_the_cell_would(kernel):
+    kernel(SHOP.partition('if __')[0])
+    out = kernel('%%trace --when "price in {2}" -w "t * 100" -t total\nimport asyncio\nx = await asyncio.sleep(0, total([1, 2]))\nx + 1')
+    assert '`t * 100: 300`' in out['display_data']['text/markdown'] and out['execute_result']['text/plain'] == '4'
+    assert kernel('x')['execute_result']['text/plain'] == '3'
+    out = kernel('%%trace\ntotal([1, None])')
+    assert out['error']['ename'] == 'TypeError' and 'running.py' not in ''.join(out['error']['traceback']) and 'display_data' in out
+
+
+@pytest.mark.parametrize('first', ['', '%%time\n', '%%trace\n', '\n\n'])
+def test_functions_from_redefined_cells(kernel, first):
+    kernel(f'{first}import os\ndef f(x):\n    return x + len(os.sep.strip())\nold = f')
+    kernel(f'{first}import os\ndef f(x):\n    return x - len(os.sep.strip())')
+    assert 'return x - len' in kernel('tracetool("f", [1])')['execute_result']['text/markdown']
+    shown = kernel('tracetool(lambda: old(1), target_func="old")')['execute_result']
+    assert 'return x + len' in shown['text/plain'] and 'Cell In[' in shown['text/markdown']
+
+
+@pytest.mark.parametrize('wait', ['pass', 'await asyncio.sleep(.001)'])
+def test_interrupting_the_kernel_keeps_the_trace(kernel, wait):
+    out = kernel(f'%%trace\nimport asyncio\nprint("go", flush=True)\nwhile True:\n    {wait}', interrupt=True)
+    assert 'was interrupted' in out['display_data']['text/markdown'] and '`while True:`' in out['display_data']['text/markdown']
+
+
+@pytest.mark.parametrize('way', [['my shöp/shop.py'], ['-m', 'shop'], ['-c', SHOP]])
+def test_shell_runs_the_program_as_python_would(python, tmp_path, way):
+    (tmp_path/'my shöp').mkdir()
+    for path in (tmp_path/'shop.py', tmp_path/'my shöp/shop.py'): path.write_bytes(SHOP.replace('\n', '\r\n').replace('    ', '\t').encode('utf-8-sig'))
+    done = python('-m', 'tracetools', 'run', '--watch', 't * 7', *way, '1', '2', input='typed')
+    assert done.returncode == 3 and done.stdout.startswith('3 typed\n') and 't * 7: 7, 21' in done.stdout, done.stderr
+
+
+def test_shell_keeps_path_arguments_and_traceback(python):
+    script = '# coding: utf-8\nimport sys, atexit\natexit.register(print, "bye")\nprint(sys.path[0], sys.argv, __file__, __name__)\n1 / 0'
+    plain, traced = python('main.py', '--when', 'x', script=script), python('-m', 'tracetools', 'run', 'main.py', '--when', 'x')
+    assert traced.stdout.startswith(plain.stdout + 'main.py raised ZeroDivisionError') and (traced.stderr, traced.returncode) == (plain.stderr, 1)
+
+
+def test_shell_options(python, tmp_path):
+    def run(*args): return python('-m', 'tracetools', *args, script=SHOP, input='')
+    assert run('run', '--format', 'json', '--target', 'total', '--when', 'price == 2', '-o', 'out.json', 'main.py', '1', '2').stdout == '3 '
+    assert json.loads((tmp_path/'out.json').read_text())[0][1]['t += price'] == [2, {'t': [['int', '3']], 'price': [['int', '2']]}]
+    assert '| Source | Hits | Variables |' in run('run', '--format', 'markdown', 'main.py').stdout
+    stopped = run('run', '--timeout', '.2', '--max-chars', '90', '-c', 'while True: pass')
+    assert stopped.returncode == 124 and 'timed out' in stopped.stdout and len(stopped.stdout) <= 91
+    assert 't += price' in run('why', '--name', 't', 'main.py', '5').stdout
+    assert 'for price in prices:' in run('diff', 'import main; main.total([1])', 'import main; main.total([])').stdout
+    for args, words in [(['missing.py'], 'No such file'), (['--when', '1 +', 'main.py'], 'not a Python expression'), (['-o', 'main.py', 'main.py'], 'overwrite')]:
+        assert (refused := run('run', *args)).returncode == 2 and words in refused.stderr and 'Traceback' not in refused.stderr
+
+
+def test_pytest_flag(python, tmp_path):
+    (tmp_path/'shop.py').write_text('def rate(n):\n    r = 0\n    if n > 50: r = 10\n    return r\ndef early(): return 1\ndef cost(n): return n - rate(n)\n')
+    (tmp_path/'test_shop.py').write_text('import shop, unittest\ndef test_ok(): assert shop.cost(1) == 1\ndef test_cost():\n    open("runs", "a").write("x")\n'
+                                         '    shop.early()\n    assert shop.cost(50) == 40\ndef test_error(): shop.cost(None)\n'
+                                         'class T(unittest.TestCase):\n    def test_old(self): self.assertEqual(shop.rate(7), 3)\n')
+    out = python('-m', 'pytest', '--tracetools', '-p', 'no:cacheprovider').stdout
+    _, first, second, third = out.split('- tracetools -')
+    assert '3 failed, 1 passed' in out and (tmp_path/'runs').read_text() == 'x'
+    assert first.index('if n > 50:  false; n: 50') < first.index('rate  shop.py') < first.index('early  shop.py')
+    assert second.index('rate  shop.py') < second.index('cost  shop.py') and 'n=None' in second and 'n: 7' in third
+    (tmp_path/'test_shop.py').write_text('import sys\ndef test_light(): assert "tracetools.monitor" not in sys.modules')
+    assert python('-m', 'pytest', '-p', 'no:cacheprovider').returncode == 0
+
+
+def test_mcp_with_the_real_client(tmp_path):
+    from mcp import ClientSession, StdioServerParameters, stdio_client
+    async def main():
+        server = StdioServerParameters(command=sys.executable, args=['-m', 'tracetools', 'mcp'], cwd=tmp_path)
+        async with stdio_client(server) as streams, ClientSession(*streams) as session:
+            async def call(name, **arguments):
+                result = await session.call_tool(name, arguments)
+                return ('error: ' if result.is_error else '') + result.content[0].text
+            await session.initialize()
+            tools = (await session.list_tools()).tools
+            assert [tool.name for tool in tools] == list(TOOL_REGISTRY)
+            assert all(p['description'] for tool in tools for p in tool.input_schema['properties'].values())
+            (tmp_path/'shop.py').write_text(SHOP)
+            assert '→ 3' in await call('tracetool', sym='shop.total', args=[[1, 2]])
+            assert 'exit code -11' in await call('trace_code', code='import os; os.write(1, b"stray"); os.kill(os.getpid(), 11)')
+            assert 'timed out' in await call('trace_code', code='while True: print("stray")', timeout=.2)
+            assert 'error: ' in (hung := await call('trace_code', code='import time; time.sleep(99)', timeout=.2)) and 'Killed' in hung
+            assert "Did you mean 'total'" in await call('tracetool', sym='shop.totl')
+            (tmp_path/'shop.py').write_text(SHOP.replace('+=', '-='))
+            assert 't -= price' in await call('trace_why', code='import shop; shop.total([1, 2])')
+            assert json.loads(await call('trace_execution', code='print(1)'))['stdout'] == '1\n'
+    asyncio.run(main())

@@ -1,0 +1,173 @@
+"The deciding value is in the report of one call, or of two."
+import argparse
+import html
+import re
+import warnings
+from urllib.parse import urljoin  # noqa: F401
+
+import mistune
+import numpy as np
+import pandas as pd
+import pytest
+from compare import load
+
+from tracetools import fmt_trace, trace_code, tracetool
+
+
+def report(*args, **options):
+    text = str(tracetool(*args, **options))
+    assert len(text) <= options.get('max_chars', 4000)
+    return text
+
+
+def revenue(rows):
+    total = 0
+    for r in rows:
+        price = r['price']
+        if price > 99:
+            print('refund')
+        total += price * r['qty']
+    return total
+
+
+def rows(n, at, price): return [{'qty': 1 + i % 3, 'price': price if i == at else 2.5 + i % 5} for i in range(n)]
+
+
+@pytest.mark.parametrize('price', [-2500.0, float('nan'), 98, 0.0 - 1])
+def test_bad_row_700_of_1000(price):
+    text = report(revenue, [rows(1000, 700, price)])
+    assert re.search(rf"price = r\['price'\] +price: .* {price}[ ,]", text)
+    assert 'true 0, false 1000' in text and "print('refund')" in text and 'never ran' in text
+
+
+def test_bad_row_700_000_of_a_million():
+    data = rows(1_000_000, 700_000, -2500.0)
+    first = report(revenue, [data], timeout=0)
+    assert 'values from 2000 of 1000000 hits' in first and 'when=' in first
+    assert 'price: -2500.0' in report(revenue, [data], when='price < 0', timeout=0)
+    data[700_000] = {'qty': 1, 'price': '2,50'}
+    assert "r={'qty': 1, 'price': '2,50'}" in report(revenue, [data], timeout=0)
+
+
+def test_wrong_result_in_call_40_of_50():
+    def square(n):
+        if n == 40: return n + n
+        return n * n
+    assert '#40 (n=40) → 80' in report(lambda: [square(n) for n in range(1, 51)], target_func=square)
+
+
+def test_balance_that_goes_wrong():
+    class Account:
+        def __init__(self): self.owner, self.balance = 'ann', 1000
+        def apply(self, amounts):
+            for amount in amounts: self.balance -= amount
+    text = report(Account().apply, [[1] * 120 + [5000] + [1] * 179])
+    assert re.search(r'self.balance: 999.* -4120 ', text) and '1 ×120, 5000, 1 ×179' in text
+
+
+def test_where_nan_enters():
+    def normalise(x):
+        centred = x - x.mean(axis=0)
+        spread = centred.std(axis=0)
+        scaled = centred / spread
+        return scaled.sum()
+    text = report(normalise, [np.column_stack([np.arange(500.), np.ones(500)])])
+    first = next(line for line in text.split('\n') if 'NaN' in line)
+    assert 'scaled = centred / spread' in first and '500 NaN' in first and 'warned: RuntimeWarning' in text
+
+
+def test_pandas_index_misalignment():
+    def add_total(df):
+        kept = df[df.qty > 1]
+        prices = pd.Series([2., 3.])
+        total = kept.qty * prices
+        return total.sum()
+    text = report(add_total, [pd.DataFrame({'qty': [1, 1, 5, 6]})])
+    assert 'index [2, 3]' in text and 'index [0, 1]' in text and '4 NaN' in text
+
+
+def test_endless_loop():
+    def search(xs, x):
+        low, high = 0, len(xs)
+        while low < high:
+            middle = (low + high) // 2
+            if xs[middle] < x: low = middle
+            else: high = middle
+    text = report(search, [[1, 3, 5, 7], 6], timeout=.3)
+    assert 'timed out' in text.split('\n')[0] and 'low=2' in text and 'high=3' in text and re.search(r'middle: 2, 3, 2 ×\d+', text)
+
+
+def test_endless_recursion():
+    def down(n):
+        if n == 0: return 0
+        return down(n - 2)
+    text = report(down, [5])
+    assert 'RecursionError' in text.split('\n')[0] and '#3 (n=1)' in text and '#4 (n=-1)' in text and 'true 0' in text
+
+
+def test_wrong_cell_of_a_table():
+    def paths(n):
+        dp = [[1] * n for _ in range(n)]
+        for i in range(1, n):
+            for j in range(1, n):
+                dp[i][j] = dp[i-1][j] + dp[i][j-1] if (i, j) != (37, 2) else 0
+        return dp[-1][-1]
+    text = report(paths, [80], when='dp[i][j] != dp[i-1][j] + dp[i][j-1]')
+    assert all(fact in text for fact in ('dp[i][j]: 0', 'i: 37', 'j: 2', 'dp[i - 1][j]: 703'))
+
+
+def test_why_urljoin_drops_a_segment():
+    text = report('urljoin', ['http://host/api/v1', 'users'])
+    assert re.search(r"del base_parts\[-1\] +base_parts: \['', 'api'\]", text) and "['', 'api', 'v1']" in text
+
+
+def test_why_argparse_takes_a_number_for_an_option():
+    parser = argparse.ArgumentParser(exit_on_error=False)
+    parser.add_argument('--x', type=float)
+    if parser._negative_number_matcher.match('-1e3'): pytest.skip('this argparse reads -1e3 as a number')
+    first, name = trace_code('parser.parse_args(["--x", "-1e3"])'), 'argparse.ArgumentParser._parse_optional'
+    assert name in first and 'argparse.ArgumentParser._parse_known_args.<locals>.consume_optional' in first
+    second = trace_code('parser.parse_args(["--x", "-1e3"])', name)
+    assert re.search(r'_negative_number_matcher.match\(arg_string\): +true 0, false 1.*re.compile', second) and len(second) <= 4000
+    assert 'consume_optional  argparse.py' in trace_code('parser.parse_args(["--x", "1"])', 'argparse.ArgumentParser._parse_known_args.<locals>.consume_optional')
+
+
+def test_output_warnings_and_caught_exceptions(capsys):
+    def f():
+        print('hello')
+        warnings.warn('careful', stacklevel=1)
+        for text in ('1', 'x', 'y'):
+            try: int(text)
+            except ValueError: pass
+        return [n for n in range(10) if n % 3]
+    with pytest.warns(UserWarning): text = report(f)
+    assert capsys.readouterr().out == 'hello\n'
+    assert all(fact in text for fact in ('| hello', 'warned: UserWarning: careful', 'raised ValueError ×2', 'matched 2', 'kept 6 of 10'))
+
+
+def test_expressions_that_never_work_are_reported():
+    data = [rows(3, 0, 1)]
+    assert "when='prise > 1' never evaluated: NameError" in report(revenue, data, when='prise > 1')
+    assert 'never evaluated: KeyError' in report(revenue, data, watch=['r["cost"]'])
+    assert 'was never true' in report(revenue, data, when='price > 99') and tracetool(revenue, data, when='price > 99') == []
+
+
+def test_an_empty_trace_says_why(): assert 'C version' in report('json.loads', ['"a"'], target_func='json.decoder.py_scanstring')
+
+
+@pytest.mark.parametrize('max_chars', [1, 50, 300, 1000, 4000])
+def test_budget_is_hard_and_drops_are_counted(max_chars):
+    f = load('def f(x):\n' + ''.join(f'    v{n} = x * {n}\n' for n in range(2000)) + '    return v1999')['f']
+    text = report(f, [3], max_chars=max_chars)
+    if max_chars >= 300:
+        shown = len(re.findall(r'^ *\d+ +1 ', text, re.M))
+        assert f'Left out: {2001 - shown} statements' in text and 'max_chars' in text and 'return v1999' in text
+
+
+def test_markdown_keeps_text_as_text():
+    nasty = ['a | b', '`x` ``y``', '$a$ $$b$$', '<script>alert(1)</script>', 'back\\|slash', '*em* [link](u) &amp;']
+    f = load('def f():\n' + ''.join(f'    v{n} = {text!r}\n' for n, text in enumerate(nasty)) + '    print("```\\n<b>")')['f']
+    page = mistune.create_markdown(escape=False, plugins=['table', 'math'])(fmt_trace(tracetool(f)))
+    cells = [html.unescape(re.sub('<.*?>', '', cell)) for cell in re.findall(r'<td.*?>(.*?)</td>', page)]
+    assert cells[:-3] == [cell for n, text in enumerate(nasty) for cell in (f'v{n} = {text!r}', '1', f'v{n}: {text!r}')]
+    assert not re.search('<script|<b>|<em>|<a |class="math', page)

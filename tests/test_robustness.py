@@ -1,0 +1,139 @@
+"Timeouts, interruptions, other tools and long use."
+import asyncio
+import json
+import os
+import threading
+
+import pytest
+from compare import hits
+from hypothesis import given, seed, settings
+from hypothesis import strategies as st
+
+from tracetools import trace_code, tracetool
+from tracetools.events import read_events
+
+
+def stubborn():
+    while True:
+        try:
+            while True: pass
+        except BaseException: pass
+
+
+def tree(n): return 1 if n < 2 else tree(n - 1) + tree(n - 2)
+def outside(): return tree(100)
+async def sleeper(): await asyncio.sleep(1000)
+def joins():
+    (thread := threading.Thread(target=stubborn)).start()
+    thread.join()
+
+
+@pytest.mark.parametrize('function, options', [(stubborn, {}), (outside, {}), (sleeper, {}), (joins, {}),
+                                               (outside, {'when': 'any(False for _ in iter(int, 1))'})])
+def test_timeout_stops_everything(function, options):
+    before = threading.active_count()
+    traces = tracetool(function, timeout=.1, **options)
+    assert traces.timed_out and traces.exc is None and '<stopped>' in traces[-1][1] and threading.active_count() == before
+    assert tracetool(tree, [5]).n_calls == 15
+
+
+def test_timeout_lets_clean_up_run():
+    lock = threading.Lock()
+    def f():
+        with lock:
+            for _ in iter(int, 1): pass
+    assert tracetool(f, timeout=.05).timed_out and not lock.locked()
+
+
+def test_timeout_under_a_running_loop():
+    async def host(): return tracetool(sleeper, timeout=.1), trace_code('await sleeper()', timeout=.1)
+    traces, report = asyncio.run(host())
+    assert traces.timed_out and 'await asyncio.sleep(1000)' in str(traces).split('\n')[1] and 'timed out' in report
+
+
+SUBJECT = '''
+from tracetools import tracetool
+def count(n):
+    t = 0
+    for i in range(n):
+        if i % 2: t += i
+    return t
+def check(): return [hits for hits, _ in tracetool(count, [5000])[0][1].values()]
+'''
+COUNTS = '[1, 5001, 5000, 2500, 1]'
+
+
+@pytest.mark.parametrize('core', ['ctrace', 'pytrace', 'sysmon'])
+def test_under_coverage(python, tmp_path, core):
+    done = python('-m', 'coverage', 'run', '--include=main.py', 'main.py', script=SUBJECT + 'print(check())', env=os.environ | {'COVERAGE_CORE': core})
+    assert done.stdout.strip() == COUNTS, done.stderr
+    assert python('-m', 'coverage', 'report', '--format=total').stdout == '100\n'
+
+
+@pytest.mark.parametrize('script, typed', [
+    ('breakpoint()\npass', 'p check()\nc\n'),
+    ('breakpoint()\nprint(check())', 'b count\nc\nn\nn\ncl 1\nc\n'),
+    ('def paused(n):\n    breakpoint()\n    for i in range(n):\n        i += 1\nprint(tracetool(paused, [3], timeout=0))', 'n\nn\nc\n')])
+def test_under_pdb(python, script, typed):
+    done = python(script=SUBJECT + script, input=typed)
+    assert COUNTS in done.stdout or (' 4  for i in range(n):' in done.stdout and ' 3    i += 1' in done.stdout), done.stdout + done.stderr
+
+
+def test_interrupts_at_random_moments(python):
+    done = python(script=SUBJECT + '''
+import random, signal, sys
+def busy(n):
+    signal.setitimer(signal.ITIMER_REAL, rng.uniform(.00001, .004))
+    while True:
+        try: x = [count(k) for k in range(n)] + list(i for i in range(n)); {}[0]
+        except KeyError: pass
+rng = random.Random(0)
+signal.signal(signal.SIGALRM, signal.default_int_handler)
+for n in range(300):
+    traces = tracetool(busy, [n % 9], target_func=rng.choice([busy, count]))
+    assert isinstance(traces.exc, KeyboardInterrupt) and '<stopped>' in traces[-1][1] and str(traces)
+    assert 'tracetools' not in map(sys.monitoring.get_tool, range(6))
+    if n % 30 == 0: print(check())''')
+    assert done.stdout == f'{COUNTS}\n' * 10, done.stderr
+
+
+def test_ten_thousand_traces_leave_nothing(python):
+    done = python(script=SUBJECT + '''
+import gc, os, sys, time
+from tracetools import trace_code
+def footprint(rounds):
+    for n in rounds:
+        tracetool(count, [3])
+        if n % 10 == 0: trace_code(f'count({n % 7}) + {n}')
+    time.sleep(.2); gc.collect()
+    return sys.getallocatedblocks(), len(sys._current_frames()), len(os.listdir('/dev/fd'))
+before, after = footprint(range(5000)), footprint(range(5000, 15_000))
+print(after[0] - before[0] < 5000, after[1:] == before[1:], before, after)''')
+    assert done.stdout.startswith('True True'), done.stdout + done.stderr
+
+
+def test_all_tool_ids_taken(python):
+    done = python(script=SUBJECT + 'import sys\nfor n in range(6): sys.monitoring.use_tool_id(n, "x")\ncheck()')
+    assert 'all six sys.monitoring tool ids are in use' in done.stderr
+
+
+def test_the_program_sees_its_own_streams_and_threads():
+    import sys
+    def f(): return sys.stdout, threading.enumerate(), sys.getrecursionlimit(), sys.gettrace()
+    assert tracetool(f).result == f() and hits(tracetool(f))
+
+
+scalars = st.one_of(st.none(), st.booleans(), st.integers(-1, 4), st.text(max_size=3), st.sampled_from(['line', 'return', 'max_events']))
+fields = st.sampled_from(['step', 'line', 'event', 'func', 'locals', 'return_value', 'detail_dropped', 'stopped', 'secrets'])
+values = st.recursive(scalars, lambda inner: st.lists(inner, max_size=2) | st.dictionaries(st.text(max_size=2), inner, max_size=2))
+sound = {'step': 1, 'line': 1, 'event': 'line', 'func': 'f', 'locals': {'x': '1'}}
+records = st.dictionaries(fields, values, max_size=3).flatmap(lambda changes: st.sampled_from([changes, sound | changes]))
+
+
+@seed(1)
+@settings(max_examples=1000, deadline=None, database=None)
+@given(st.lists(st.binary(max_size=20) | records.map(lambda record: json.dumps(record).encode()) | st.just(b'[' * 100_000), max_size=5))
+def test_event_reader_accepts_only_sound_records(lines):
+    events, _, discarded = read_events(b'\n'.join([*lines, b'']), n_lines=3, max_events=2)
+    assert [event['step'] for event in events] == list(range(1, len(events) + 1)) and len(events) <= 2 and discarded >= 0
+    assert all(1 <= e['line'] <= 3 and type(e['func']) is str and all(type(v) is str for v in e['locals'].values()) for e in events)

@@ -1,0 +1,131 @@
+"What a snapshot promises, and that taking it is harmless."
+import collections
+import datetime
+import json
+import pickle
+import re
+
+import pytest
+from compare import texts
+
+from tracetools import fmt_trace, trace_code, trace_diff, trace_execution, trace_why, tracetool
+
+
+def touch(value, n, at=-1, change=None):
+    for i in range(n):
+        if i == at: change(value)
+        seen = value
+    return seen is value
+
+
+def snapshots(*args): return tracetool(touch, list(args))[0][1]['seen = value'][1]['value']
+
+
+def test_late_change_ends_the_list():
+    assert snapshots([0], 500, 400, lambda xs: xs.append(1)) == [('list', '[0]')] * 10 + [('list', '[0, 1]')]
+
+
+@pytest.mark.parametrize('value, change', [
+    ([0] * 900, lambda xs: xs.__setitem__(450, 1)), ([[0] * 30 for _ in range(30)], lambda xs: xs[15].__setitem__(15, False)),
+    (dict.fromkeys(range(300), 0.0), lambda d: d.update({150: -0.0})), (collections.deque(range(500)), lambda d: d.__setitem__(250, 0)),
+    (collections.OrderedDict.fromkeys(range(50)), lambda d: d.move_to_end(25)), (bytearray(500), lambda b: b.__setitem__(250, 1))])
+def test_change_is_judged_on_contents(value, change):
+    assert isinstance(snapshots(value, 50), tuple)
+    assert isinstance(snapshots(value, 50, 30, change), list)
+
+
+@pytest.mark.parametrize('value, n', [([0] * 5000, 2), ([0], 3000), (iter('abc'), 2)])
+def test_no_promise_without_checking(value, n): assert isinstance(snapshots(value, n), list)
+
+
+def test_what_cannot_change_is_a_promise_at_any_length():
+    def f(n):
+        k = 0
+        for i in range(n): k = i // 5000
+        return k
+    variables = tracetool(f, [6000])[0][1]
+    assert variables['for i in range(n):'][1]['n'] == ('int', '6000')
+    assert variables['k = i // 5000'][1]['k'] == [('int', '0')] * 10
+
+
+def test_a_rare_branch_is_read_however_late():
+    def f():
+        t = 0
+        for i in range(300_000):
+            if i % 100_000 == 99_999:
+                t += i
+            t += 0
+    assert texts(tracetool(f), 't += i', 'i') == ['99999', '199999', '299999']
+
+
+def test_no_user_code_runs():
+    ran = []
+    def spy(name): return lambda *args: ran.append(name) or 1 / 0
+    hooks = {name: spy(name) for name in '''__getattr__ __eq__ __iter__ __len__ __repr__ __str__ __bool__ __getitem__ __reduce_ex__
+                                            __hash__ __format__ __sizeof__ __reversed__ __index__ __contains__ __getstate__'''.split()}
+    hooks |= {name: property(spy(name)) for name in ('size', '__class__', 'items', 'keys')}
+    meta = type('Meta', (type,), {name: spy(f'meta {name}') for name in ('__eq__', '__hash__', '__repr__', '__getattr__')})
+    things = [meta('Thing', (base,), hooks)() for base in (object, list, dict, set, tuple, str, int, float, Exception, collections.deque)]
+    class Zone(datetime.tzinfo): __repr__ = spy('zone')
+    def f(things):
+        for thing in things:
+            box = [thing, {'k': (thing,)}, slice(thing), datetime.time(tzinfo=Zone())]
+            if box is None or False and (thing.size, thing[0], thing.other): pass  # noqa: SIM223
+        return thing
+    traces = tracetool(f, [things])
+    reports = str(traces), fmt_trace(traces), trace_why('f(things)')
+    assert ran == [] and traces.exc is None and not any('0x' in report for report in reports)
+
+
+def test_iterators_and_defaultdicts_are_left_alone():
+    def f():
+        numbers, counts = (n for n in range(3)), collections.defaultdict(int)
+        first = counts['a'] if not numbers else next(numbers)
+        return first, list(numbers), dict(counts)
+    assert tracetool(f).result == (0, [1, 2], {})
+
+
+@pytest.mark.parametrize('value', ['x' * 10**7, b'x' * 10**7, 10**100_000, dict.fromkeys(range(10**5)), set(range(10**5)), [['y' * 999] * 99] * 99],
+                         ids=lambda value: type(value).__name__)
+def test_text_is_short(value):
+    _, text = snapshots(value, 1)
+    assert len(text) < 200 and re.search(r'\(len \d+\)|bits', text)
+
+
+SECRET = 'tr0ub4dor&3-horse'
+
+
+class Client:
+    def __init__(self, key): self.api_key = key
+    def __repr__(self): return f'<Client {self.api_key}>'
+
+
+def login(user, given):
+    early = [given]
+    password = given
+    url = 'x' * 40 + password + 'y' * 200
+    headers, client = {'Authorization': f'Bearer {password}'}, Client(password)
+    for _, value in headers.items(): print(value.encode())
+    token = 'NUMBER'
+    raise ValueError(f'{user} failed with {password}', early, url, client, token)
+
+
+def test_credentials_stay_out_of_every_form(capsys):
+    given = SECRET  # noqa: F841
+    traces = tracetool(login, ['ann', SECRET], watch='given * 2')
+    traces.exc = None  # the real exception is the program's own
+    forms = [str(traces), fmt_trace(traces), json.dumps(traces), str(pickle.dumps(traces)), trace_code('login("ann", given)'),
+             trace_why('login("ann", given)'), trace_diff('login("ann", given)', 'login("bob", given)'),
+             str(tracetool(login, ['ann', SECRET], when='"url" in dir() or url'))]
+    assert [form for form in forms if 'tr0ub' in form or 'horse' in form] == []
+    assert 'NUMBER' in forms[0] and SECRET in capsys.readouterr().out
+
+
+def test_credentials_in_source_environment_and_shapes(monkeypatch):
+    monkeypatch.setenv('SERVICE_TOKEN', 'from-the-environment')
+    code = (f'import os\ndef connect(**options): return options\nfound = os.environ.get("SERVICE_TOKEN", "")\nkey = "ghp_{"a1" * 18}"\n'
+            'if not key: passwd = "never-assigned"\ndsn = "mysql://root:in-a-url@db"\nconnect(password="in-a-call")')
+    events = json.dumps(trace_execution(code)['events'])
+    for form in (trace_code(code), trace_why(code, name='found'), events):
+        assert not re.search('from-the-env|a1a1|never-assigned|in-a-url|in-a-call', form)
+    assert '<masked>' in events
