@@ -72,8 +72,8 @@ def fronts(folder):
     def pytest(n, *flags):
         (folder/'test_shop.py').write_text(f'import shop\ndef test(): assert shop.run({n}) == 0')
         python('-m', 'pytest', *flags, cwd=folder)
-    row('first `tracetool` call', *(ms(seconds('import shop; from tracetools import tracetool', f'tracetool("shop.run", [{n}], target_func="shop.revenue")', folder))
-                                    for n in SIZES))
+    first = 'tracetool("shop.run", [%d], target_func="shop.revenue")'
+    row('first `tracetool` call', *(ms(seconds('import shop; from tracetools import tracetool', first % n, folder)) for n in SIZES))
     jobs = {'untraced': shop.run, 'warm `tracetool`': lambda n: tt.tracetool(shop.run, [n], target_func=shop.revenue),
             'text report': lambda n: str(traces[n]), '`fmt_trace`': lambda n: tt.fmt_trace(traces[n]),
             '`trace_code`': lambda n: tt.trace_code(f'shop.run({n})'), '`%%trace`': magic, '`trace_why`': lambda n: tt.trace_why(f'shop.run({n})'),

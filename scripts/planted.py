@@ -57,7 +57,8 @@ def trial(library, line, source, path):
     "Whether the report holds the fault, and the share of executed statements that it shows; `None` if the fault does not qualify."
     path.write_text(source, encoding='utf-8')
     space = {'__dialog_name': '', 'lib': (lib := type(sys)('lib')), 'trace_why': trace_why}
-    exec(compile(source, str(path), 'exec'), vars(lib))
+    try: exec(compile(source, str(path), 'exec'), vars(lib))
+    except Exception: return None  # it fails on import
     for call in CALLS[library]:
         test = f"assert {call} == {eval(call, {'lib': library})!r}"
         if (outcome := tracetool(run, [test, space], timeout=1)).timed_out: return None

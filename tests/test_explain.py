@@ -62,6 +62,21 @@ CHAINS = {
             spare = [2]  # no
             return table
         build()''',
+    'contents of a returned value': '''
+        def evens(n):
+            out, spare = [], []
+            for i in range(n):
+                spare.append(i)  # no
+                out.append(2 * i)  # yes
+            return out
+        assert evens(2) == []''',
+    'a return that was not reached': '''
+        def find(xs):
+            for x in xs:
+                seen = x  # no
+                if x > 9:  # yes
+                    return x
+        find([9])''',
     'conditions and guards': '''
         def f(n, loud):
             if loud:  # no
@@ -184,6 +199,10 @@ def test_each_side_gets_its_own_copy(dialog):
     exec('stock = [1]\nclass Shop:\n    def take(self): return stock.pop()', dialog.space)
     assert dialog(trace_diff, 'left = Shop().take()\nleft', 'Shop().take()').endswith('A → 1\nB → 1')
     assert dialog.space['stock'] == [1] and 'left' not in dialog.space
+
+
+def test_both_sides_draw_the_same_random_numbers(dialog):
+    assert 'behave alike' in dialog(trace_diff, *['import random; x = random.random()'] * 2)
 
 
 def test_failing_and_endless_sides(dialog):

@@ -120,7 +120,8 @@ def test_shell_options(python, tmp_path):
     assert stopped.returncode == 124 and 'timed out' in stopped.stdout and len(stopped.stdout) <= 91
     assert 't += price' in run('why', '--name', 't', 'main.py', '5').stdout
     assert 'for price in prices:' in run('diff', 'import main; main.total([1])', 'import main; main.total([])').stdout
-    for args, words in [(['missing.py'], 'No such file'), (['--when', '1 +', 'main.py'], 'not a Python expression'), (['-o', 'main.py', 'main.py'], 'overwrite')]:
+    for args, words in [(['missing.py'], 'No such file'), (['--when', '1 +', 'main.py'], 'not a Python expression'),
+                        (['-o', 'main.py', 'main.py'], 'overwrite')]:
         assert (refused := run('run', *args)).returncode == 2 and words in refused.stderr and 'Traceback' not in refused.stderr
 
 

@@ -125,11 +125,12 @@ def test_why_argparse_takes_a_number_for_an_option():
     parser = argparse.ArgumentParser(exit_on_error=False)
     parser.add_argument('--x', type=float)
     if parser._negative_number_matcher.match('-1e3'): pytest.skip('this argparse reads -1e3 as a number')
-    first, name = trace_code('parser.parse_args(["--x", "-1e3"])'), 'argparse.ArgumentParser._parse_optional'
-    assert name in first and 'argparse.ArgumentParser._parse_known_args.<locals>.consume_optional' in first
+    name, closure = 'argparse.ArgumentParser._parse_optional', 'argparse.ArgumentParser._parse_known_args.<locals>.consume_optional'
+    first = trace_code('parser.parse_args(["--x", "-1e3"])')
+    assert name in first and closure in first
     second = trace_code('parser.parse_args(["--x", "-1e3"])', name)
     assert re.search(r'_negative_number_matcher.match\(arg_string\): +true 0, false 1.*re.compile', second) and len(second) <= 4000
-    assert 'consume_optional  argparse.py' in trace_code('parser.parse_args(["--x", "1"])', 'argparse.ArgumentParser._parse_known_args.<locals>.consume_optional')
+    assert 'consume_optional  argparse.py' in trace_code('parser.parse_args(["--x", "1"])', closure)
 
 
 def test_output_warnings_and_caught_exceptions(capsys):

@@ -125,7 +125,7 @@ def test_comprehension_shadowing_a_closure_variable_does_not_crash(python):
 
 def test_closing_a_suspended_generator():
     def gen(n):
-        for i in range(n): yield i
+        for i in range(n): yield i  # noqa: UP028
     def f():
         for n in (3, 4):
             g = gen(n)

@@ -19,13 +19,13 @@ from .history import positions
 from .log import Log, Step
 from .objects import ABSENT
 from .plan import Plan
-from .statements import FOR_LOOPS, FUNCTIONS, Row, header_parts
+from .statements import FOR_LOOPS, FUNCTIONS, Row, bound_name, header_parts
 
 # %% ../nbs/46_align.ipynb #42ea5936
 @lru_cache(4096)
 def _meaning(row: Row) -> str:
     "The row without its layout."
-    return type(row.node).__name__ + getattr(row.node, 'name', '') * isinstance(row.node, (*FUNCTIONS, ast.ClassDef)) + ''.join(map(ast.dump, header_parts(row.node)))
+    return ' '.join([type(row.node).__name__, bound_name(row.node) or '', *map(ast.dump, header_parts(row.node))])
 
 def _likeness(a: Row, b: Row) -> float:
     "How likely it is that `b` is an edit of `a`."
@@ -113,7 +113,8 @@ class Alignment:
                 n = min(len(xs), len(ys))
                 yield Difference('count', xs[n] if n < len(xs) else None, ys[n] if n < len(ys) else None, n + 1)
         for side, paired in enumerate((self.pairs, set(self.pairs.values()))):
-            yield from (Difference('count', *((steps[0], None), (None, steps[0]))[side], 1) for row, steps in self.hits[side].items() if row not in paired)
+            for step in (steps[0] for row, steps in self.hits[side].items() if row not in paired):
+                yield Difference('count', None if side else step, step if side else None, 1)
 
     def first(self, outcomes_differ: bool) -> Difference | None:
         "The difference to lead with."

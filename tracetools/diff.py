@@ -80,8 +80,10 @@ def trace_diff(
     timeout: float = 10,  # Seconds before each run is stopped; 0 for no limit
     max_chars: int = 4000,  # The most characters in the report
 ) -> str:
-    """Run two Python snippets, each in its own copy of the live namespace, and find the first statement at which they behave differently, with the values that led there.
-    Use it with a passing and a failing input, or with the old and the new version of a function. Both really run, so effects on files and services happen twice."""
+    """Run two Python snippets, each in its own copy of the live namespace,
+    and find the first statement at which they behave differently, with the values that led there.
+    Use it with a passing and a failing input, or with the old and the new version of a function.
+    Both really run, so effects on files and services happen twice."""
     snippets, max_chars, shared = [snippet(code_a), snippet(code_b)], check_budget(max_chars), set[str]()
     choose = log_chooser(target_func, *snippets)
     logs, runs = [logged(code, choose, keep_first=True) for code in snippets], []

@@ -26,22 +26,24 @@ from .values import message
 MAX_TRACE_BYTES = 4_000_000
 MAX_CHANGES = 200  # changed locals in one event
 
+_encode = json.JSONEncoder(check_circular=False).encode
+
 def _differs(old: Any, new: Any) -> bool:
     if type(old) is not type(new): return True
-    if type(new) is not Shot: return repr(old) != repr(new)
+    if type(new) is not Shot: return repr(old) != repr(new) if type(new) is float else old != new
     return old.text != new.text or (old.key != new.key and old.key is not None and new.key is not None)
 
 class _Call(Activation):
     def __init__(self, plan: Plan, log: 'EventLog', frame: FrameType):
         super().__init__(plan)
-        self.log, self.line, self.fresh_loop = log, 0, False
+        self.log, self.func, self.line, self.fresh_loop = log, frame.f_code.co_name, 0, False
         self.cameras: dict[str, Camera] = {}
         self.shots: dict[str, Any] = {}
         self.emit('call', plan.line, frame)
 
     def emit(self, event: str, line: int, frame: FrameType, extra: Callable[[], dict[str, str]] = dict) -> None:
         if self.log.stopped: return
-        try: self.log.write({'line': line, 'event': event, 'func': frame.f_code.co_name, **self._changes(frame), **extra()})
+        try: self.log.write({'step': 0, 'line': line, 'event': event, 'func': self.func, **self._changes(frame), **extra()})
         except RecursionError: pass  # too deep to look; the program must not notice
 
     def _changes(self, frame: FrameType) -> dict[str, Any]:
@@ -94,7 +96,8 @@ class EventLog(Stepping):
     def write(self, event: dict[str, Any]) -> None:
         with self._lock:
             if self.stopped: return
-            line, known = json.dumps({'step': self.step + 1, **event}) + '\n', self.studio.secrets.known
+            event['step'] = self.step + 1
+            line, known = _encode(event) + '\n', self.studio.secrets.known
             if len(known) > len(self._told):  # the reader masks them in the events that came before
                 line, self._told = json.dumps({'secrets': list(known - self._told)}) + '\n' + line, set(known)
             full = 'max_events' if self.step == self.max_events else 'max_trace_bytes' if self.size + len(line) > MAX_TRACE_BYTES - 100 else ''
@@ -124,7 +127,7 @@ def read_events(data: bytes, n_lines: int, max_events: int) -> Events:
     events: list[dict[str, Any]] = []
     secrets, reason, discarded = Secrets(), None, 0
     for line in data.split(b'\n')[:-1]:
-        try: record = json.loads(line)
+        try: record = json.loads(line.decode())
         except (ValueError, RecursionError): record = None
         match record:
             case {'stopped': 'max_events' | 'max_trace_bytes' as why} if not reason: reason = why

@@ -66,8 +66,9 @@ def trace_execution(
     max_cpu: float = 0,  # Limit on CPU seconds; 0 for none
     no_net: bool = False,  # Block the network (Linux)
     provider: str = 'local',  # Only `local` is supported
-) -> dict:
-    """Run a whole Python program in a fresh process and a temporary folder, and get what happened in order: calls, lines with the variables that changed, returns and exceptions, with branch counts, the lines that never ran, output and a verdict.
+) -> dict[str, Any]:
+    """Run a whole Python program in a fresh process and a temporary folder, and get what happened in order:
+    calls, lines with the variables that changed, returns and exceptions, with branch counts, the lines that never ran, output and a verdict.
     Use it for source text rather than live objects, or when the code may hang, crash or use too much memory. It does not protect files."""
     if not isinstance(language, str) or not re.fullmatch(r'(c?python|py) ?(3(\.\d+)*)?', language.strip().lower()):
         return _refusal(f'Cannot trace {language!r:.50}: only Python is supported', "Pass Python source, with language='python3'")

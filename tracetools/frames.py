@@ -56,10 +56,11 @@ def _namespace(frame: FrameType) -> Names:
 
 def all_variables(frame: FrameType) -> Names:
     "The frame's own variables, without a module's or a class's dunders."
-    found = read_locals(frame, local_names(frame.f_code))
-    if is_function(frame.f_code): return found
-    space = frame.f_globals if frame.f_code.co_name == '<module>' else _namespace(frame)
-    return {name: v for name, v in (space | found).items() if type(name) is str and not name.startswith('__')}
+    code = frame.f_code
+    found = read_locals(frame, local_names(code)) if code.co_nlocals or code.co_freevars or code.co_cellvars else {}
+    if is_function(code): return found
+    space = frame.f_globals if code.co_name == '<module>' else _namespace(frame)
+    return {name: v for name, v in (space | found).items() if type(name) is str and name[:2] != '__'}
 
 def name_reader(code: CodeType, names: Iterable[str]) -> Callable[[FrameType], Names]:
     "A function that gives the values that `names` have in a frame of `code`. Builtins and unbound names are left out."

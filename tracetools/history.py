@@ -43,9 +43,10 @@ def _part(plan: Plan, row: Row, name: str) -> tuple[str, str | Path]:
 
 def part_of(step: Step, name: str) -> tuple[int | None, Any]:
     "For an attribute or an item: its owner's identity, and its key."
-    owner, key = _part(step.call.plan, step.row, name)
-    if not isinstance(key, str) and step.values:
-        key = key({n: v.key if type(v) is Shot and v.key is not None else v for n, v in zip(step.row.variables, step.values)})
+    owner, selector = _part(step.call.plan, step.row, name)
+    key: Any = selector
+    if not isinstance(selector, str) and step.values:
+        key = selector({n: v.key if type(v) is Shot and v.key is not None else v for n, v in zip(step.row.variables, step.values)})
         from_the_end = type(key) is int and -100 < key < 0
         if key is ABSENT or type(key) is Shot or from_the_end: key = ANY
     return object_id(step, owner), key

@@ -5,8 +5,8 @@
 # %% auto #0
 __all__ = ['Namespace', 'isolated']
 
-# %% ../nbs/45_isolation.ipynb #a6fe2d04
-import contextlib, copy
+# %% ../nbs/45_isolation.ipynb #488f7f8a
+import contextlib, copy, random, sys
 from collections import deque
 from collections.abc import Iterator
 from types import FunctionType, ModuleType
@@ -43,6 +43,8 @@ def _reachable(code: Snippet, live: Namespace) -> Iterator[tuple[Namespace, str]
 def isolated(code: Snippet, shared: set[str]) -> Iterator[Namespace]:
     "The live namespace, holding copies until the block ends. The names of values that cannot be copied are added to `shared`."
     live, memo = live_namespaces()[0], dict[int, Any]()
+    generators = [(random.setstate, random.getstate())]
+    if numpy := sys.modules.get('numpy.random'): generators.append((numpy.set_state, numpy.get_state()))
     saved = {id(live): (live, dict(live))}
     try:
         live.update(borrowed(code))
@@ -56,6 +58,7 @@ def isolated(code: Snippet, shared: set[str]) -> Iterator[Namespace]:
             except Exception: shared.add(name)
         yield live
     finally:
+        for restore, state in generators: restore(state)  # so that both runs draw the same numbers
         for space, before in saved.values():
             for name in space.keys() - before.keys(): del space[name]
             space.update(before)

@@ -26,7 +26,7 @@ MAX_FEEDS = 1000  # calls remembered for one statement
 
 class Step:
     "One hit of one statement."
-    __slots__ = ('call', 'row', 'start', 'end', 'values', 'ids', 'taken', 'feeds', 'result', 'error')
+    __slots__ = ('call', 'row', 'start', 'end', 'values', 'ids', 'taken', 'feeds', 'result', 'result_id', 'error')
     def __init__(self, call: 'Call', row: Row, start: int):
         self.call, self.row = call, row
         self.start, self.end = start, 0   # on the log's clock; `end` is 0 until it has finished
@@ -35,7 +35,7 @@ class Step:
         self.taken = False                # did its body run next?
         self.feeds: Any = ()              # the steps of other calls that returned, yielded or raised into it
         self.result: Any = ABSENT         # what it returned or yielded
-        self.error = ''
+        self.result_id, self.error = 0, ''
 
 class Call(Activation):
     def __init__(self, plan: Plan, log: 'Log', frame: FrameType):
@@ -79,7 +79,7 @@ class Call(Activation):
     def feed(self, value: object, frame: FrameType) -> None:
         if not (step := self.step): return
         if value is not ABSENT and (value is not None or isinstance(step.row.node, ast.Return)):
-            step.result = self.log.cameras[self.plan]['return'].take(value)
+            step.result, step.result_id = self.log.cameras[self.plan]['return'].take(value), id(value)
         if receiver := self.log.step_under(frame):
             receiver.feeds = receiver.feeds or deque(maxlen=MAX_FEEDS)
             receiver.feeds.append(step)

@@ -24,7 +24,7 @@ class _Parser(ArgumentParser):
 def trace(line: str, cell: str) -> Any:
     """Run the cell as usual, and show what each statement did.
 
-    %%trace [-t NAME] [--when CONDITION] [-w EXPRESSION] [--timeout SECONDS] [--max-chars N]"""
+    Options: [-t NAME] [--when CONDITION] [-w EXPRESSION] [--timeout SECONDS] [--max-chars N]"""
     from IPython.display import display
     parser = add_options(_Parser('%%trace', add_help=False))
     try: options = parser.parse_args(shlex.split(line))

@@ -9,6 +9,7 @@ __all__ = ['ABSENT', 'SCALARS', 'mro', 'class_vars', 'class_name', 'lookup', 'Ki
 # %% ../nbs/05_objects.ipynb #7dcd5a04
 import weakref
 from collections import deque, namedtuple
+from functools import partial
 from types import BuiltinFunctionType, GetSetDescriptorType, MemberDescriptorType, ModuleType, WrapperDescriptorType
 from typing import Any
 
@@ -37,7 +38,7 @@ class Kind:
         self.native = next(_dotted(base) for base in mro(cls) if _is_native(base))  # its nearest base written in C
         self.slots = [name for base in mro(cls) if not _is_native(base)
                       for name, member in class_vars(base).items() if type(member) is MemberDescriptorType]
-        self.expiry = weakref.ref(cls, lambda _, key=id(cls), drop=_kinds.pop: drop(key, None))  # type: ignore[misc]
+        self.expiry = weakref.ref(cls, partial(_kinds.pop, id(cls)))
 
 _kinds: dict[int, Kind] = {}
 

@@ -10,7 +10,7 @@ import ast, os, weakref
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, partial
 from types import CodeType
 from typing import Any
 
@@ -302,5 +302,5 @@ def plan_of(code: CodeType, source: Source | None = None) -> Plan | None:
     key, stamp = id(code), _stamp(code.co_filename)
     if key not in _plans or _plans[key][0] != stamp:
         scope = scope_of(source or source_of(code), code)
-        _plans[key] = stamp, scope and Plan(code, scope), weakref.ref(code, lambda _, drop=_plans.pop: drop(key, None))  # type: ignore[misc]
+        _plans[key] = stamp, Plan(code, scope) if scope else None, weakref.ref(code, partial(_plans.pop, key))
     return _plans[key][1]

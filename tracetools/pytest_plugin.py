@@ -10,7 +10,8 @@ from typing import Any
 
 # %% ../nbs/56_pytest_plugin.ipynb #d96df585
 def pytest_addoption(parser: Any) -> None:
-    parser.getgroup('tracetools').addoption('--tracetools', action='store_true', help="add to each failure a trace of the project's functions that the test ran")
+    group = parser.getgroup('tracetools')
+    group.addoption('--tracetools', action='store_true', help="add to each failure a trace of the project's functions that the test ran")
 
 def pytest_configure(config: Any) -> None:
     if not config.getoption('tracetools'): return

@@ -133,9 +133,8 @@ class _Page:
         held = f', when held in {function.n_matched}' if self.summary.focused else ''
         yield function.where.rpartition(':')[0] if is_module else f"{function.name}  {function.where}  {counted(function.n_calls, 'call')}{held}"
         yield from self._table(groups)
-        # A lone call is the one in the headline.
-        if not is_module and not (function.n_calls == 1 and f'.{function.name}(' in f'.{self.summary.title}' and len(self.summary.functions) == 1 and not self.summary.library):
-            yield from self._calls(function)
+        headlined = function.n_calls == len(self.summary.functions) == 1 and f'.{function.name}(' in f'.{self.summary.title}'
+        if not (is_module or headlined): yield from self._calls(function)
 
     def _table(self, groups: list[list[Line]]) -> Iterator[str]:
         if not groups: return

@@ -12,7 +12,8 @@ from collections import deque
 from collections.abc import Iterator
 from typing import Any
 
-from .effects import called_name, calls, control_of, reads
+from .changes import Shot
+from .effects import RESULT, called_name, calls, control_of, reads
 from .frames import parameters
 from .history import ANY, History, end_of, latest, object_id, part_of, positions
 from .log import Call, Log, Step
@@ -84,15 +85,15 @@ class Slice:
             for fed in step.feeds:
                 sites = _sites(step.row, fed.call)
                 if within is None or (within.intersection(sites) if sites else not isinstance(part, ast.Name | ast.Constant)):
-                    self._feed(fed, distance)
+                    self._feed(fed, (part or getattr(step.row.node, 'value', None)) not in sites, distance)
                 followed = followed.union(sites)
         for name, whole in reads(step.row, part, followed): self.read(step, name, whole, time, distance)
 
-    def _feed(self, fed: Step, distance: int) -> None:
-        if fed.result is not ABSENT or fed.error or fed.row.first: self.add(fed, distance)
-        else:  # falling off the end was decided by the tests passed on the way
-            for row in control_of(fed.call.plan.scope).deciders(fed.row):
-                self.add(latest(self.history.tests.get((fed.call, row), []), fed.start), distance + 1)
+    def _feed(self, fed: Step, whole: bool, distance: int) -> None:
+        "Follow what a call handed back, and the tests that kept it from handing back something else."
+        if fed.result is not ABSENT or fed.error: self.add(fed, distance)
+        if whole and type(fed.result) is Shot: self.contents(fed.result_id, fed.end, distance)
+        self._bypassed(RESULT, fed.call, 0, fed.end, distance)
 
     def read(self, step: Step, name: str, whole: bool, time: int, distance: int) -> None:
         "Follow the variable `name` of `step`, as it was at `time`."

@@ -28,7 +28,7 @@ class Snippet:
     "Compiled source, ready to run under a session."
     def __init__(self, text: str):
         self.filename = f'<snippet {hash(text) & 0xffffffffffff:x}>'
-        tree = compile(text, self.filename, 'exec', ast.PyCF_ONLY_AST, dont_inherit=True)
+        tree = ast.parse(text, self.filename)
         last = tree.body[-1] if tree.body else None
         self.has_value = isinstance(last, ast.Expr)
         self.ends_in_call = isinstance(last, ast.Expr) and isinstance(last.value, ast.Call)

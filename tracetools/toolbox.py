@@ -18,8 +18,8 @@ from .why import trace_why
 
 # %% ../nbs/50_toolbox.ipynb #55192c44
 LIVE_TOOLS: list[Callable[..., Any]] = [tracetool, trace_code, trace_why, trace_diff]  # these run code in the calling process
-TOOL_REGISTRY: dict[str, Callable[..., Any]] = {
-    tool.__name__: tool for tool in (*LIVE_TOOLS, trace_execution, run_snippet, inspect_function, diff_iterations)}
+_TEXT_TOOLS: list[Callable[..., Any]] = [trace_execution, run_snippet, inspect_function, diff_iterations]
+TOOL_REGISTRY = {tool.__name__: tool for tool in LIVE_TOOLS + _TEXT_TOOLS}
 
 def tool_schemas(pname: str = 'input_schema') -> list[dict[str, Any]]:
     "Each tool's JSON schema. `pname` is the key for the parameters: OpenAI's APIs want `parameters`."

@@ -15,7 +15,7 @@ from types import FunctionType
 from typing import Any
 
 from .arrays import array_handlers
-from .masking import MASK, Secrets, is_secret_name
+from .masking import MASK, Secrets, is_innocent, is_secret_name
 from .objects import Kind, class_name, fields, is_plain_key, kind_of, lookup, mro
 from .reprs import is_small_plain, own_text
 
@@ -73,19 +73,21 @@ def dict_items(value: Any) -> Any:
 
 def _dict(value: Any, secrets: Secrets, width: int) -> str:
     items = dict_items(value)
-    def pair(kv: Any, room: int) -> str: return f'{text(kv[0], secrets, max(room // 2, 20))}: {_entry(*kv, secrets, room)}'
+    def pair(kv: Any, room: int) -> str: return f'{text(kv[0], secrets, max(room // 2, 20))}: {_entry(kv[0], kv[1], secrets, room)}'
     return _named(value, dict, _collection(items, type(items), '{}', pair, width))
 
 def _named(value: Any, base: type, body: str) -> str:
     return body if type(value) is base else f'{kind_of(value).name}({body})'
 
-def _numbers(items: list[Any] | tuple[Any, ...], width: int) -> str | None:
-    "The text of a list or tuple whose ends are plain numbers. This common case needs none of the care that the others do."
-    ends = items if len(items) <= 20 else (*items[:5], *items[-3:])
-    for end in ends:
-        if not (type(end) is float or type(end) is bool or (type(end) is int and -10**18 < end < 10**18)): return None
-    shown = repr(items) if ends is items else f'{repr(items[:5])[:-1]}, …, {repr(items[-3:])[1:]} (len {len(items)})'
-    return shown if len(shown) <= width else None
+def _quick(items: Any, width: int) -> str | None:
+    "The text of a list, tuple or dict that shows only small scalars. This common case needs none of the care that the others do."
+    long = len(items) > 20
+    if long and type(items) is dict: return None
+    for end in (*items[:5], *items[-3:]) if long else (*items, *items.values()) if type(items) is dict else items:
+        cls = type(end)
+        if not (cls is float or cls is bool or end is None or (cls is int and -10**18 < end < 10**18) or (cls is str and len(end) < 40)): return None
+    shown = f'{repr(items[:5])[:-1]}, …, {repr(items[-3:])[1:]} (len {len(items)})' if long else repr(items)
+    return shown if len(shown) <= width and is_innocent(shown) else None
 
 def _sequence(base: Any, brackets: str) -> Callable[[Any, Secrets, int], str]:
     def show(value: Any, secrets: Secrets, width: int) -> str:
@@ -103,7 +105,7 @@ def _record(value: Any, found: dict[str, Any], secrets: Secrets, width: int) -> 
     name = kind_of(value).name
     if not found: return f'<{name}>'
     if width < 20: return f'{name}(…)'
-    def pair(kv: Any) -> str: return f'{text(kv[0], secrets) if type(kv[0]) is not str else kv[0]}={_entry(*kv, secrets, width // 2)}'
+    def pair(kv: Any) -> str: return f'{text(kv[0], secrets) if type(kv[0]) is not str else kv[0]}={_entry(kv[0], kv[1], secrets, width // 2)}'
     body, whole = _fill(iter(found.items()), None, len(found), pair, width - 20)
     return f'{name}({body})' + ('' if whole else f' ({len(found)} fields)')
 
@@ -202,8 +204,8 @@ def text(value: Any, secrets: Secrets, width: int = WIDTH) -> str:
     try:
         if _formatters and (formatter := formatter_for(value)): return shorten(secrets.scrub(formatter(value)), 2 * width)
         if cls is float or cls is bool or value is None or (cls is int and -10**18 < value < 10**18): return repr(value)
-        if cls is str and len(value) < 10 and not secrets.known and '=' not in value: return repr(value)  # too short for any shape
-        if (cls is list or cls is tuple) and not _formatters and (quick := _numbers(value, width)): return quick
+        if cls is str and len(value) <= width and not secrets.known and is_innocent(value): return repr(value)
+        if (cls is list or cls is tuple or cls is dict) and not _formatters and (quick := _quick(value, width)): return quick
         return _text_function(kind_of(value))(value, secrets, width)
     except RecursionError: raise
     except Exception: return f'<{kind_of(value).name}>'  # half-built, or being changed by another thread

@@ -9,6 +9,8 @@ __all__ = ['facts', 'place', 'statement', 'by_row', 'chain', 'outcome', 'ask_fai
 # %% ../nbs/44_why.ipynb #0fae9eae
 import ast
 from collections.abc import Iterable, Iterator
+from functools import cache
+from itertools import groupby
 from typing import Any
 
 from .changes import Shot, Studio
@@ -19,13 +21,14 @@ from .history import object_id
 from .log import Log, Step
 from .objects import ABSENT, SCALARS
 from .picks import RARE, join, pick, within
+from .plan import Plan
 from .report import counted, ending, most_that_fits, one_line
 from .running import Run, check_number
 from .selection import Chooser, users_own
 from .slicing import Slice
 from .snippets import Snippet, as_list, chooser, run_live, snippet
 from .source import check_text, short_label
-from .statements import FOR_LOOPS, Row
+from .statements import FOR_LOOPS, Row, header_parts
 from .summary import Summary, result_text
 from .traces import FullResponse
 from .values import shorten
@@ -49,7 +52,8 @@ def facts(steps: list[Step], studio: Studio, width: int = 60) -> list[str]:
     "What some hits of one statement gave: outcomes, results and variables."
     row, found = steps[0].row, list(_outcomes(steps))
     if results := [step.result for step in steps if step.result is not ABSENT]: found.append(f'→ {_series(results, studio, width)}')
-    for n, (name, node) in enumerate(row.variables.items()):
+    written = writes(row)
+    for n, (name, node) in sorted(enumerate(row.variables.items()), key=lambda v: v[1][0] not in (*written.stored, *written.mutated)):
         spent = isinstance(row.node, FOR_LOOPS) and not isinstance(getattr(node, 'ctx', None), ast.Load)
         shots = [s.values[n] for s in steps if s.values and s.values[n] is not ABSENT and (s.taken or not spent)]
         if not shots or any(other.startswith(f'{name}.') for other in row.variables): continue
@@ -68,18 +72,21 @@ def by_row(steps: Iterable[Step]) -> dict[Row, list[Step]]:
     for step in sorted(steps, key=lambda step: step.end or step.start, reverse=True): rows.setdefault(step.row, []).append(step)
     return {row: found[::-1] for row, found in rows.items()}
 
-# %% ../nbs/44_why.ipynb #c1b09e57
-def _chain_lines(rows: dict[Row, list[Step]], found: Slice, studio: Studio, width: int, most: int) -> Iterator[str]:
-    plan = None
-    for row, steps in rows.items():
-        if steps[0].call.plan is not plan:
-            plan = steps[0].call.plan
-            yield short_label(plan.filename) + ('' if plan.name == '<module>' else f' {plan.name}')
-        said = facts(steps, studio, width)
-        if len(said) > most: said[most:] = [f'+{len(said) - most}']
-        if not row.is_loop and not found.untaken.isdisjoint(steps): said.append('the other branch would have set it')
-        if row in found.approximate: said.append('assumed to change its object')
-        yield f"{row.line:4} {f'×{len(steps)} ' * (len(steps) > 1)}{statement(steps[0], studio, 40 + width)}  {'; '.join(said)}".rstrip()
+# %% ../nbs/44_why.ipynb #4399a5cc
+_COMPUTING = (ast.BinOp, ast.UnaryOp, ast.BoolOp, ast.Compare, ast.IfExp, ast.operator)
+
+def _computes(row: Row) -> bool:
+    nodes = [node for part in header_parts(row.node) for node in ast.walk(part)]
+    return isinstance(row.node, ast.If | ast.While) or any(isinstance(n, _COMPUTING) or type(getattr(n, 'value', None)) in (int, float) for n in nodes)
+
+def _chain_line(steps: list[Step], found: Slice, studio: Studio, width: int, most: int) -> str:
+    row, said = steps[0].row, facts(steps, studio, width)
+    said = said[:most] + [f'+{len(said) - most}'] * (len(said) > most) if most > 1 else [shorten(fact, 2 * width) for fact in said[:1]]
+    if most > 1 and not row.is_loop and not found.untaken.isdisjoint(steps): said.append('the other branch would have set it')
+    if row in found.approximate: said.append('assumed to change its object')
+    return f"{row.line:4} {f'×{len(steps)} ' * (len(steps) > 1)}{statement(steps[0], studio, 50 + width)}  {'; '.join(said)}".rstrip()
+
+def _heading(plan: Plan) -> str: return short_label(plan.filename) + ('' if plan.name == '<module>' else f' {plan.name}')
 
 def _caveats(log: Log, found: Slice) -> Iterator[str]:
     if log.outgrown: yield f'The run outgrew the log, which keeps the last {log.limit:,} steps; earlier causes are missing.'
@@ -91,14 +98,21 @@ def chain(log: Log, found: Slice, head: list[str], max_chars: int) -> str:
     "The report of a slice, under the lines `head`."
     rows, studio = by_row(found.distance), log.studio
     for row in rows: studio.secrets.spot_source(row.text)
-    nearest = sorted(rows, key=lambda row: min(map(found.distance.__getitem__, rows[row])))
-    def draw(n: int, width: int = 30, most: int = 3) -> str:
-        kept = set(nearest[:n])
-        lines = _chain_lines({row: steps for row, steps in rows.items() if row in kept}, found, studio, width, most)
-        more = [f"Left out: {counted(len(rows) - n, 'statement')} farther from it. Raise max_chars, or ask about name= and line="] * (n < len(rows))
+    distance = {row: min(map(found.distance.__getitem__, steps)) for row, steps in rows.items()}
+    nearest = sorted(rows, key=lambda row: (distance[row] > 3 and not _computes(row), distance[row]))
+    @cache
+    def line(row: Row, width: int, most: int) -> str: return _chain_line(rows[row], found, studio, width, most)
+    def plan(row: Row) -> Plan: return rows[row][0].call.plan
+    functions = list(dict.fromkeys(map(plan, rows)))
+    def draw(n: int, width: int = 14, most: int = 1) -> str:
+        kept = [row for row in rows if row in chosen] if (chosen := set(nearest[:n])) else []
+        if most == 1: kept.sort(key=lambda row: functions.index(plan(row)))  # each function's heading only once
+        lines = [text for owner, group in groupby(kept, plan) for text in (_heading(owner), *(line(row, width, most) for row in group))]
+        gone = [f"{counted(len(rows) - n, 'statement')}, and "] * (n < len(rows))
+        more = [f"Left out: {''.join(gone)}all but one value on each line. Raise max_chars, or ask about name= and line="] * (most == 1)
         tally = f'{len(rows)} of the {len(found.history.hits)} statements that ran bear on it, nearest first:'
         return '\n'.join([*head, *([tally] if rows else []), *lines, *_caveats(log, found), *more])
-    for width, most in ((80, 10), (50, 6)) if len(rows) * 30 < max_chars else ():
+    for width, most in ((80, 10), (50, 6), (30, 3)) if len(rows) * 30 < max_chars else ():
         if len(text := draw(len(rows), width, most)) <= max_chars: return text
     return most_that_fits(draw, min(len(rows), max_chars // 10), max_chars)
 
@@ -159,7 +173,8 @@ def trace_why(
     timeout: float = 10,  # Seconds before the run is stopped; 0 for no limit
     max_chars: int = 4000,  # The most characters in the report
 ) -> str:
-    """Run Python code and explain where a value came from: the chain of executed statements that produced it, nearest first, with their values and the conditions that decided them.
+    """Run Python code and explain where a value came from: the chain of executed statements that produced it,
+    nearest first, with their values and the conditions that decided them.
     Use it when a result is wrong or an assert fails and the cause is somewhere earlier. The code really runs, each time you call this."""
     compiled, max_chars = snippet(code), check_budget(max_chars)
     if name: check_text(name, 'name', 1000)

@@ -1,0 +1,24 @@
+"The layers hold."
+import re
+from pathlib import Path
+
+ROOT = Path(__file__).parents[1]
+ORDER = [path.stem[3:] for path in sorted(ROOT.glob('nbs/[0-9]*.ipynb'))]
+
+
+def source(name): return (ROOT/'tracetools'/f'{name}.py').read_text(encoding='utf-8')
+
+
+def test_imports_point_upward():
+    imports = [(name, imported) for name in ORDER for imported in re.findall(r'(?m)^ *from (?:tracetools)?\.(\w+) import', source(name))]
+    assert len(imports) > 100 and [pair for pair in imports if ORDER.index(pair[1]) >= ORDER.index(pair[0])] == []
+
+
+def test_only_the_monitor_calls_sys_monitoring():
+    assert [name for name in ORDER if re.search(r'(?<!`)sys\.monitoring\b(?! tool)', source(name))] == ['monitor']
+
+
+def test_the_child_loads_only_the_standard_library(python):
+    done = python('-c', 'import sys; before = {*sys.modules}; import tracetools.child, tracetools.events, tracetools.census\n'
+                        'print({name.partition(".")[0] for name in sys.modules.keys() - before} - sys.stdlib_module_names)')
+    assert done.stdout == "{'tracetools'}\n"
