@@ -32,11 +32,11 @@ def with_empty_callback(target, job):
     monitoring.free_tool_id(3)
 
 
-def compare(run, target, scale):
+def compare(run, target, scale, rounds):
     def job(): run(scale)
     plain, ours, empty, after = best(job, lambda: str(tracetool(run, [scale], target_func=target, timeout=0)),
-                                     lambda: with_empty_callback(target, job), job)
-    profiler, = best(lambda: profiled(target, job))  # last, since it changes the function's code
+                                     lambda: with_empty_callback(target, job), job, rounds=rounds)
+    profiler, = best(lambda: profiled(target, job), rounds=rounds)  # last, since it changes the function's code
     hits = sum(line.hits or 0 for line in tracetool(run, [scale], target_func=target, timeout=0).summary.functions[0].lines)
     row(run.__name__, f'{hits:,}', ms(plain), ours / plain, ours / profiler, ours / empty, after / plain)
     return ours / profiler, ours / empty
@@ -44,11 +44,14 @@ def compare(run, target, scale):
 
 def long_runs(scale):
     heading(f'Long runs at scale {scale}', 'Workload', 'Hits', 'Untraced', '÷ untraced', '÷ line_profiler', '÷ empty LINE', 'Afterwards')
+    rounds = 3 if scale <= 1 else 1
+    ratios = [compare(run, target, scale, rounds) for run, target in workloads.LONG]
+    row('geometric mean', '', '', '', *map(geometric_mean, zip(*ratios)), '')
+    # These two stay out of the mean: the first is not a long run, and line events are so slow on the second that it would flatter us.
+    compare(workloads.numpy_and_pandas, workloads.numpy_and_pandas, scale, rounds)
     with tempfile.TemporaryDirectory() as folder:
         long_function = module_from(Path(folder)/'long.py', workloads.long_function_source()).long_function
-        ratios = [compare(run, target, scale) for run, target in [*workloads.LONG, (long_function, long_function)]]
-    row('geometric mean', '', '', '', *map(geometric_mean, zip(*ratios)), '')
-    compare(workloads.numpy_and_pandas, workloads.numpy_and_pandas, scale)
+        if scale <= 1: compare(long_function, long_function, scale, 1)
 
 
 def demo(n, m='x'):
@@ -64,13 +67,16 @@ def count(n):
     return total
 
 
+def calls(n): return [count(0) for _ in range(n)]
+
+
 def peek(xs):
     total = 0
     for i in range(2000): total += xs[i]
     return total
 
 
-def outside(job): return job(.3)
+def outside(job): return job(1)
 
 
 def peak_memory(job):
@@ -92,15 +98,17 @@ def small_runs():
     versus('1,000 iterations ÷ snoop', thousand, lambda: snoop.Config(out=io.StringIO()).snoop(count)(1000))
     versus('1,000 iterations ÷ tracefunc', thousand, lambda: tracefunc(count, 1000), 1)
     for job in (workloads.loop, workloads.recursion, workloads.exceptions):
-        versus(f'outside the target, {job.__name__} ÷ untraced', lambda j=job: tracetool(outside, [j]), lambda j=job: outside(j), 15)
+        versus(f'outside the target, {job.__name__} ÷ untraced', lambda j=job: tracetool(outside, [j]), lambda j=job: outside(j), 9)
     huge, small = list(range(10_000_000)), list(range(2000))
     versus('10 million items in scope ÷ 2,000', lambda: tracetool(peek, [huge]), lambda: tracetool(peek, [small]), 15)
     versus('`when` on a million hits ÷ untraced', lambda: tracetool(count, [500_000], when='i == 400_000'), lambda: count(500_000), 2)
+    versus('`when` on 200,000 calls ÷ untraced', lambda: tracetool(calls, [200_000], target_func=count, when='n > 1'), lambda: calls(200_000), 2)
     for n in (20_000, 500_000):
         versus(f'`trace_why`, {2 * n:,} hits ÷ untraced', lambda n=n: trace_why(f'count({n})', timeout=0), lambda n=n: count(n), 2)
     versus('`trace_diff`, 40,000 hits each ÷ untraced', lambda: trace_diff('count(20_000)', 'count(20_001)'), lambda: count(40_001), 2)
     few, many = (peak_memory(lambda n=n: tracetool(count, [n], timeout=0)) for n in (10_000, 1_000_000))
     row('peak memory, 2 million hits ÷ 20,000', f'{many // 1024} KB', f'{few // 1024} KB', many / few)
+    row('peak memory, an endless loop for 10 s', f'{peak_memory(lambda: tracetool(count, [10**15])) // 1024} KB', '', '')
 
 
 if __name__ == '__main__':

@@ -49,6 +49,14 @@ def test_bad_row_700_000_of_a_million():
     assert "r={'qty': 1, 'price': '2,50'}" in report(revenue, [data], timeout=0)
 
 
+def test_bad_row_in_a_late_call():
+    def cost(r):
+        price = r['price']
+        return price * r['qty']
+    text = report(lambda: sum(map(cost, rows(5000, 4000, -7))), target_func=cost, when='price < 0')
+    assert "#4001 (r={'qty': 2, 'price': -7}; as they were when `when` held) → -14" in text
+
+
 def test_wrong_result_in_call_40_of_50():
     def square(n):
         if n == 40: return n + n

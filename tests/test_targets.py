@@ -137,6 +137,11 @@ def test_nested_code_belongs_to_its_call():
     assert [(hits(traces, n)['return k'], hits(traces, n)['size = n']) for n in range(2)] == [(2, 1), (3, 1)]
 
 
+def test_generic_classes_and_functions():
+    report = trace_code('class Box[T]:\n    size = 2\n    def get[U](self, x: U): return x\nBox().get(1)')
+    assert 'never ran' not in report and 'size = 2' in report and 'return x' in report
+
+
 async def ticks(n):
     for i in range(n): await asyncio.sleep(0)  # noqa: B007
     return n

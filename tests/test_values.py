@@ -38,6 +38,16 @@ def test_change_is_judged_on_contents(value, change):
 def test_no_promise_without_checking(value, n): assert isinstance(snapshots(value, n), list)
 
 
+def test_running_out_of_budget_is_not_a_change():
+    found = snapshots([{'a': n / 2, 'b': 'text'} for n in range(1000)], 1500)
+    assert isinstance(found, list) and len(found) == 10
+
+
+def test_labelled_credentials_in_pandas():
+    import pandas as pd
+    assert snapshots(pd.Series({'api_key': 'abcdef'}), 1)[1].count('<masked>') == 1
+
+
 def test_what_cannot_change_is_a_promise_at_any_length():
     def f(n):
         k = 0

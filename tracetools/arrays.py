@@ -44,7 +44,9 @@ def _tensor(t: Any, show: Show) -> str:
 def _labels(index: Any, show: Show) -> str: return _flat(_ends(len(index), lambda s: index[s].tolist()), show)
 
 def _series(s: Any, show: Show) -> str:
-    values = _flat(_ends(len(s), lambda part: s.iloc[part].tolist()), show)
+    ends = _ends(len(s), lambda part: list(zip(s.index[part].tolist(), s.iloc[part].tolist())))
+    for pair in ends: show(pair)  # seeing a value beside its label is what tells that it is a credential
+    values = _flat([pair if pair is ... else pair[1] for pair in ends], show)
     return f'Series({s.shape} {s.dtype}{_nans(s.size, lambda: s.isna().sum())}) {values} index {_labels(s.index, show)}'
 
 def _frame(df: Any, show: Show) -> str:

@@ -36,6 +36,7 @@ class Deadline(Session):
         super().__init__()
         self.run, self.seconds, self.ends = run, seconds, math.inf
         self.strikes: dict[int, tuple[float, BaseException]] = {}  # each thread's first
+        self.waiting = 0   # a thread that only waits for the run, and is spared
         self._loop_heads: set[tuple[int, int]] = set()
         self.over = False  # set by the runner as soon as it has control again
         self._cancelled, self._switching = _thread.allocate_lock(), _thread.allocate_lock()
@@ -71,7 +72,8 @@ class Deadline(Session):
 
     def _strike(self, code: CodeType, gentle: bool) -> None:
         ident, now = threading.get_ident(), time.monotonic()
-        if code.co_filename.startswith(_SPARED) or (self.over and ident == self.run.opener) or not self.run.owns_thread(): return
+        if ident == self.waiting or (self.over and ident == self.run.opener): return
+        if code.co_filename.startswith(_SPARED) or not self.run.owns_thread(): return
         if is_library(code.co_filename) and (caller := frame_of(code).f_back) and caller.f_code.co_filename.startswith(_ASYNCIO):
             if not code.co_flags & COROUTINE: return  # a helper of the event loop
         if ident in self.strikes:

@@ -12,7 +12,7 @@ from types import FrameType
 from typing import Any
 
 from .changes import Camera, Studio
-from .frames import COROUTINE, is_function, parameters, read_locals, row_reader
+from .frames import COROUTINE, call_cameras, is_function, parameters, read_locals, row_reader
 from .masking import is_secret_name
 from .objects import ABSENT, kind_of
 from .plan import END, LOOP, START, Marks, Plan
@@ -44,8 +44,7 @@ class Call(Activation):
         self.globals = id(frame.f_globals)
         self.step: Step | None = None  # the latest
         self.asking = False            # has a `for` just started, so that its first request is the same step?
-        cameras = log.cameras.get(plan) or log.cameras.setdefault(plan, {
-            name: Camera(log.studio, is_secret_name(name), True) for name in ('return', *parameters(frame.f_code))})
+        cameras = log.cameras.get(plan) or log.cameras.setdefault(plan, call_cameras(frame.f_code, log.studio))
         arguments = read_locals(frame, parameters(frame.f_code)) if is_function(frame.f_code) else {}
         self.arguments = {name: (cameras[name].take(value), id(value)) for name, value in arguments.items()}
 

@@ -27,7 +27,7 @@ def code(text: str, indent: int = 0) -> str:
 def block(text: str) -> str:
     "`text` as a fenced block that nothing in it can close."
     fence = '`' * max([3, *(len(run) + 1 for run in re.findall('`+', text))])
-    return f"{fence}text\n{text.removesuffix('\n')}\n{fence}"
+    return f"{fence}\n{text.removesuffix('\n')}\n{fence}"
 
 def table(heads: str, alignments: str, rows: Iterable[Iterable[object]]) -> str:
     return '\n'.join([f'| {heads} |', alignments, *('| ' + ' | '.join(map(str, row)) + ' |' for row in rows)])
@@ -42,12 +42,20 @@ def _source(line: Line) -> str:
     if len(rest) > 5: rest[4:] = [f'  … {len(rest) - 4} more lines']
     return code('\n'.join(shorten(part, 160) for part in (first, *rest)), 4 * line.depth)
 
+def _wrapped(values: str, width: int = 70) -> str:
+    "Long series go on several lines; otherwise the browser would squeeze the source column to make room."
+    lines = ['']
+    for piece in re.split(r'(?= → | … \d+ more … )', values):
+        if lines[-1] and len(lines[-1] + piece) > width: lines.append(' ')
+        lines[-1] += piece
+    return code('\n'.join(lines))
+
 def _rows(lines: list[Line], focused: bool) -> Iterator[tuple[str, object, str]]:
     for stretch in stretches(lines):
         line = stretch[0]
         if line.opens: yield code(line.opens, 4 * (line.depth - 1)), '', ''
         notes = [never_ran(stretch)] if line.hits is None else [*line.notes, *unchecked(line, focused)]
-        values = [code(f"{v.name}: {series(v, MAX_RANK, ' → ', 110)}") for v in line.variables if v.picks]
+        values = [_wrapped(f"{v.name}: {series(v, MAX_RANK, ' → ', 90)}") for v in line.variables if v.picks]
         remarks = ['*' + re.sub(r'[^\w ,×]|_', lambda found: f'&#{ord(found[0])};', note) + '*' for note in notes]
         yield _source(line), '–' if line.hits is None else line.hits, '<br>'.join(values + remarks)
 

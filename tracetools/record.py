@@ -14,7 +14,7 @@ from typing import Any
 from .changes import FIRST_LOOKS, UNBOUND, Camera, Shot, Studio
 from .counting import Counting, Cursor, Edge, Track
 from .deadline import frames_above
-from .frames import Expression, local_names, parameters, read_locals, row_reader
+from .frames import Expression, call_cameras, local_names, parameters, read_locals, row_reader
 from .masking import is_secret_name
 from .objects import ABSENT, class_name
 from .plan import Marks, Plan
@@ -54,15 +54,16 @@ class Table:
 
 class Call:
     "The arguments and outcome of one call."
-    def __init__(self, number: int, arguments: dict[str, Any]):
+    def __init__(self, number: int, arguments: dict[str, Any], late: bool):
         self.number, self.arguments = number, arguments
+        self.late = late  # were the arguments read when the condition first held, rather than on entry?
         self.result: Any = ABSENT
         self.error = ''
 
 class Target:
     "Everything recorded about one function."
-    def __init__(self, plan: Plan):
-        self.plan, self.parameters = plan, parameters(plan.code)
+    def __init__(self, plan: Plan, studio: Studio):
+        self.plan, self.parameters, self.cameras = plan, parameters(plan.code), call_cameras(plan.code, studio)
         self.tables: list[Table] = []
         self.rest = Table()
         self.calls: list[Call] = []
@@ -127,11 +128,15 @@ class CallTrack(InnerTrack):
         target, recorder = self.target, self.recorder
         self.table, self.call, self.number = None, None, target.numbered + 1
         self.entry.n = target.numbered
-        if len(target.calls) < MAX_CALLS:
-            arguments = read_locals(frame, target.parameters)
-            self.call = Call(self.number, {name: recorder.shoot(value, name) for name, value in arguments.items()})
-        if not recorder.when or recorder.when.evaluate(self.plan, frame, self.number) is True: self.admit(frame)
+        matched = not recorder.when or recorder.when.evaluate(self.plan, frame, self.number) is True
+        # Few calls match, so a long search stops taking every call's arguments on the chance.
+        if len(target.calls) < MAX_CALLS and (matched or self.number <= CHECKS_PER_ROW): self.call = self._call(frame)
+        if matched: self.admit(frame)
         target.numbered += 1
+
+    def _call(self, frame: FrameType, late: bool = False) -> Call:
+        arguments = read_locals(frame, self.target.parameters) if frame.f_code is self.plan.code else {}
+        return Call(self.number, {name: self.target.cameras[name].take(value) for name, value in arguments.items()}, late)
 
     def admit(self, frame: FrameType) -> None:
         "List this call, and give it a table."
@@ -139,7 +144,9 @@ class CallTrack(InnerTrack):
         own = len(target.tables) < MAX_TRACES
         self.table = Table(self.number, recorder.stack(frame, self.plan)) if own else target.rest
         if own: target.tables.append(self.table)
-        if self.call and len(target.calls) < MAX_CALLS: target.calls.append(self.call)
+        if len(target.calls) < MAX_CALLS:
+            self.call = self.call or self._call(frame, late=True)
+            target.calls.append(self.call)
         if not recorder.when: self.done = self.table.done
         target.n_matched += 1
 
@@ -148,7 +155,7 @@ class CallTrack(InnerTrack):
         recorder.clock = target.last_active = recorder.clock + 1
         try:
             if self.call and self.table:
-                if error is None: self.call.result = recorder.shoot(value, self.plan.name.rpartition('.')[2])
+                if error is None: self.call.result = target.cameras['return'].take(value)
                 else: self.call.error = class_name(type(error))
             if recorder.when and self.table in (None, target.rest):
                 self.settle()
@@ -175,8 +182,6 @@ class Recorder(Counting):
         self.base: FrameType | None = None      # stacks start at this frame
         self.n_held = self.clock = 0
 
-    def shoot(self, value: object, name: str) -> Any: return Camera(self.studio, is_secret_name(name)).take(value)
-
     def track_for(self, plan: Plan, frame: FrameType, cursor: Cursor) -> tuple[Track, bool]:
         root = self.holders[id(frame.f_code)][1]
         target = self.records.get(root) or self._first_call(root, frame)
@@ -192,7 +197,7 @@ class Recorder(Counting):
 
     def _first_call(self, plan: Plan, frame: FrameType) -> Target:
         self.studio.secrets.spot_scope(frame.f_globals, [row.text for row in plan.scope.outline])
-        return self.records.setdefault(plan, Target(plan))
+        return self.records.setdefault(plan, Target(plan, self.studio))
 
     def _inner_track(self, plan: Plan, target: Target, cursor: Cursor) -> tuple[Track, bool]:
         running = next((t for t, _ in cursor.tracks() if isinstance(t, InnerTrack) and t.holder.target is target), None)

@@ -34,13 +34,15 @@ def _in_thread(work: Callable[[], Any], deadline: Deadline) -> Any:
         except BaseException as e: errors.append(e)
     thread = threading.Thread(target=contextvars.copy_context().run, args=(main,), daemon=True)
     deadline.run.threads.add(thread)  # at a debugger's prompt, the session would not hear of it
-    thread.start()
+    deadline.waiting = threading.get_ident()
     try:
+        thread.start()
         while thread.is_alive(): thread.join(0.1)
     except KeyboardInterrupt as interrupt:
         deadline.expire()  # Ctrl-C reaches only this thread, and the helper has to stop too
         thread.join(1)
         raise interrupt.with_traceback(errors[0].__traceback__ if errors else None) from None
+    finally: deadline.waiting = 0
     if errors: raise errors[0]
     return results[0]
 

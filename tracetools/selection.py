@@ -32,9 +32,9 @@ class Passed(NamedTuple):
 
 def _held_codes(code: CodeType) -> list[CodeType]:
     "What belongs to a call of `code`. For a module that is its class bodies and comprehensions, but not its functions."
-    if is_function(code): return list(nested_codes(code))
-    inner = [c for c in code.co_consts if isinstance(c, CodeType) and (not is_function(c) or c.co_name.endswith(('expr>', 'comp>')))]
-    return [code, *(held for const in inner for held in _held_codes(const))]
+    if is_function(code) and not code.co_name.startswith('<generic'): return list(nested_codes(code))
+    def is_held(c: CodeType) -> bool: return not is_function(c) or c.co_name.endswith(('expr>', 'comp>')) or c.co_name.startswith('<generic')
+    return [code, *(held for const in code.co_consts if isinstance(const, CodeType) and is_held(const) for held in _held_codes(const))]
 
 class Selection(Session):
     "A session that follows some code and lets the rest run at full speed."

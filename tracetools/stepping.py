@@ -32,7 +32,7 @@ class Stepping(Selection):
     def entered(self, plan: Plan, frame: FrameType) -> Activation: raise NotImplementedError
 
     def on_py_start(self, code: CodeType, offset: int) -> object:
-        if code.co_name.endswith(('expr>', 'comp>')): return None  # part of the statement that holds it
+        if code.co_name.endswith(('expr>', 'comp>')): return self.dismiss(code)  # part of the statement that holds it
         if not (plan := self.follow(code, CALL_EVENTS & ~events.PY_RESUME | events.INSTRUCTION)): return self.dismiss(code)
         frame = frame_of(code)
         if self.owns_thread(): self.active[id(frame)] = self.entered(plan, frame)

@@ -16,7 +16,7 @@ from .changes import FIRST_LOOKS, Shot, Studio
 from .failure import Failure, Snapshot, failure_of
 from .masking import Secrets
 from .objects import ABSENT
-from .picks import MAX_RANK, Pick, pick, run_starts
+from .picks import MAX_RANK, Pick, pick, run_starts, were_compared
 from .plan import KEPT, START, Mark, hit
 from .record import Call, Recorder, Table, Target
 from .running import MAX_ITEMS, Run
@@ -87,15 +87,14 @@ def _steady_names(scope: Scope) -> set[str]:
 def _is_constant(shots: list[Any], hits: int, steady: bool) -> bool:
     first = shots[0]
     if steady and (type(first) is not Shot or first.frozen): return True
-    return len(shots) == hits and (hits == 1 or type(first) is not Shot or first.key is not None)
+    return len(shots) == hits and (hits == 1 or were_compared(shots))
 
 def _variable(name: str, role: str, shots: list[Any], shown: list[Any], hits: int, steady: bool, studio: Studio) -> Variable:
     picks = [Pick(start, length, studio.snapshot(shot)[1], rank) for start, length, shot, rank in pick(shown)]
     changes = [p.start for p in picks[1:2]] if shown is shots else run_starts(shots)[1:2]
     if not changes and _is_constant(shots, hits, steady): return Variable(name, picks, studio.snapshot(shots[0]), True, role)
     firsts = shots[:FIRST_LOOKS] + [shots[i] for i in changes if i >= FIRST_LOOKS]
-    compared = not any(type(shot) is Shot and shot.key is None for shot in set(shots))
-    return Variable(name, picks, list(map(studio.snapshot, firsts)), compared, role)
+    return Variable(name, picks, list(map(studio.snapshot, firsts)), were_compared(shots), role)
 
 def _variables(row: Row, tables: list[Table], hits: int, scope: Scope | None, studio: Studio) -> Iterator[Variable]:
     "The row's variables over `tables`. `scope` is given if those cover just one call."
@@ -156,6 +155,7 @@ def _stack(frames: list[tuple[str, str, int]]) -> str:
 
 def _call_text(call: Call, studio: Studio) -> str:
     arguments = ', '.join(f'{name}={studio.snapshot(shot)[1]}' for name, shot in call.arguments.items())
+    if call.late: arguments += '; as they were when `when` held'
     if call.result is not ABSENT: return f'({arguments}) → {studio.snapshot(call.result)[1]}'
     return f'({arguments}) ' + ('unfinished' if call.error in ('', 'Stopped', 'GeneratorExit') else f'raised {call.error}')
 

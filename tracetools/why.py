@@ -13,14 +13,14 @@ from functools import cache
 from itertools import groupby
 from typing import Any
 
-from .changes import Shot, Studio
+from .changes import Studio
 from .core import check_budget, from_json, tool
 from .effects import writes
 from .failure import failure_of
 from .history import object_id
 from .log import Log, Step
 from .objects import ABSENT, SCALARS
-from .picks import RARE, join, pick, within
+from .picks import RARE, join, pick, were_compared, within
 from .plan import Plan
 from .report import counted, ending, most_that_fits, one_line
 from .running import Run, check_number
@@ -36,7 +36,7 @@ from .values import shorten
 # %% ../nbs/44_why.ipynb #1642b3f9
 def _series(shots: list[Any], studio: Studio, width: int) -> str:
     picks = [p._replace(value=shorten(studio.snapshot(p.value)[1], width)) for p in pick(shots)]
-    compared = not any(type(shot) is Shot and shot.key is None for shot in shots)
+    compared = were_compared(shots)
     if len(picks) == 1 and (compared or len(shots) == 1): return picks[0].value
     return join(within(picks, RARE), ', ', compared)
 
