@@ -342,6 +342,7 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                     'tracetools.monitor.Session.open': ('monitor.html#session.open', 'tracetools/monitor.py'),
                                     'tracetools.monitor.Session.owns_thread': ('monitor.html#session.owns_thread', 'tracetools/monitor.py'),
                                     'tracetools.monitor.Session.started': ('monitor.html#session.started', 'tracetools/monitor.py'),
+                                    'tracetools.monitor.Session.wants': ('monitor.html#session.wants', 'tracetools/monitor.py'),
                                     'tracetools.monitor.Session.watch': ('monitor.html#session.watch', 'tracetools/monitor.py'),
                                     'tracetools.monitor._fan_out': ('monitor.html#_fan_out', 'tracetools/monitor.py'),
                                     'tracetools.monitor._free_ids': ('monitor.html#_free_ids', 'tracetools/monitor.py'),

@@ -49,7 +49,7 @@ def _contents_function(kind: Kind) -> Callable[[Any], Any]:
 
 # %% ../nbs/10_changes.ipynb #7d37d9a9
 _MAX_BYTES = 250_000
-_OBJECT_COST = 300  # an object costs about as much time as this many bytes of plain data
+_OBJECT_COST = 700  # an object costs about as much time as this many bytes of plain data
 
 class _Digest:
     "A file that keeps only a hash of what is written to it."
@@ -96,12 +96,12 @@ class Shot:
 
 UNBOUND = Shot('NameError', '<unavailable>')
 FIRST_LOOKS = 10
-_CHEAP = 600  # a value that takes less work than this is compared even when the budget is spent
+_CHEAP = 1000  # a value that takes less work than this is compared even when the budget is spent
 
 class Studio:
     "What the cameras of one run share: its secrets, and the work that may still go into comparing."
     def __init__(self, budget: int = 6_000_000):
-        self.secrets, self.budget = Secrets(), budget
+        self.secrets, self.budget, self.n_texts = Secrets(), budget, 0
         self.recent: dict[int, Shot] = {}  # by fingerprint: neighbouring statements mostly see the same values
 
     def snapshot(self, shot: Any) -> tuple[str, str]:
@@ -145,6 +145,7 @@ class Camera:
         # If its first values had no secret fields, the later ones are searched only as far as their text goes.
         if self.looks <= 2 or self.holds_secrets: self.holds_secrets |= studio.secrets.search(value)
         shot = Shot(kind_of(value).name, text(value, studio.secrets), key, self.looks == 1 and _is_frozen(value))
+        studio.n_texts += 1
         if len(studio.recent) > 100: studio.recent.clear()
         if key is not None and self.looks > 2: studio.recent[key] = shot
         if (shot.key, shot.text) != (last.key, last.text): self.last = shot

@@ -111,7 +111,7 @@ class Counting(Selection):
         "The number of this thread's innermost call on `track`; 0 if there is none."
         return next((number for running, number in self._cursor().tracks() if running is track), 0)
 
-    # The hot path.
+    # The hot path. A shared helper would cost as much as the work itself, so these repeat their first lines.
     def on_instruction(self, code: CodeType, offset: int) -> object:
         try:
             cursor = self._local.cursor
@@ -172,8 +172,8 @@ class Counting(Selection):
 
     def on_exception_handled(self, code: CodeType, handler: int, error: BaseException) -> None:
         if id(code) not in self.plans or not (cursor := self._cursor_in(code)): return
-        track = cursor.edge.track
-        try: self._interrupt(cursor, frame_of(code), None if handler in track.plan.resuming else error)
+        track, frame = cursor.edge.track, _getframe(1)
+        try: self._interrupt(cursor, frame_of(code) if frame.f_globals is FAN_OUT else frame, None if handler in track.plan.resuming else error)
         finally: cursor.edge = track.places.get(handler) or track.place(handler)
 
     def on_py_unwind(self, code: CodeType, offset: int, error: BaseException) -> None:

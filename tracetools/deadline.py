@@ -89,7 +89,7 @@ class Deadline(Session):
         # Before 3.14, an exception from this callback skips the frame's handlers. So strike at the loop's next instruction.
         if destination > offset or code.co_filename.startswith(_SPARED): return
         self._loop_heads.add((id(code), destination))
-        if not self.watched.get(id(code), (code, 0))[1] & events.INSTRUCTION: self.watch(code, events.INSTRUCTION)
+        if not self.wants(code) & events.INSTRUCTION: self.watch(code, events.INSTRUCTION)
     def on_instruction(self, code: CodeType, offset: int) -> None:
         if (id(code), offset) in self._loop_heads: self._strike(code, True)
 

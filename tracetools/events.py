@@ -26,7 +26,7 @@ from .values import message
 MAX_TRACE_BYTES = 4_000_000
 MAX_CHANGES = 200  # changed locals in one event
 
-_encode = json.JSONEncoder(check_circular=False).encode
+_encode, _decode = json.JSONEncoder(check_circular=False).encode, json.JSONDecoder().decode
 
 def _differs(old: Any, new: Any) -> bool:
     if type(old) is not type(new): return True
@@ -108,14 +108,14 @@ class EventLog(Stepping):
 
 # %% ../nbs/31_events.ipynb #67057d9c
 _EXTRAS: dict[str, set[str]] = {'call': set(), 'line': set(), 'return': {'return_value'}, 'exception': {'exception_type', 'exception_message'}}
+_KEYS = {event: {'step', 'line', 'event', 'func', 'locals', *extras} for event, extras in _EXTRAS.items()}
 
 def _is_event(record: dict[str, Any], n_lines: int) -> bool:
-    match record:
-        case {'step': step, 'line': line, 'event': str(event), 'func': str(), 'locals': dict(changes), **rest} if event in _EXTRAS:
-            if rest.pop('detail_dropped', True) is not True or rest.keys() != _EXTRAS[event]: return False
-            texts = all(type(value) is str for value in (*rest.values(), *changes.values()))
-            return texts and type(step) is int and type(line) is int and 1 <= line <= n_lines and len(changes) <= MAX_CHANGES
-    return False
+    event, changes = record.get('event'), record.get('locals')
+    if type(event) is not str or event not in _EXTRAS or type(changes) is not dict or len(changes) > MAX_CHANGES: return False
+    if record.get('detail_dropped', True) is not True or record.keys() - {'detail_dropped'} != _KEYS[event]: return False
+    if type(record['step']) is not int or type(record['line']) is not int or not 1 <= record['line'] <= n_lines: return False
+    return set(map(type, (record['func'], *changes.values(), *map(record.get, _EXTRAS[event])))) == {str}
 
 class Events(NamedTuple):
     events: list[dict[str, Any]]
@@ -127,14 +127,14 @@ def read_events(data: bytes, n_lines: int, max_events: int) -> Events:
     events: list[dict[str, Any]] = []
     secrets, reason, discarded = Secrets(), None, 0
     for line in data.split(b'\n')[:-1]:
-        try: record = json.loads(line.decode())
+        try: record = _decode(line.decode())
         except (ValueError, RecursionError): record = None
-        match record:
-            case {'stopped': 'max_events' | 'max_trace_bytes' as why} if not reason: reason = why
-            case {'secrets': list(found)} if all(type(s) is str and s for s in found): secrets.known.update(found[:1000 - len(secrets.known)])
-            case {'step': step} if not reason and len(events) < max_events and step == len(events) + 1 and _is_event(record, n_lines):
-                events.append(record)
-            case _: discarded += 1
+        if type(record) is not dict: discarded += 1
+        elif not reason and len(events) < max_events and record.get('step') == len(events) + 1 and _is_event(record, n_lines): events.append(record)
+        elif not reason and record.get('stopped') in ('max_events', 'max_trace_bytes'): reason = record['stopped']
+        elif type(found := record.get('secrets')) is list and all(type(s) is str and s for s in found):
+            secrets.known.update(found[:1000 - len(secrets.known)])
+        else: discarded += 1
     for event in events if secrets.known else ():
         event['locals'] = {name: secrets.mask(said) for name, said in event['locals'].items()}
         event.update({key: secrets.mask(event[key]) for key in ('return_value', 'exception_message') if key in event})

@@ -9,6 +9,7 @@ __all__ = ['Names', 'COROUTINE', 'Path', 'EXPRESSION_FILE', 'MAX_EXPRESSION', 'l
 # %% ../nbs/11_frames.ipynb #beb65de2
 import ast, dis, sys
 from collections.abc import Callable, Iterable
+from functools import lru_cache
 from types import CodeType, FrameType
 from typing import Any
 
@@ -25,13 +26,15 @@ _OPTIMIZED, _VARARGS, _VARKEYWORDS, COROUTINE = 0x01, 0x04, 0x08, 0x80  # code f
 
 if sys.version_info < (3, 13, 3):
     from ctypes import PYFUNCTYPE, py_object, pythonapi
-    _get_var = PYFUNCTYPE(py_object, py_object, py_object)(('PyFrame_GetVar', pythonapi))
+    _get_var: Any = PYFUNCTYPE(py_object)(('PyFrame_GetVar', pythonapi))
+    _get_var.argtypes = None  # converting the arguments ourselves, each name only once, halves the cost
+    _as_argument = lru_cache(4096)(py_object.from_param)
 
     def read_locals(frame: FrameType, names: Iterable[str]) -> Names:
         "Those of the frame's local `names` that are bound."
-        found = {}
+        found, pointer = {}, py_object(frame)
         for name in names:
-            try: found[name] = _get_var(frame, name)
+            try: found[name] = _get_var(pointer, _as_argument(name))
             except NameError: pass
         return found
 else:

@@ -39,12 +39,15 @@ def _take_tool() -> None:
 def _fan_out(event: int, listeners: list[tuple['Session', Callable[..., object]]]) -> Callable[..., object]:
     "A callback that serves several sessions, and disables an event only when none of them wants it."
     def callback(code: CodeType, *args: Any) -> object:
-        try: answers = [call(code, *args) for session, call in listeners
-                        if event & (session.everywhere | session.watched.get(id(code), (code, 0))[1])]
+        answer = heard = None
+        try:
+            for session, call in listeners:
+                if event & session.everywhere or event & session.wants(code):
+                    answer, heard = DISABLE if call(code, *args) is DISABLE and (answer or not heard) else None, True
         except RecursionError as error:
             error.__traceback__ = None  # the program was about to hit the limit anyway; our frames stay out of it
             raise
-        return DISABLE if answers and all(answer is DISABLE for answer in answers) else None
+        return answer
     return callback
 
 def _refresh() -> None:
@@ -60,7 +63,7 @@ def _refresh() -> None:
 def _set_local(code: CodeType, without: int = 0) -> None:
     "Set the events that the sessions want from `code`. Those in `without` are first switched off, which undoes `DISABLE`."
     wanted = 0
-    for session in _sessions: wanted |= session.watched.get(id(code), (code, 0))[1]
+    for session in _sessions: wanted |= session.wants(code)
     # One C call does both, so that no other thread can run while events are off.
     list(map(_monitoring.set_local_events, (_tool, _tool), (code, code), (wanted & ~without, wanted)))
 
@@ -96,6 +99,8 @@ class Session:
         self.threads: weakref.WeakSet[threading.Thread] = weakref.WeakSet()
         self.opener = threading.get_ident()
 
+    def wants(self, code: CodeType) -> int: return found[1] if (found := self.watched.get(id(code))) else 0
+
     def open(self) -> None:
         with _lock:
             if not _sessions: _take_tool()
@@ -123,7 +128,7 @@ class Session:
         "Ask for more events from `code`, and undo any `DISABLE` of those."
         with _lock:
             if self not in _sessions: return
-            before = self.watched.get(id(code), (code, 0))[1]
+            before = self.wants(code)
             self.watched[id(code)] = code, wanted | before
             with _in_company(code) if wanted & ~before & events.INSTRUCTION else nullcontext(): _set_local(code, without=wanted)
 

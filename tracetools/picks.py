@@ -22,23 +22,24 @@ def run_starts(shots: list[Any]) -> list[int]:
         keys = [(shot.text, shot.type, shot.key) if type(shot) is Shot else repr(shot) for shot in shots]
     def is_change(a: Any, b: Any) -> bool: return type(a) is not tuple or a[:2] != b[:2] or None not in (a[2], b[2])  # not merely unknown
     changes = compress(range(1, len(keys)), map(ne, keys, keys[1:]))
-    return [0, *(changes if keys is shots else (i for i in changes if is_change(keys[i-1], keys[i])))] if keys else []
+    return [0, *(changes if keys is shots or were_compared(shots) else (i for i in changes if is_change(keys[i-1], keys[i])))] if keys else []
 
 def were_compared(shots: list[Any]) -> bool:
     "Were the contents compared at every one of these snapshots?"
     return not any(type(shot) is Shot and shot.key is None for shot in set(shots))
 
-# %% ../nbs/17_picks.ipynb #4c00d7e3
-_WORDS = str.maketrans('', '', '0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_ ')
+# %% ../nbs/17_picks.ipynb #684d343d
+_WORDS = b'0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_ '
 
 def _sort(shot: Any) -> object:
     if type(shot) is Shot: return shot.type, 'nan' in shot.text or 'NaN' in shot.text, 'None' in shot.text
     return (float, 'nan' if shot != shot else 'inf') if type(shot) is float and shot - shot != 0 else type(shot)
 
 def _shape(shot: Any) -> object:
-    if type(shot) is Shot: return shot.text.translate(_WORDS)
-    if type(shot) is str: return shot.translate(_WORDS), not shot, shot != shot.strip()
-    return shot and shot < 0 or False if type(shot) is not bool else shot
+    "A text's punctuation, or a number's sign."
+    if type(shot) is Shot: return shot.text.encode(errors='replace').translate(None, _WORDS)
+    if type(shot) is str: return shot.encode(errors='replace').translate(None, _WORDS), not shot, shot != shot.strip()
+    return shot if shot is None or type(shot) is bool else shot < 0
 
 def _firsts(groups: list[object]) -> dict[object, int]: return dict(zip(reversed(groups), range(len(groups) - 1, -1, -1)))
 
@@ -60,10 +61,10 @@ def _jumps(numbers: list[float]) -> Iterator[int]:
 def _rare(heads: list[Any]) -> list[int]:
     "The indexes of the rare values, the most telling first."
     types = set(map(type, heads))
-    found = [] if types == {int} else sorted(_firsts(list(map(_sort, heads))).values())[1:3]
-    finite: Any = heads if types == {int} else list(map(_as_number, heads))
-    places = range(len(heads)) if None not in finite else [i for i, number in enumerate(finite) if number is not None]
-    jumps = [places[i] for i in _jumps([finite[i] for i in places] if len(places) < len(heads) else finite)]
+    found = [] if types in ({int}, {str}) else sorted(_firsts(list(map(_sort, heads))).values())[1:3]
+    finite: Any = heads if types == {int} else [] if types == {str} else list(map(_as_number, heads))
+    places = range(len(finite)) if None not in finite else [i for i, number in enumerate(finite) if number is not None]
+    jumps = [places[i] for i in _jumps([finite[i] for i in places] if len(places) < len(finite) else finite)]
     found += [i for i in jumps if i - 1 not in jumps + found][:2]  # the way back from a rare value is no news
     if len(heads) >= 8 and not (types <= {int, float} and min(heads) >= 0):
         shapes = list(map(_shape, heads))

@@ -26,7 +26,7 @@ from .statements import FOR_LOOPS, Row
 MAX_TRACES = 10          # calls with a table of their own
 MAX_CALLS = 200          # calls listed as `arguments → result`
 CHECKS_PER_ROW = 2000    # hits of one statement, in one table, at which values are read
-CHECKS_PER_RUN = 25_000  # past this, a statement is read at its first few hits only
+CHECKS_PER_RUN = 25_000  # past this, a statement is read at its first few hits only; a new text counts as two more
 
 # %% ../nbs/16_record.ipynb #5d51c8b6
 class Sample:
@@ -106,7 +106,7 @@ class InnerTrack(Track):
         if sample.is_for and row.first not in edge.rows: sample.exhausted.append(sample.checked)
         sample.checked += 1
         recorder.checks_left -= 1
-        if sample.checked >= (CHECKS_PER_ROW if recorder.checks_left > 0 else FIRST_LOOKS): table.done.add(row)
+        if sample.checked >= (CHECKS_PER_ROW if recorder.checks_left > 2 * recorder.studio.n_texts else FIRST_LOOKS): table.done.add(row)
 
     def raised(self, row: Row, error: BaseException, frame: FrameType) -> None:
         holder = self.holder

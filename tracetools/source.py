@@ -9,7 +9,7 @@ __all__ = ['Span', 'MAX_SOURCE', 'parsed', 'PACKAGE', 'compile_quietly', 'check_
 # %% ../nbs/00_source.ipynb #9c01786e
 import ast, dis, linecache, os, sys, warnings
 from collections.abc import Iterator
-from functools import cache, cached_property, lru_cache
+from functools import cached_property, lru_cache
 from types import CodeType
 from typing import Any
 
@@ -127,7 +127,7 @@ def source_of(code: CodeType) -> Source:
 PACKAGE = os.path.dirname(span.__code__.co_filename) + os.sep if __package__ else '<tracetools>'
 _STDLIB = os.path.dirname(os.__file__) + os.sep
 
-@cache
+@lru_cache(4096)
 def _folder_label(filename: str) -> str:
     for folder in ('site-packages', 'dist-packages'):
         _, found, rest = filename.rpartition(f'{os.sep}{folder}{os.sep}')
