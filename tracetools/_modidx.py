@@ -598,6 +598,7 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                      'tracetools.snippets.snippet': ('snippets.html#snippet', 'tracetools/snippets.py')},
             'tracetools.source': { 'tracetools.source.Source': ('source.html#source', 'tracetools/source.py'),
                                    'tracetools.source.Source.__init__': ('source.html#source.__init__', 'tracetools/source.py'),
+                                   'tracetools.source.Source.asserts': ('source.html#source.asserts', 'tracetools/source.py'),
                                    'tracetools.source.Source.codes': ('source.html#source.codes', 'tracetools/source.py'),
                                    'tracetools.source.Source.segment': ('source.html#source.segment', 'tracetools/source.py'),
                                    'tracetools.source._compiles_to': ('source.html#_compiles_to', 'tracetools/source.py'),

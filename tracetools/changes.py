@@ -141,12 +141,12 @@ class Camera:
         studio.budget, self.cost = studio.budget - cost, cost or _CHEAP
         if key is not None and not formatter_for(value):
             if key == last.key: return last
-            if key in studio.recent: self.last = studio.recent[key]; return self.last
+            if key in studio.recent and (self.looks > 1 or not studio.secrets.known): self.last = studio.recent[key]; return self.last
         # If its first values had no secret fields, the later ones are searched only as far as their text goes.
-        if self.looks <= 2 or self.holds_secrets: self.holds_secrets |= studio.secrets.search(value)
-        shot = Shot(kind_of(value).name, text(value, studio.secrets), key, self.looks == 1 and _is_frozen(value))
+        if self.looks == 1 or self.holds_secrets or (self.looks == 2 and not same_object): self.holds_secrets |= studio.secrets.search(value)
+        shot = Shot(kind_of(value).name, text(value, studio.secrets), key, _is_frozen(value))
         studio.n_texts += 1
         if len(studio.recent) > 100: studio.recent.clear()
-        if key is not None and self.looks > 2: studio.recent[key] = shot
+        if key is not None: studio.recent[key] = shot
         if (shot.key, shot.text) != (last.key, last.text): self.last = shot
         return self.last

@@ -22,8 +22,8 @@ from .slicing import Slice
 from .summary import summarize
 from .why import ask_failure, chain
 
-# %% ../nbs/55_pytest_tracer.ipynb #20b74061
-MAX_CHARS, CHAIN_CHARS, CHAIN_STEPS = 4000, 1800, 2000
+# %% ../nbs/55_pytest_tracer.ipynb #c12a146f
+MAX_CHARS, CHAIN_CHARS, CHAIN_STEPS = 4000, 1800, 1000
 
 def _in_project(code: CodeType, module: str) -> bool: return users_own(code, module) and not code.co_name.startswith('pytest_')
 
@@ -31,7 +31,8 @@ class Evidence:
     "The trace of one test."
     def __init__(self) -> None:
         self.recorder, self.log = Recorder(choose=_in_project), Log(_in_project, CHAIN_STEPS, keep_first=True)
-        self.recorder.lists_library = False
+        # Every test pays, and only a failure is shown, in little room. So less is kept than for one trace on request.
+        self.recorder.lists_library, self.recorder.max_calls, self.recorder.max_stack, self.recorder.checks_left = False, 12, 3, 3000
         self.run = Run(self.recorder)
 
     def open(self) -> None: self.log.open(); self.recorder.open()

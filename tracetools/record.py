@@ -130,7 +130,7 @@ class CallTrack(InnerTrack):
         self.entry.n = target.numbered
         matched = not recorder.when or recorder.when.evaluate(self.plan, frame, self.number) is True
         # Few calls match, so a long search stops taking every call's arguments on the chance.
-        if len(target.calls) < MAX_CALLS and (matched or self.number <= CHECKS_PER_ROW): self.call = self._call(frame)
+        if len(target.calls) < recorder.max_calls and (matched or self.number <= CHECKS_PER_ROW): self.call = self._call(frame)
         if matched: self.admit(frame)
         target.numbered += 1
 
@@ -144,7 +144,7 @@ class CallTrack(InnerTrack):
         own = len(target.tables) < MAX_TRACES
         self.table = Table(self.number, recorder.stack(frame, self.plan)) if own else target.rest
         if own: target.tables.append(self.table)
-        if len(target.calls) < MAX_CALLS:
+        if len(target.calls) < recorder.max_calls:
             self.call = self.call or self._call(frame, late=True)
             target.calls.append(self.call)
         if not recorder.when: self.done = self.table.done
@@ -171,6 +171,8 @@ class CallTrack(InnerTrack):
 # %% ../nbs/16_record.ipynb #56563b94
 class Recorder(Counting):
     "The listener behind `tracetool`, `trace_code` and `tracing`."
+    max_calls, max_stack = MAX_CALLS, -1  # -1: whole stacks
+
     def __init__(self, when: object = None, watch: object = None, choose: Chooser | None = None):
         super().__init__(choose)
         if not isinstance(watch, str | list | tuple | None): raise TypeError(f'watch must be a list of expressions, not {type(watch).__name__}')
@@ -186,7 +188,7 @@ class Recorder(Counting):
         root = self.holders[id(frame.f_code)][1]
         target = self.records.get(root) or self._first_call(root, frame)
         if plan is not root: return self._inner_track(plan, target, cursor)
-        if target.numbered >= MAX_CALLS and not self.when:
+        if target.numbered >= self.max_calls and not self.when:
             if not target.later:
                 target.later = CallTrack(self, target, target.rest)
                 target.later.entry.n = target.numbered
@@ -212,7 +214,7 @@ class Recorder(Counting):
         "The frames from the start of the run down to the call of `plan`. Learns the credentials that they hold."
         frames: list[FrameType] = []
         for above in frames_above(frame):
-            if above.f_code.co_filename.startswith(PACKAGE): break
+            if above.f_code.co_filename.startswith(PACKAGE) or len(frames) == self.max_stack: break
             if frames or above.f_code is plan.code: frames.append(above)
             if above is self.base: break
         for above in frames[:50]:

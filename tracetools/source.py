@@ -63,6 +63,9 @@ class Source:
     @cached_property
     def codes(self) -> list[CodeType]: return list(nested_codes(compile_quietly(self.text)))
 
+    @cached_property
+    def asserts(self) -> list[ast.Assert]: return [node for node in ast.walk(self.tree) if isinstance(node, ast.Assert)]
+
 parsed = lru_cache(256)(Source)
 
 # %% ../nbs/00_source.ipynb #2b4e6c47
@@ -81,13 +84,14 @@ def _facts(code: CodeType) -> Iterator[tuple[Any, str]]:
 def _compiles_to(source: Source, code: CodeType) -> bool:
     twins = [c for c in source.codes if (c.co_name, c.co_firstlineno) == (code.co_name, code.co_firstlineno)]
     if code in twins: return True
-    asserts = [node for node in ast.walk(source.tree) if isinstance(node, ast.Assert)]
-    rewritten = {line for node in asserts for line in range(node.lineno, span(node)[2]+1)}
-    leaves = {span(leaf) for node in asserts for leaf in ast.walk(node) if isinstance(leaf, ast.Constant)}
-    def kept(c: CodeType) -> set[Any]: return {f for f in _facts(c) if f[0][0] not in rewritten}
-    def literals(c: CodeType) -> set[Any]:
-        return {(at, value) for at, value in _facts(c) if value and (at[0], at[2], at[1], at[3]) in leaves}
-    return any(kept(twin) == kept(code) and literals(twin) <= literals(code) for twin in twins)
+    facts = set(_facts(code))
+    first, last = code.co_firstlineno, max((at[1] for at, _ in facts), default=0)
+    asserts = [node for node in source.asserts if first <= node.lineno <= last]
+    rewritten = {line for node in asserts for line in range(node.lineno, span(node)[2] + 1)}
+    literals = {(n.lineno, n.end_lineno, n.col_offset, n.end_col_offset) for node in asserts for n in ast.walk(node) if isinstance(n, ast.Constant)}
+    def agrees(twin: set[tuple[Any, str]]) -> bool:
+        return all(at[0] in rewritten for at, _ in twin ^ facts) and not any(value and at in literals for at, value in twin - facts)
+    return any(agrees(set(_facts(twin))) for twin in twins)
 
 # %% ../nbs/00_source.ipynb #953b5ba1
 def ipython() -> Any:
