@@ -7,7 +7,7 @@ format:
       light: cosmo
       dark: darkly
     toc: true
-  commonmark: default
+    css: styles.css
 
 website:
   navbar:

@@ -152,7 +152,7 @@ class _Page:
         for v in sorted(line.variables, key=lambda v: (v.role == 'read', v.role != 'watched', not _is_rare(v), len(v.picks) == 1)):
             texts = [p.value for p in v.picks]
             literal = len(texts) == 1 and line.text == f'{v.name} = {texts[0]}'
-            known = not texts or set(texts) == {'<unavailable>'} or (shown.get(v.name) == texts and (v.role != 'written' or len(texts) == 1))
+            known = not texts or set(texts) == {'<unavailable>'} or (shown.get(v.name) == texts and v.role != 'written')
             twin = v.role == 'read' and len(texts) > 1 and any(other.picks == v.picks for other in found)
             if v.role == 'read' and not self.detail.reads and not (known or twin or _is_rare(v) or line.notes): self.dropped['variable'] += 1
             elif literal: shown[v.name] = texts
