@@ -205,6 +205,10 @@ def test_both_sides_draw_the_same_random_numbers(dialog):
     assert 'behave alike' in dialog(trace_diff, *['import random; x = random.random()'] * 2)
 
 
+def test_outcomes_that_differ_outside_the_followed_code(dialog):
+    assert dialog(trace_diff, 'abs(1)', '2').startswith('The outcomes differ, but no followed statement does')
+
+
 def test_failing_and_endless_sides(dialog):
     assert 'raised ZeroDivisionError' in dialog(trace_diff, OLD + 'mean([1])', OLD + 'mean([])')
     loop = 'def f(n):\n    while n != 0:\n        n -= 2\n'

@@ -4,6 +4,8 @@ import datetime
 import json
 import pickle
 import re
+import sys
+import threading
 
 import pytest
 from compare import texts
@@ -85,6 +87,18 @@ def test_no_user_code_runs():
     traces = tracetool(f, [things])
     reports = str(traces), fmt_trace(traces), trace_why('f(things)')
     assert ran == [] and traces.exc is None and not any('0x' in report for report in reports)
+
+
+def test_a_value_that_another_thread_is_changing():
+    shared, stop = {f'k{n}': [n] for n in range(500)}, threading.Event()
+    def churn():
+        while not stop.is_set(): shared.pop('extra', None) or shared.update(extra=[1])
+    (thread := threading.Thread(target=churn)).start()
+    interval = sys.getswitchinterval()
+    sys.setswitchinterval(1e-5)
+    try: errors = [tracetool(touch, [shared, 5]).exc for _ in range(30)]
+    finally: stop.set(); thread.join(); sys.setswitchinterval(interval)
+    assert errors == [None] * 30
 
 
 def test_iterators_and_defaultdicts_are_left_alone():

@@ -70,6 +70,10 @@ def _stored(step: Step) -> list[Any]:
     if not step.values or isinstance(step.row.node, (*FUNCTIONS, ast.ClassDef)) or (isinstance(step.row.node, FOR_LOOPS) and not step.taken): return []
     return [step.values[positions(step.row)[name]] for name in dict.fromkeys((*found.stored, *found.mutated, *found.suspected))]
 
+def _is_final(step: Step) -> bool:
+    "A snippet's last expression is its outcome, which is reported anyway."
+    return step.call.plan.name == '<module>' and isinstance(step.row.node, ast.Expr) and not (step.row.next or step.row.parent)
+
 class Difference(NamedTuple):
     kind: str  # 'branch', 'value' or 'count'
     a: Step | None
@@ -113,7 +117,7 @@ class Alignment:
                 n = min(len(xs), len(ys))
                 yield Difference('count', xs[n] if n < len(xs) else None, ys[n] if n < len(ys) else None, n + 1)
         for side, paired in enumerate((self.pairs, set(self.pairs.values()))):
-            for step in (steps[0] for row, steps in self.hits[side].items() if row not in paired):
+            for step in (steps[0] for row, steps in self.hits[side].items() if row not in paired and not _is_final(steps[0])):
                 yield Difference('count', None if side else step, step if side else None, 1)
 
     def first(self, outcomes_differ: bool) -> Difference | None:

@@ -13,7 +13,8 @@ from types import CodeType
 from typing import Any
 
 from .monitor import DISABLE, FAN_OUT, Session, events, frame_of
-from .plan import END, START, Mark, Marks, Plan, hit, plan_of
+from .marks import END, START, Mark, Marks, hit
+from .plan import Plan, plan_of
 from .source import Source
 from .statements import FOR_LOOPS, Row, every_statement
 

@@ -15,7 +15,8 @@ from .changes import Camera, Shot, Studio
 from .frames import all_variables
 from .masking import Secrets, is_secret_name
 from .objects import ABSENT, kind_of
-from .plan import END, KEPT, LOOP, Marks, Plan
+from .marks import END, KEPT, LOOP, Marks
+from .plan import Plan
 from .selection import Chooser
 from .source import Source
 from .statements import Row

@@ -15,7 +15,8 @@ from .changes import Camera, Studio
 from .frames import COROUTINE, call_cameras, is_function, parameters, read_locals, row_reader
 from .masking import is_secret_name
 from .objects import ABSENT, kind_of
-from .plan import END, LOOP, START, Marks, Plan
+from .marks import END, LOOP, START, Marks
+from .plan import Plan
 from .selection import Chooser
 from .statements import Row
 from .stepping import Activation, Stepping

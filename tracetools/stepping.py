@@ -10,7 +10,8 @@ import sys
 from types import CodeType, FrameType
 
 from .monitor import CALL_EVENTS, DISABLE, FAN_OUT, events, frame_of
-from .plan import Marks, Plan
+from .marks import Marks
+from .plan import Plan
 from .selection import Chooser, Selection
 from .statements import Row
 
