@@ -23,7 +23,9 @@ patient = settings(deadline=None, database=None, suppress_health_check=list(Heal
 @seed(1)
 @settings(patient, max_examples=300)
 @given(programs)
-def test_generated_programs(source): compare(source, 'drive(12)')
+def test_generated_programs(source):
+    lines = compare(source, 'drive(8)').summary.functions[0].lines
+    assert [line for line in lines if line.hits and line.hits < 1000 and line.checked != line.hits] == []  # each hit is read once
 
 
 @seed(2)

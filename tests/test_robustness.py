@@ -83,7 +83,7 @@ def test_interrupts_at_random_moments(python):
     done = python(script=SUBJECT + '''
 import random, signal, sys
 def busy(n):
-    signal.setitimer(signal.ITIMER_REAL, rng.uniform(.00001, .004))
+    signal.setitimer(signal.ITIMER_REAL, rng.uniform(.00001, .004), 3)  # again, if a finalizer swallows the first
     while True:
         try: x = [count(k) for k in range(n)] + list(i for i in range(n)); {}[0]
         except KeyError: pass
@@ -91,6 +91,7 @@ rng = random.Random(0)
 signal.signal(signal.SIGALRM, signal.default_int_handler)
 for n in range(300):
     traces = tracetool(busy, [n % 9], target_func=rng.choice([busy, count]))
+    signal.setitimer(signal.ITIMER_REAL, 0)
     assert isinstance(traces.exc, KeyboardInterrupt) and '<stopped>' in traces[-1][1] and str(traces)
     assert 'tracetools' not in map(sys.monitoring.get_tool, range(6))
     if n % 30 == 0: print(check())''')
