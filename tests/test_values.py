@@ -145,6 +145,15 @@ def test_credentials_stay_out_of_every_form(capsys):
     assert 'NUMBER' in forms[0] and SECRET in capsys.readouterr().out
 
 
+def test_credential_in_the_cut_part_of_a_later_value():
+    def records():
+        for n in range(6): yield {f'field{i}': n for i in range(15)} | ({'password': SECRET[::-1]} if n == 5 else {}) | dict.fromkeys('uvwxyz', 0)
+    def f():
+        for record in records():
+            for value in record.values(): print(end='', flush=bool(value))
+    assert SECRET[::-1] not in str(tracetool(f))
+
+
 def test_credentials_in_source_environment_and_shapes(monkeypatch):
     monkeypatch.setenv('SERVICE_TOKEN', 'from-the-environment')
     code = (f'import os\ndef connect(**options): return options\nfound = os.environ.get("SERVICE_TOKEN", "")\nkey = "ghp_{"a1" * 18}"\n'

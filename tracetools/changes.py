@@ -142,9 +142,10 @@ class Camera:
         if key is not None and not formatter_for(value):
             if key == last.key: return last
             if key in studio.recent and (self.looks > 1 or not studio.secrets.known): self.last = studio.recent[key]; return self.last
-        # If its first values had no secret fields, the later ones are searched only as far as their text goes.
-        if self.looks == 1 or self.holds_secrets or (self.looks == 2 and not same_object): self.holds_secrets |= studio.secrets.search(value)
         shot = Shot(kind_of(value).name, text(value, studio.secrets), key, _is_frozen(value))
+        # Making the text finds the secrets that it shows. A search is for those in the part that was cut.
+        if self.looks == 1 or self.holds_secrets or (not same_object and (self.looks == 2 or '…' in shot.text)):
+            self.holds_secrets |= studio.secrets.search(value, limit=1000 if self.looks <= 2 or self.holds_secrets else 100)
         studio.n_texts += 1
         if len(studio.recent) > 100: studio.recent.clear()
         if key is not None: studio.recent[key] = shot
