@@ -125,6 +125,15 @@ def test_shell_options(python, tmp_path):
         assert (refused := run('run', *args)).returncode == 2 and words in refused.stderr and 'Traceback' not in refused.stderr
 
 
+def test_shell_loses_no_file(python, tmp_path):
+    (tmp_path/'out').write_text('earlier')
+    python('-m', 'tracetools', 'run', '-o', 'out', '--when', '1 +', 'main.py', script='x = 1')
+    assert 'overwrite' in python('-m', 'tracetools', 'diff', '-o', 'main.py', 'main.py', '1').stderr
+    assert [(tmp_path/name).read_text() for name in ('out', 'main.py')] == ['earlier', 'x = 1']
+    python('-m', 'tracetools', 'run', '-o', 'out', 'main.py')
+    assert (tmp_path/'out').read_text().startswith('main.py finished')
+
+
 def test_pytest_flag(python, tmp_path):
     (tmp_path/'shop.py').write_text('def rate(n):\n    r = 0\n    if n > 50: r = 10\n    return r\ndef early(): return 1\ndef cost(n): return n - rate(n)\n')
     (tmp_path/'test_shop.py').write_text('import shop, unittest\ndef test_ok(): assert shop.cost(1) == 1\ndef test_cost():\n    open("runs", "a").write("x")\n'

@@ -5,8 +5,8 @@
 # %% auto #0
 __all__ = ['main']
 
-# %% ../nbs/58_cli.ipynb #c5eb1e5e
-import atexit, contextlib, json, os, sys
+# %% ../nbs/58_cli.ipynb #5a727766
+import atexit, contextlib, json, os, stat, sys
 from argparse import REMAINDER, ArgumentParser, Namespace
 from types import CodeType
 from typing import TextIO
@@ -81,8 +81,8 @@ def _exit_status(run: Run) -> object:
     return 130 if isinstance(run.error, KeyboardInterrupt) else 1
 
 def _destination(path: str | None) -> TextIO:
-    "Opened before the run, which may close its standard output or change folder."
-    return open(path, 'w', encoding='utf-8', errors='backslashreplace') if path else open(os.dup(1), 'w', errors='backslashreplace')
+    "Opened before the run, which may close its standard output or change folder; emptied only once there is a report."
+    return open(path, 'a', encoding='utf-8', errors='backslashreplace') if path else open(os.dup(1), 'w', errors='backslashreplace')
 
 def main(argv: list[str] | None = None) -> None:
     "The `tracetools` command."
@@ -94,7 +94,8 @@ def main(argv: list[str] | None = None) -> None:
     try:
         check_budget(options.max_chars), check_number(options.timeout, '--timeout')
         program = None if options.command == 'diff' else Program(options.kind, options.program, options.arguments)
-        if options.output and program and os.path.abspath(options.output) == program.code.co_filename: raise ValueError('--output would overwrite the program')
+        inputs = [program.code.co_filename] if program else options.sides
+        if options.output and os.path.realpath(options.output) in map(os.path.realpath, inputs): raise ValueError('--output would overwrite the program')
         out = _destination(options.output)
         report, run = (_run if options.command == 'run' else _why)(options, program) if program else (_diff(options), None)
     except SyntaxError as e:
@@ -107,5 +108,6 @@ def main(argv: list[str] | None = None) -> None:
     atexit._run_exitfuncs()  # the program's own may still print
     with contextlib.suppress(ValueError, AttributeError, OSError): sys.stdout.flush()
     mid_line = run and not options.output and run.output.text[-1:] not in ('', '\n')
+    if options.output and stat.S_ISREG(os.fstat(out.fileno()).st_mode): out.truncate(0)
     with out: print('\n' * bool(mid_line) + report, file=out)
     sys.exit(status)  # type: ignore[arg-type]
