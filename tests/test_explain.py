@@ -209,6 +209,12 @@ def test_outcomes_that_differ_outside_the_followed_code(dialog):
     assert dialog(trace_diff, 'abs(1)', '2').startswith('The outcomes differ, but no followed statement does')
 
 
+def test_diff_says_what_it_cut_or_could_not_compare(dialog):
+    assert 'judged by their text' in dialog(trace_diff, 'xs = [0] * 5000', 'xs = [0] * 2500 + [1] + [0] * 2499')
+    code = 'a = b = c = d = e = f = g = %d'
+    assert dialog(trace_diff, code % 1, code % 2).split('\n')[1].endswith('f: 1; +1')
+
+
 def test_failing_and_endless_sides(dialog):
     assert 'raised ZeroDivisionError' in dialog(trace_diff, OLD + 'mean([1])', OLD + 'mean([])')
     loop = 'def f(n):\n    while n != 0:\n        n -= 2\n'

@@ -14,12 +14,13 @@ from .changes import fingerprint
 from .core import check_budget, tool
 from .isolation import isolated
 from .log import MAX_STEPS, Log, Step
+from .picks import were_compared
 from .report import counted, most_that_fits, one_line
 from .running import Run
 from .slicing import Slice
 from .snippets import snippet
 from .traces import FullResponse
-from .why import by_row, facts, log_chooser, logged, outcome, place, statement
+from .why import at_most, by_row, facts, log_chooser, logged, outcome, place, statement
 
 # %% ../nbs/47_diff.ipynb #25ca8d46
 _HEADS = {'branch': 'The runs part at {hit}, which went another way:', 'value': 'The runs part at {hit}, which gave another value:',
@@ -27,7 +28,7 @@ _HEADS = {'branch': 'The runs part at {hit}, which went another way:', 'value': 
 _CAUSES = 8  # for each side
 
 def _line(side: str, steps: list[Step], log: Log, note: str = '') -> str:
-    said = '; '.join(facts(steps, log.studio)[:6])
+    said = '; '.join(at_most(facts(steps, log.studio), 6))
     return f"  {side} {place(steps[-1])}: {statement(steps[-1], log.studio)}{f' ×{len(steps)}' * (len(steps) > 1)}{note}  {said}".rstrip()
 
 def _causes(side: int, step: Step | None, time: int, aligned: Alignment) -> list[tuple[int, str]]:
@@ -50,6 +51,9 @@ def _parting(difference: Difference, aligned: Alignment) -> Iterator[str]:
 
 def _ending(run: Run, said: str) -> tuple[Any, ...]: return said, fingerprint(run.result)[0] if '…' in said else None, run.output.text
 
+def _has_uncompared(run: Run, log: Log) -> bool:
+    return fingerprint(run.result)[0] is None or not were_compared([shot for step in log.steps for shot in step.values or ()])
+
 def compare(runs: list[Run], logs: list[Log], has_values: list[bool], notes: list[str], max_chars: int) -> str:
     "The report on two logged runs."
     secrets = logs[1].studio.secrets = logs[0].studio.secrets.merged(logs[1].studio.secrets)
@@ -67,6 +71,8 @@ def compare(runs: list[Run], logs: list[Log], has_values: list[bool], notes: lis
         if not differ: ends.append('Yet the outcomes are the same.')
     else: head = ['The outcomes differ, but no followed statement does; name library code in target_func.' if differ else
                   'The two runs behave alike: the same branches and values at the statements that they share, and the same outcome.']
+    if not differ and any(map(_has_uncompared, runs, logs)):
+        notes = [*notes, 'Some values were too large or opaque to compare in full, and were judged by their text; they may differ.']
     def draw(n: int) -> str:
         more = [f"  … {counted(len(causes) - n, 'more statement')}; trace_why gives the whole chain"] * (n < len(causes))
         return '\n'.join([*head, *(['What led there:'] if causes else []), *(line for _, line in causes[:n]), *more, *ends, *notes])
