@@ -5,13 +5,13 @@
 # %% auto #0
 __all__ = ['Program']
 
-# %% ../nbs/54_program.ipynb #71fccaa7
-import builtins, linecache, os, runpy, sys, threading, tokenize
+# %% ../nbs/54_program.ipynb #6323f58b
+import builtins, os, runpy, sys, threading, tokenize
 from types import ModuleType
 
 from .running import Run
 from .selection import Selection
-from .source import check_text, clean_source, parsed
+from .source import check_text, clean_source, parsed, remember
 
 # %% ../nbs/54_program.ipynb #f0835801
 class Program:
@@ -26,7 +26,7 @@ class Program:
         elif kind == '-c':
             sys.path[0], sys.argv, text = '', ['-c', *arguments], clean_source(what)
             self.code = compile(text, '<command>', 'exec', dont_inherit=True)
-            linecache.cache['<command>'] = len(text), None, [line + '\n' for line in text.split('\n')], '<command>'
+            remember('<command>', text)
         else:
             sys.path[0], sys.argv = os.path.dirname(os.path.realpath(what)), [what, *arguments]
             with tokenize.open(what) as file: text = check_text(file.read(), what)

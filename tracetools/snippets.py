@@ -16,7 +16,7 @@ from .masking import Secrets
 from .plan import plan_of
 from .running import Run
 from .selection import Chooser, Selection, users_own
-from .source import clean_source, nested_codes, parsed, span
+from .source import clean_source, nested_codes, parsed, remember, span
 from .statements import bound_name
 from .symbols import caller, code_of, live_namespaces, resolve
 from .values import shorten
@@ -43,12 +43,12 @@ class Snippet:
 
     def run(self, session: Selection, timeout: float, namespace: dict[str, Any], finish: bool = True) -> Run:
         "Run in `namespace`. With `finish`, a final call's coroutine is awaited and its generator drained."
-        run, text = Run(session, timeout), self.source.text
+        run = Run(session, timeout)
         def work() -> Any:
             pending = eval(self.code, namespace)
             if type(pending) is CoroutineType: run.wait(pending)
             return namespace.pop(_VALUE, None)
-        linecache.cache[self.filename] = len(text), None, [line + '\n' for line in text.split('\n')], self.filename
+        remember(self.filename, self.source.text)
         run(work, finish and self.ends_in_call)
         # The text stays in `linecache` only if a traceback or a later trace may need it.
         if run.error is None and all(code.co_name in ('<module>', '<genexpr>') for code in nested_codes(self.code)):

@@ -4,7 +4,8 @@
 
 # %% auto #0
 __all__ = ['Span', 'MAX_SOURCE', 'parsed', 'PACKAGE', 'compile_quietly', 'check_text', 'clean_source', 'span', 'inside',
-           'nested_codes', 'Source', 'ipython', 'real_file', 'source_of', 'file_label', 'short_label', 'is_library']
+           'nested_codes', 'Source', 'ipython', 'real_file', 'remember', 'source_of', 'file_label', 'short_label',
+           'is_library']
 
 # %% ../nbs/00_source.ipynb #9c01786e
 import ast, dis, linecache, os, sys, warnings
@@ -102,6 +103,10 @@ def real_file(filename: str) -> str:
     "The file behind a frozen module's `<frozen name>`, or else `filename`."
     if not filename.startswith('<frozen '): return filename
     return getattr(sys.modules.get(filename[8:-1]), '__file__', None) or filename
+
+def remember(filename: str, text: str) -> None:
+    "Give `linecache` the text of code that has no file, for tracebacks and later traces."
+    linecache.cache[filename] = len(text), None, [line + '\n' for line in text.split('\n')], filename
 
 def _texts(code: CodeType) -> Iterator[str]:
     filename = real_file(code.co_filename)
