@@ -350,6 +350,7 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                     'tracetools.masking.Secrets.spot': ('masking.html#secrets.spot', 'tracetools/masking.py'),
                                     'tracetools.masking.Secrets.spot_scope': ('masking.html#secrets.spot_scope', 'tracetools/masking.py'),
                                     'tracetools.masking.Secrets.spot_source': ('masking.html#secrets.spot_source', 'tracetools/masking.py'),
+                                    'tracetools.masking._first_items': ('masking.html#_first_items', 'tracetools/masking.py'),
                                     'tracetools.masking._in_source': ('masking.html#_in_source', 'tracetools/masking.py'),
                                     'tracetools.masking._mask': ('masking.html#_mask', 'tracetools/masking.py'),
                                     'tracetools.masking._mask_pieces': ('masking.html#_mask_pieces', 'tracetools/masking.py'),

@@ -8,7 +8,7 @@ __all__ = ['MASK', 'is_secret_name', 'is_innocent', 'Secrets']
 # %% ../nbs/07_masking.ipynb #a1f28d90
 import os, re
 from functools import lru_cache
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
 from .objects import SCALARS, fields, is_definition
@@ -81,6 +81,10 @@ def _mask(text: str, secret: str) -> str:
             text = re.sub(rf'(?:(?<!{edge})|(?<=\\[nrt])){re.escape(secret)}(?!{edge})', MASK, text)
     return _mask_pieces(text, secret) if '…' in text else text
 
+def _first_items(iterate: Any, container: Any, n: int) -> list[Any]:
+    "The iterator is made and used up within one C call, so that no other thread can change the container in between."
+    return list(islice(chain.from_iterable(map(iterate, [container])), n))
+
 class Secrets:
     "The credentials seen so far."
     def __init__(self) -> None:
@@ -106,14 +110,14 @@ class Secrets:
                                     else bytes.decode(bytes.__getitem__(value, slice(20_000)), errors='replace'))
             elif id(cls) in SCALARS or not room: continue
             elif base := next((b for b in (list, tuple, set) if issubclass(cls, b)), None):
-                items = list(islice(base.__iter__(value), room))
+                items = _first_items(base.__iter__, value, room)
                 limit -= len(items) // 4  # looking costs less than following, but not nothing
                 pair = len(items) == 2 and type(items[0]) is str and base is tuple and is_secret_name(items[0])
                 if pair: todo.append((items[1], True))
                 elif secret or not SCALARS.issuperset(map(id, map(type, items))): todo += [(v, secret) for v in items]
             elif not is_definition(value):
                 mapping = issubclass(cls, dict)
-                entries = list(islice(dict.items(value) if mapping else fields(value).items(), room))  # at once: other threads may change it
+                entries = _first_items(dict.items, value if mapping else fields(value), room)
                 todo += [(v, (secret and mapping) or (type(k) is str and is_secret_name(k))) for k, v in entries]
         return any(secret for _, secret in todo)
 
