@@ -7,14 +7,15 @@ sys.path.insert(0, str(Path(__file__).parents[1]/'tests'))
 from compare import compare  # noqa: E402
 from programs import PRELUDE, Writer  # noqa: E402
 
+import tracetools.counting  # noqa: E402
 import tracetools.record  # noqa: E402
 
 count, first = int(sys.argv[1]), int(sys.argv[2]) if len(sys.argv) > 2 else 0
 failures = []
 for seed in range(first, first + count):
     source = Writer(random.Random(seed)).program()
-    # One program in ten runs long enough, with few enough checks, for its probes to be dimmed.
-    tracetools.record.CHECKS_PER_ROW, rounds = (3, 300) if seed % 10 == 0 else (2000, 8)
+    # Every other program has so few checks, and so little patience, that its probes are dimmed and woken.
+    tracetools.record.CHECKS_PER_ROW, tracetools.counting.PATIENCE, rounds = (2, 2, 40) if seed % 2 else (2000, 50, 8)
     try: compare(source, f'drive({rounds})')
     except Exception as e: failures.append((len(source), seed, source, e))
 for _, seed, source, error in sorted(failures)[:1]:

@@ -1,5 +1,6 @@
 "Counts agree with the independent counter."
 import ast
+import contextlib
 import importlib
 import random
 import sys
@@ -20,6 +21,11 @@ programs = st.randoms(use_true_random=True).map(lambda rng: Writer(rng).program(
 patient = settings(deadline=None, database=None, suppress_health_check=list(HealthCheck))
 
 
+@contextlib.contextmanager
+def quick_dimming():
+    with mock.patch('tracetools.record.CHECKS_PER_ROW', 2), mock.patch('tracetools.counting.PATIENCE', 2): yield
+
+
 @seed(1)
 @settings(patient, max_examples=300)
 @given(programs)
@@ -29,10 +35,10 @@ def test_generated_programs(source):
 
 
 @seed(2)
-@settings(patient, max_examples=60)
+@settings(patient, max_examples=150)
 @given(programs)
 def test_generated_programs_once_probes_are_dimmed(source):
-    with mock.patch('tracetools.record.CHECKS_PER_ROW', 3): compare(source, 'drive(500)')
+    with quick_dimming(): compare(source, 'drive(60)')
 
 
 @seed(3)
@@ -40,6 +46,22 @@ def test_generated_programs_once_probes_are_dimmed(source):
 @given(programs)
 def test_when_leaves_counts_whole(source):
     with mock.patch('compare.tracetool', lambda *a, **k: tracetool(*a, **k, when='a == 3')): compare(source, 'drive(40)')
+
+
+@seed(4)
+@settings(patient, max_examples=40)
+@given(programs)
+def test_beside_a_tool_that_disables_lines_as_coverage_does(source):
+    monitoring, line = sys.monitoring, sys.monitoring.events.LINE
+    monitoring.use_tool_id(2, 'other')
+    monitoring.register_callback(2, line, lambda code, number: monitoring.DISABLE)
+    monitoring.set_events(2, line)
+    try:
+        with quick_dimming(): compare(source, 'drive(60)')
+    finally:
+        monitoring.set_events(2, 0)
+        monitoring.register_callback(2, line, None)
+        monitoring.free_tool_id(2)
 
 
 @pytest.mark.parametrize('number', range(25))

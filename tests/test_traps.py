@@ -8,6 +8,7 @@ import pytest
 from compare import compare, hits, load, texts
 
 from tracetools import trace_code, tracetool, tracing
+from tracetools.monitor import Session
 
 monitoring, events = sys.monitoring, sys.monitoring.events
 
@@ -156,3 +157,35 @@ def test_values_are_read_before_clean_up():
     assert traces[0][1]['said = e.args'][1]['e'] == ('KeyError', 'KeyError(1)')
     assert traces[0][1]["log.append('body')"][1]['log'] == ('list', "['body']")
     assert texts(traces, 'last = i', 'last') == ['0', '1']
+
+
+@pytest.mark.parametrize('already_inside', [True, False])
+def test_another_thread_in_the_same_hot_loop(already_inside):
+    inside, go, done = (threading.Event() for _ in range(3))
+    def f(n, ours):
+        if not ours: inside.set(); go.wait()
+        t = 0
+        for i in range(n):
+            t += 1
+            if ours and i == 50_000: go.set(); done.wait()
+    def stranger():
+        if not already_inside: go.wait()
+        f(30_000, False)
+        done.set()
+    (thread := threading.Thread(target=stranger)).start()
+    if already_inside: inside.wait()
+    traces = tracetool(f, [100_000, True])
+    thread.join()
+    assert (traces.n_calls, hits(traces)['t += 1']) == (1, 100_000)
+
+
+def test_a_session_closed_while_another_is_closing():
+    first, second = Session(), Session()
+    class Closing(list):
+        def __iter__(self):
+            second.close()
+            return iter([count.__code__])
+    first.open(), second.open()
+    first.skipped = Closing()
+    first.close()
+    assert 'tracetools' not in map(monitoring.get_tool, range(6))

@@ -101,6 +101,11 @@ def test_a_value_that_another_thread_is_changing():
     assert errors == [None] * 30
 
 
+def test_many_frozensets():
+    assert tracetool(touch, [[[frozenset([n])] for n in range(200)], 3]).result is True
+    assert snapshots([frozenset([1])], 500) == ('list', '[frozenset({1})]')
+
+
 def test_iterators_and_defaultdicts_are_left_alone():
     def f():
         numbers, counts = (n for n in range(3)), collections.defaultdict(int)
@@ -152,6 +157,25 @@ def test_credential_in_the_cut_part_of_a_later_value():
         for record in records():
             for value in record.values(): print(end='', flush=bool(value))
     assert SECRET[::-1] not in str(tracetool(f))
+
+
+@pytest.mark.parametrize('kind', [list, tuple, collections.deque, lambda secrets: dict(enumerate(secrets))])
+def test_both_ends_of_a_long_secret_container(kind):
+    def f():
+        passwords = kind([f'hidden-{n}-x' for n in range(5000)])
+        alias = passwords
+        return len(alias)
+    assert not re.search(r'hidden-\d', json.dumps(tracetool(f)))
+
+
+@pytest.mark.parametrize('size, place', [(900, 450), (900, 800), (5000, 20)])
+@pytest.mark.parametrize('kind', [list, collections.deque])
+def test_credential_in_the_middle_of_many_records(kind, size, place):
+    def f(users):
+        found = [*users[place + 0 * size].values()][1]
+        return len(found)
+    users = kind({'name': 'ann', 'password': f'hidden-{n}-x'} for n in range(size))
+    assert not re.search(r'hidden-\d', json.dumps(tracetool(f, [users])))
 
 
 def test_credentials_in_source_environment_and_shapes(monkeypatch):

@@ -5,14 +5,14 @@
 # %% auto #0
 __all__ = ['RAN', 'HITS', 'TRUE', 'FINISHED', 'RAISED', 'CAPPED', 'CELLS', 'MAX_HITS', 'read_census', 'Census']
 
-# %% ../nbs/32_census.ipynb #df2fb5af
-import ast, sys
+# %% ../nbs/32_census.ipynb #d8a0d2b2
+import ast
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from types import CodeType
 from typing import Any
 
-from .monitor import DISABLE, FAN_OUT, Session, events, frame_of
+from .monitor import DISABLE, Session, events, frame_of
 from .marks import END, START, Mark, Marks, hit
 from .plan import Plan, plan_of
 from .source import Source
@@ -58,7 +58,7 @@ class _Probe:
 
 class Census(Session):
     "Counts the statements of one file into `counts`."
-    everywhere = events.PY_START | events.PY_UNWIND | events.EXCEPTION_HANDLED
+    everywhere = events.PY_START
 
     def __init__(self, filename: str, source: Source, counts: Any):
         super().__init__()
@@ -77,7 +77,7 @@ class Census(Session):
         if code.co_filename == self.filename and id(code) not in self.plans and (plan := plan_of(code, self.source)):
             self.plans[id(code)], self.probes[id(code)] = plan, {offset: _Probe() for offset in plan.probes}
             self._assign(code)
-            self.watch(code, events.INSTRUCTION)
+            self.watch(code, events.INSTRUCTION | events.PY_UNWIND | events.EXCEPTION_HANDLED)
         return DISABLE
 
     def on_instruction(self, code: CodeType, offset: int) -> object:
@@ -85,8 +85,7 @@ class Census(Session):
         except KeyError: return DISABLE
         cells = probe.cells
         if type(cells) is dict:
-            frame = sys._getframe(1)
-            key = id(frame_of(code) if frame.f_globals is FAN_OUT else frame)
+            key = id(frame_of(code))
             last, self.last[key] = self.last.get(key, 0), offset
             cells = cells[last] if last in cells else cells.setdefault(last, self._open_cells(self.plans[id(code)].landing(last, offset)))
         for cell in cells: self.counts[cell] += 1

@@ -13,9 +13,9 @@ from functools import lru_cache
 from typing import Any
 
 from .arrays import COMPARED, array_handlers
-from .masking import Secrets
+from .masking import MASK, SEARCHED, Secrets, is_secret_name, may_name_secret
 from .objects import SCALARS, Kind, fields, kind_of
-from .values import dict_items, exception_args, formatter_for, reads_as_usual, text, usual_text
+from .values import BIG, dict_items, exception_args, formatter_for, reads_as_usual, text, usual_text
 
 # %% ../nbs/11_changes.ipynb #b021da0b
 class _Incomparable(Exception): "The value is too large to compare, or hides its state."
@@ -47,45 +47,57 @@ def _contents_function(kind: Kind) -> Callable[[Any], Any]:
     held = next((_CONTENTS[name] for name in kind.lineage if name in _CONTENTS), lambda value: None)
     return lambda value: None if (contents := held(value)) is None else (contents, fields(value))
 
-# %% ../nbs/11_changes.ipynb #98595962
-_MAX_BYTES = 250_000
+# %% ../nbs/11_changes.ipynb #0f55c781
+_MAX_BYTES, _FROZENSET_OPCODE = 250_000, 0x91
 _OBJECT_COST = 700  # an object costs about as much time as this many bytes of plain data
 
-class _Digest:
-    "A file that keeps only a hash of what is written to it."
-    value = size = 0
+class _Buffer(bytearray):
+    "A file in memory that refuses to grow large."
     def write(self, data: bytes) -> None:
-        self.size += len(data)
-        if self.size > _MAX_BYTES: raise _Incomparable
-        self.value = hash((self.value, bytes(data)))
+        if len(self) + len(data) > _MAX_BYTES: raise _Incomparable
+        self += data
 
 class _Walker(Pickler):
-    seen: dict[int, tuple[int, object]]
+    def __init__(self) -> None:
+        self.buffer, self.seen = _Buffer(), dict[int, tuple[int, object]]()
+        super().__init__(self.buffer, 4)
+        self.fast = True  # no memo: two equal strings are the same value, shared or not
 
     def reducer_override(self, value: Any) -> Any:
         if value is tuple: return NotImplemented  # the stand-in constructor below
-        if id(value) in self.seen: return tuple, (self.seen[id(value)][0],)
-        self.seen[id(value)] = len(self.seen), value
-        try: contents = _contents_function(kind_of(value))(value)
+        seen, kind = self.seen, kind_of(value)
+        if id(value) in seen: return tuple, (seen[id(value)][0],)
+        seen[id(value)] = len(seen), value
+        try: contents = _contents_function(kind)(value)
         except Exception: contents = None
-        if contents is None or len(self.seen) > COMPARED: raise _Incomparable
-        return tuple, (kind_of(value).lineage[0], contents)
+        if contents is None or len(seen) > COMPARED: raise _Incomparable
+        return tuple, (kind.lineage[0], contents)
+
+_idle_walkers: list[_Walker] = []  # making one costs more than most walks
 
 def size_of(value: Any) -> int:
     "The length of a built-in container, and 0 for anything else."
     cls = type(value)
     return len(value) if cls is list or cls is dict or cls is set or cls is tuple or cls is deque or cls is bytearray else 0
 
-def fingerprint(value: Any) -> tuple[int | None, int]:
-    "A hash of the contents of `value`, or `None` if they cannot be compared; and the work that took, in bytes."
-    if size_of(value) > COMPARED or (type(value) is str and len(value) > _MAX_BYTES): return None, 0
-    digest = _Digest()
-    walker = _Walker(digest, 4)
-    walker.fast = True  # no memo: two equal strings are the same value, shared or not
-    walker.seen = {}
+def _pickled(value: Any) -> tuple[bytes | None, int]:
+    "The contents of `value`, or `None` if they cannot be compared; and the work that took, in bytes."
+    try: walker = _idle_walkers.pop()
+    except IndexError: walker = _Walker()
+    buffer, seen = walker.buffer, walker.seen
     try: walker.dump(value)
-    except (_Incomparable, RuntimeError, ValueError): return None, digest.size + _OBJECT_COST * len(walker.seen)
-    return digest.value, digest.size + _OBJECT_COST * len(walker.seen)
+    except (_Incomparable, RuntimeError, ValueError, KeyError): return None, len(buffer) + _OBJECT_COST * len(seen)
+    else: found = bytes(buffer), len(buffer) + _OBJECT_COST * len(seen)
+    finally: seen.clear()
+    # On 3.12, a pickler miscounts its depth at each frozenset, and after fifty raises `KeyError`.
+    if _FROZENSET_OPCODE not in buffer: buffer.clear(); _idle_walkers.append(walker)
+    return found
+
+def _is_too_large(value: Any) -> bool: return size_of(value) > COMPARED or (type(value) is str and len(value) > _MAX_BYTES)
+
+def fingerprint(value: Any) -> int | None:
+    "A hash of the contents of `value`, or `None` if they cannot be compared."
+    return None if _is_too_large(value) or (data := _pickled(value)[0]) is None else hash(data)
 
 # %% ../nbs/11_changes.ipynb #c71856d5
 class Shot:
@@ -102,7 +114,8 @@ class Studio:
     "What the cameras of one run share: its secrets, and the work that may still go into comparing."
     def __init__(self, budget: int = 6_000_000):
         self.secrets, self.budget, self.n_texts = Secrets(), budget, 0
-        self.recent: dict[int, Shot] = {}  # by fingerprint: neighbouring statements mostly see the same values
+        self.recent: dict[int | None, Shot] = {}  # by fingerprint: neighbouring statements mostly see the same values
+        self.searched: set[tuple[object, str]] = set()  # and the outlines and texts of those that have none
 
     def snapshot(self, shot: Any) -> tuple[str, str]:
         "A `Shot` or a scalar as `(type name, text)`, masked with all that is known by now."
@@ -115,39 +128,54 @@ def _is_frozen(value: Any) -> bool:
 
 class Camera:
     "Takes the snapshots of one variable."
-    __slots__ = ('studio', 'secret', 'looks', 'last', 'outline', 'thorough', 'holds_secrets', 'cost')
-    def __init__(self, studio: Studio, secret: bool = False, thorough: bool = False):
+    __slots__ = ('studio', 'secret', 'thorough', 'looks', 'last', 'outline', 'holds_secrets', 'cost')
+    def __init__(self, studio: Studio, name: str = '', thorough: bool = False):
         "A `thorough` camera always takes a new text of what it cannot compare."
-        self.studio, self.secret, self.thorough, self.looks = studio, secret, thorough, 0
-        self.last, self.outline, self.holds_secrets, self.cost = UNBOUND, (0, 0), False, 0
+        self.studio, self.secret, self.thorough = studio, is_secret_name(name), thorough
+        self.looks = self.cost = 0
+        self.last, self.outline, self.holds_secrets = UNBOUND, (0, 0), False
 
     def take(self, value: Any) -> Any:
         cls = type(value)
-        if self.secret: self.studio.secrets.search(value, secret=True)
+        if self.secret and not self.studio.secrets.search(value, secret=True): return Shot(kind_of(value).name, MASK, None)
         if cls is int:
-            if -10**18 < value < 10**18: return value
+            if -BIG < value < BIG: return value
         elif cls is float or cls is bool or value is None or cls is Shot or (cls is str and len(value) <= 200): return value
-        return self._shoot(value)
-
-    def _shoot(self, value: Any) -> Shot:
-        studio, last, (identity, size) = self.studio, self.last, self.outline
-        self.outline = id(value), size_of(value)
         self.looks += 1
-        early, same_object = self.looks <= FIRST_LOOKS, self.outline[0] == identity
-        if last.key is None and self.outline == (identity, size) and not (early or self.thorough): return last
-        # What could not be compared is tried again only when it is another object, or has shrunk.
-        hopeless = last.key is None and same_object and self.outline[1] >= size
-        key, cost = (None, 0) if hopeless or not (early or studio.budget > 0 or self.cost < _CHEAP) else fingerprint(value)
-        studio.budget, self.cost = studio.budget - cost, cost or _CHEAP
-        if key is not None and not formatter_for(value):
-            if key == last.key: return last
-            if key in studio.recent and (self.looks > 1 or not studio.secrets.known): self.last = studio.recent[key]; return self.last
-        shot = Shot(kind_of(value).name, text(value, studio.secrets), key, _is_frozen(value))
-        # Making the text finds the secrets that it shows. A search is for those in the part that was cut.
-        if self.looks == 1 or self.holds_secrets or (not same_object and (self.looks == 2 or '…' in shot.text)):
-            self.holds_secrets |= studio.secrets.search(value, limit=1000 if self.looks <= 2 or self.holds_secrets else 100)
-        studio.n_texts += 1
-        if len(studio.recent) > 100: studio.recent.clear()
-        if key is not None: studio.recent[key] = shot
-        if (shot.key, shot.text) != (last.key, last.text): self.last = shot
+        before, self.outline = self.outline, (id(value), size_of(value))
+        data = self._contents(value, before)
+        key = None if data is None else hash(data)
+        if key is None and self.last.key is None and self.outline == before and self.looks > FIRST_LOOKS and not self.thorough: return self.last
+        shot = self.studio.recent.get(key)
+        if shot is None or formatter_for(value): shot = self._shoot(value, data, is_another=self.outline[0] != before[0])
+        if shot.key != self.last.key or shot.text != self.last.text: self.last = shot
         return self.last
+
+    def _contents(self, value: Any, before: tuple[int, int]) -> bytes | None:
+        identity, size = self.outline
+        # What could not be compared is tried again only when it is another object, or has shrunk.
+        if self.last.key is None and identity == before[0] and size >= before[1]: return None
+        if self.cost >= _CHEAP and self.studio.budget <= 0 and self.looks > FIRST_LOOKS or _is_too_large(value): return None
+        data, self.cost = _pickled(value)
+        self.studio.budget -= self.cost
+        return data
+
+    def _shoot(self, value: Any, data: bytes | None, is_another: bool) -> Shot:
+        studio, n_known = self.studio, len(self.studio.secrets.known)
+        shot = Shot(kind_of(value).name, text(value, studio.secrets), None if data is None else hash(data), _is_frozen(value))
+        studio.n_texts += 1
+        if studio.n_texts % 200 == 0: studio.recent.clear(); studio.searched.clear()
+        if data is not None: studio.recent[shot.key] = shot
+        # Making the text finds the secrets that it shows. A search is for those in the part that it leaves out.
+        is_small = data is not None and len(data) < 4 * _CHEAP  # such a value may well get the id of the one before
+        if self.holds_secrets or (is_another and self.looks <= 2) or ('…' in shot.text and (is_another or is_small)): self._search(value, data, shot)
+        self.holds_secrets |= len(studio.secrets.known) > n_known
+        return shot
+
+    def _search(self, value: Any, data: bytes | None, shot: Shot) -> None:
+        studio = self.studio
+        if data is not None:
+            if may_name_secret(data): studio.secrets.search(value, limit=3 * len(data))  # which is all of it
+        elif (self.outline, shot.text) not in studio.searched:
+            studio.searched.add((self.outline, shot.text))
+            studio.secrets.search(value, limit=SEARCHED if self.holds_secrets or self.looks <= 2 else SEARCHED // 20)

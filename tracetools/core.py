@@ -9,19 +9,20 @@ __all__ = ['Arguments', 'tool', 'from_json', 'new_recorder', 'check_budget', 'ex
 # %% ../nbs/28_core.ipynb #708ff065
 import ast, functools, json, sys
 from collections.abc import Callable
+from itertools import chain, repeat
 from types import CodeType, TracebackType
 from typing import Any
 
 from fastcore.imports import llmtool
 
-from .masking import Secrets, is_secret_name
+from .masking import Secrets
 from .record import Recorder
 from .running import Run, check_number
 from .snippets import as_list, chooser, run_live, snippet
 from .summary import Summary, summarize
 from .symbols import code_of, resolve
 from .traces import FullResponse, Traces
-from .values import text
+from .values import entry_text
 
 # %% ../nbs/28_core.ipynb #e255d83b
 def tool[F: Callable[..., Any]](function: F) -> F:
@@ -66,9 +67,8 @@ def _title(name: str, function: Any, args: list[Any], kwargs: dict[str, Any], se
     secrets.search([kwargs, *args])
     try: names = code_of(function).co_varnames[hasattr(function, '__self__') or isinstance(function, type):]
     except ValueError: names = ()
-    for parameter, value in zip(names, args):
-        if is_secret_name(parameter): secrets.search(value, secret=True)
-    shown = [*(text(value, secrets, 50) for value in args), *(f'{key}={text(value, secrets, 50)}' for key, value in kwargs.items())]
+    shown = [entry_text(parameter, value, secrets, 50) for parameter, value in zip(chain(names, repeat('')), args)]
+    shown += [f'{key}={entry_text(key, value, secrets, 50)}' for key, value in kwargs.items()]
     return f"{name}({', '.join(shown)})"
 
 def explain_absence(summary: Summary, names: list[Any]) -> Summary:

@@ -49,10 +49,10 @@ def _parting(difference: Difference, aligned: Alignment) -> Iterator[str]:
     for side, step, log in zip('AB', difference[1:3], aligned.logs):
         yield _line(side, [step], log) if isinstance(step, Step) else f'  {side} did not get there'
 
-def _ending(run: Run, said: str) -> tuple[Any, ...]: return said, fingerprint(run.result)[0] if '…' in said else None, run.output.text
+def _ending(run: Run, said: str) -> tuple[Any, ...]: return said, fingerprint(run.result) if '…' in said else None, run.output.text
 
 def _has_uncompared(run: Run, log: Log) -> bool:
-    return fingerprint(run.result)[0] is None or not were_compared([shot for step in log.steps for shot in step.values or ()])
+    return fingerprint(run.result) is None or not were_compared([shot for step in log.steps for shot in step.values or ()])
 
 def compare(runs: list[Run], logs: list[Log], has_values: list[bool], notes: list[str], max_chars: int) -> str:
     "The report on two logged runs."

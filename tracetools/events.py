@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 from .changes import Camera, Shot, Studio
 from .frames import all_variables
-from .masking import Secrets, is_secret_name
+from .masking import Secrets
 from .objects import ABSENT, kind_of
 from .marks import END, KEPT, LOOP, Marks
 from .plan import Plan
@@ -49,7 +49,7 @@ class _Call(Activation):
 
     def _changes(self, frame: FrameType) -> dict[str, Any]:
         studio, before, cameras = self.log.studio, self.shots, self.cameras
-        self.shots = {name: (cameras.get(name) or cameras.setdefault(name, Camera(studio, is_secret_name(name), True))).take(value)
+        self.shots = {name: (cameras.get(name) or cameras.setdefault(name, Camera(studio, name, True))).take(value)
                       for name, value in all_variables(frame).items()}
         changed = [name for name, shot in self.shots.items() if (old := before.get(name, ABSENT)) is not shot and _differs(old, shot)]
         if len(changed) > MAX_CHANGES: return {'locals': {}, 'detail_dropped': True}

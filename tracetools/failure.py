@@ -12,7 +12,6 @@ from typing import NamedTuple
 
 from .changes import Camera, Studio
 from .frames import all_variables, is_function, row_reader
-from .masking import is_secret_name
 from .objects import ABSENT, is_definition
 from .plan import Plan, plan_of
 from .running import Run
@@ -94,7 +93,7 @@ def failure_of(run: Run, studio: Studio, followed: Container[int], numbers: dict
         values = {label: path(names) for label, path in zip(found[1].variables, paths)}
     others = {name: v for name, v in all_variables(place.frame).items() if name not in values and not is_definition(v)}
     if not is_function(place.frame.f_code): others = {n: v for n, v in others.items() if n in place.frame.f_code.co_names}
-    shots = [{name: Camera(studio, is_secret_name(name)).take(v) for name, v in group.items() if v is not ABSENT} for group in (values, others)]
+    shots = [{name: Camera(studio, name).take(v) for name, v in group.items() if v is not ABSENT} for group in (values, others)]
     shown, rest = ({name: studio.snapshot(shot) for name, shot in group.items()} for group in shots)
     deepest = trail[-1].statement() if at < len(trail) - 1 and trail[-1].frame.f_code is not place.frame.f_code else None
     origin = f'{trail[-1]}: {studio.secrets.scrub_source(deepest[1].text)}' if deepest else ''

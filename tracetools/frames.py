@@ -14,7 +14,6 @@ from types import CodeType, FrameType
 from typing import Any
 
 from .changes import UNBOUND, Camera, Studio
-from .masking import is_secret_name
 from .objects import ABSENT, attribute, is_definition, item
 from .plan import Plan
 from .source import check_text
@@ -53,7 +52,7 @@ def parameters(code: CodeType) -> tuple[str, ...]:
 def call_cameras(code: CodeType, studio: Studio) -> dict[str, Camera]:
     "A camera for each parameter, and one for the result under `return`: what `get_password()` returns is a secret too."
     names = {name: name for name in parameters(code)} | {'return': code.co_name}
-    return {key: Camera(studio, is_secret_name(name), thorough=True) for key, name in names.items()}
+    return {key: Camera(studio, name, thorough=True) for key, name in names.items()}
 
 def is_function(code: CodeType) -> bool:
     "False for modules and class bodies, which keep their variables in a namespace."

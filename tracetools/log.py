@@ -13,7 +13,6 @@ from typing import Any
 
 from .changes import Camera, Studio
 from .frames import COROUTINE, call_cameras, is_function, parameters, read_locals, row_reader
-from .masking import is_secret_name
 from .objects import ABSENT, kind_of
 from .marks import END, LOOP, START, Marks
 from .plan import Plan
@@ -120,7 +119,7 @@ class Log(Stepping):
         return call
 
     def reader(self, plan: Plan, row: Row) -> Any:
-        takers = [Camera(self.studio, is_secret_name(label)).take for label in row.variables]
+        takers = [Camera(self.studio, label).take for label in row.variables]
         return self.readers.setdefault(row, (*row_reader(plan, row), takers))
 
     def step_under(self, frame: FrameType | None) -> Step | None:

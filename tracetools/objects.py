@@ -38,12 +38,15 @@ class Kind:
         self.native = next(_dotted(base) for base in mro(cls) if _is_native(base))  # its nearest base written in C
         self.slots = [name for base in mro(cls) if not _is_native(base)
                       for name, member in class_vars(base).items() if type(member) is MemberDescriptorType]
+        self.has_dict = type(getter := lookup(cls, '__dict__')) is GetSetDescriptorType or type(getter) is MemberDescriptorType
+        self.intercepts = type(lookup(cls, '__getattribute__')) is not WrapperDescriptorType
         self.expiry = weakref.ref(cls, partial(_kinds.pop, id(cls)))
 
 _kinds: dict[int, Kind] = {}
 
 def kind_of(value: object) -> Kind:
-    return _kinds.get(id(type(value))) or _kinds.setdefault(id(type(value)), Kind(type(value)))
+    try: return _kinds[id(type(value))]
+    except KeyError: return _kinds.setdefault(id(type(value)), Kind(type(value)))
 
 def is_definition(value: object) -> bool:
     "Is this a module, a class or a function, wrapped or not?"
@@ -56,23 +59,21 @@ _FIELD_GETTERS = frozenset(map(id, (MemberDescriptorType, type(vars(namedtuple('
 
 def fields(value: object) -> dict[str, Any]:
     "The attributes stored on `value` itself."
-    getter = lookup(type(value), '__dict__')
-    own = getter.__get__(value) if type(getter) is GetSetDescriptorType or type(getter) is MemberDescriptorType else {}
+    kind = kind_of(value)
+    own = object.__getattribute__(value, '__dict__') if kind.has_dict else {}
     if type(own) is not dict: own = dict(dict.items(own)) if issubclass(type(own), dict) else {}
-    if not (slots := kind_of(value).slots): return own
-    return {name: found for name in slots if (found := attribute(value, name)) is not ABSENT} | own
+    if not kind.slots: return own
+    return {name: found for name in kind.slots if (found := attribute(value, name)) is not ABSENT} | own
+
+def _is_computed(member: object) -> bool: return member is not ABSENT and lookup(type(member), '__get__') is not ABSENT
 
 def attribute(value: Any, name: str) -> Any:
     "`value.name`, or `ABSENT` if that would fail or run a property, `__getattr__` or `__getattribute__`."
-    if value is ABSENT: return ABSENT
-    cls = type(value)
-    if issubclass(cls, type):
-        found = lookup(value, name)
-        return found if lookup(type(found), '__get__') is ABSENT else ABSENT
-    getter = lookup(cls, name)
-    computed = getter is not ABSENT and id(type(getter)) not in _FIELD_GETTERS and lookup(type(getter), '__get__') is not ABSENT
-    if computed and not (name in ('shape', 'ndim', 'size') and kind_of(value).lineage[0] == 'numpy.ndarray'): return ABSENT
-    if type(lookup(cls, '__getattribute__')) is not WrapperDescriptorType: return ABSENT
+    if issubclass(type(value), type): return ABSENT if _is_computed(member := lookup(value, name)) else member
+    if value is ABSENT or (kind := kind_of(value)).intercepts: return ABSENT
+    member = lookup(type(value), name)
+    if member is not ABSENT and id(type(member)) not in _FIELD_GETTERS and _is_computed(member):
+        if not (kind.lineage[0] == 'numpy.ndarray' and name in ('shape', 'ndim', 'size')): return ABSENT
     try: return object.__getattribute__(value, name)
     except AttributeError: return ABSENT
 
@@ -87,6 +88,7 @@ def item(container: Any, key: Any) -> Any:
     "`container[key]`, or `ABSENT` if that would fail or run user code."
     try:
         if type(container) is list and type(key) is int: return container[key]
+        if type(container) is dict and type(key) is str: return container.get(key, ABSENT)
         if not is_plain_key(key): return ABSENT
         getter = lookup(type(container), '__getitem__')
         if getter is _DICT_GETTER: return dict.get(container, key, ABSENT)

@@ -8,11 +8,12 @@ __all__ = ['Plan', 'plan_of']
 # %% ../nbs/05_plan.ipynb #3716df7e
 import os, weakref
 from functools import cached_property, partial
+from itertools import chain
 from types import CodeType
 from typing import Any
 
-from .flow import Flow
-from .marks import END, RESUMING, Marker, Marks, Step
+from .flow import Checkpoints, Flow, Step, path, way_in
+from .marks import END, RESUMING, Marker, Marks
 from .source import Source, source_of
 from .statements import Row, Scope, scope_of
 
@@ -40,19 +41,28 @@ class Plan:
 
     @cached_property
     def probes(self) -> set[int]:
-        "The offsets worth an event: the essential ones, and those where a mark lands."
-        return self.flow.essential | {op.offset for _, op in self.steps}
+        "The offsets worth an event: those that tell the way, and those where a mark lands."
+        return self.flow.probes | {op.offset for _, op in self.steps}
+
+    @cached_property
+    def checkpoints(self) -> Checkpoints: return Checkpoints(self.flow, self.probes, self.steps)
+
+    @cached_property
+    def _all_events(self) -> set[int]: return self.probes | self.flow.yields
 
     def route(self, last: int, offset: int) -> tuple[Marks, Marks]:
         "All the marks between two events, and those of them that land right at the second."
         if (key := (last, offset)) not in self.routes:
-            path = self.flow.path(self.flow.at(last), self.flow.at(offset))
-            self.routes[key] = tuple(mark for step in path for mark in self.steps.get(step, ())), self.landing(last, offset)
+            ends = self.flow.at(last), self.flow.at(offset)
+            # Every probe is on, or some are dimmed; or a debugger that joined in has cost us an event.
+            steps = path(*ends, self._all_events) or path(*ends, self.checkpoints.offsets) or path(*ends, ())
+            marks = [self.steps.get(step, ()) for step in steps]
+            self.routes[key] = tuple(chain.from_iterable(marks)), marks[-1] if marks else ()
         return self.routes[key]
 
     def landing(self, last: int, offset: int) -> Marks:
-        "The marks that land right at `offset`. Unlike a whole route, this needs no unbroken chain of probes."
-        way = self.flow.way_in(self.flow.at(last), op := self.flow.at(offset))
+        "The marks that land right at `offset`. Unlike a route, this needs no unbroken chain of probes."
+        way = way_in(self.flow.at(last), op := self.flow.at(offset))
         return self.steps.get((way, op), ()) if way else ()
 
     def ending_at(self, offset: int) -> set[Row]:
@@ -74,9 +84,6 @@ class Plan:
     def resuming(self) -> set[int]:
         "The handlers that are only the machinery of `await` or `async for`."
         return {op.offset for op in self.flow.ops if op.name in RESUMING}
-
-    @cached_property
-    def reraises(self) -> set[int]: return {op.offset for op in self.flow.ops if op.name == 'RERAISE'}
 
 # %% ../nbs/05_plan.ipynb #230c8301
 _plans: dict[int, tuple[object, Plan | None, object]] = {}

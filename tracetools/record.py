@@ -13,10 +13,10 @@ from typing import Any
 
 from .changes import FIRST_LOOKS, UNBOUND, Camera, Shot, Studio
 from .counting import Counting, Cursor, Edge, Track
-from .deadline import frames_above
+from .deadline import Stopped, frames_above
 from .frames import Expression, call_cameras, local_names, parameters, read_locals, row_reader
 from .masking import is_secret_name
-from .objects import ABSENT, class_name
+from .objects import ABSENT, kind_of
 from .marks import Marks
 from .plan import Plan
 from .selection import Chooser
@@ -36,7 +36,7 @@ class Sample:
         self.read, paths = row_reader(plan, row)
         labels = [*row.variables, *(watch.text for watch in recorder.watches)]
         self.series: list[tuple[str, list[Any]]] = [(label, []) for label in labels]
-        takers = [(Camera(recorder.studio, is_secret_name(label)).take, shots.append) for label, shots in self.series]
+        takers = [(Camera(recorder.studio, label).take, shots.append) for label, shots in self.series]
         self.variables = [(path, *taker) for path, taker in zip(paths, takers)]
         self.watches = list(zip(recorder.watches, takers[len(paths):]))
         self.secret_names = [name for name in local_names(plan.code) if is_secret_name(name)]
@@ -110,10 +110,10 @@ class InnerTrack(Track):
         if sample.checked >= (CHECKS_PER_ROW if recorder.checks_left > 2 * recorder.studio.n_texts else FIRST_LOOKS): table.done.add(row)
 
     def raised(self, row: Row, error: BaseException, frame: FrameType) -> None:
-        holder = self.holder
+        if type(error) is GeneratorExit: return
+        holder, key = self.holder, (row, kind_of(error).name)
         self.recorder.call_numbers[id(frame)] = holder.number or self.recorder.call_number(holder)
-        key = row, class_name(type(error))
-        if key[1] not in ('GeneratorExit', 'Stopped'): holder.errors[key] = holder.errors.get(key, 0) + 1
+        if type(error) is not Stopped: holder.errors[key] = holder.errors.get(key, 0) + 1
 
 class CallTrack(InnerTrack):
     def __init__(self, recorder: 'Recorder', target: Target, table: Table | None):
@@ -157,7 +157,7 @@ class CallTrack(InnerTrack):
         try:
             if self.call and self.table:
                 if error is None: self.call.result = target.cameras['return'].take(value)
-                else: self.call.error = class_name(type(error))
+                else: self.call.error = kind_of(error).name
             if recorder.when and self.table in (None, target.rest):
                 self.settle()
                 target.spare.append(self)

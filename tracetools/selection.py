@@ -43,7 +43,7 @@ class Selection(Session):
     def __init__(self, choose: Chooser | None = None):
         super().__init__()
         self.choose = choose
-        self.everywhere = EXCEPTION_EVENTS | (events.PY_START if choose else 0)
+        self.everywhere = events.PY_START if choose else 0
         self.holders: dict[int, tuple[CodeType, Plan]] = {}  # each followed code, with its target's plan
         self.plans: dict[int, Plan] = {}                     # those that have started
         self.targets: list[Plan] = []
@@ -67,7 +67,7 @@ class Selection(Session):
         if id(code) not in self.holders and self.choose and self.owns_thread(): self.discover(code, self.choose)
         if id(code) not in self.holders: return None
         if plan := plan_of(code, self.holders[id(code)][1].scope.source):
-            self.watch(code, wanted)
+            self.watch(code, wanted | EXCEPTION_EVENTS)
             self.plans[id(code)] = plan
         return plan
 

@@ -9,7 +9,7 @@ __all__ = ['Activation', 'Stepping']
 import sys
 from types import CodeType, FrameType
 
-from .monitor import CALL_EVENTS, DISABLE, FAN_OUT, events, frame_of
+from .monitor import CALL_EVENTS, DISABLE, events, frame_of
 from .marks import Marks
 from .plan import Plan
 from .selection import Chooser, Selection
@@ -42,7 +42,7 @@ class Stepping(Selection):
 
     def on_instruction(self, code: CodeType, offset: int) -> object:
         frame = sys._getframe(1)
-        if frame.f_globals is FAN_OUT: frame = frame_of(code)
+        if frame.f_code is not code: frame = frame_of(code)
         plan, call = self.plans.get(id(code)), self.active.get(id(frame))
         if plan and offset not in plan.probes: return DISABLE
         if call is None or call.plan is not plan: return None
@@ -67,5 +67,5 @@ class Stepping(Selection):
         call.left(None, error, frame)
 
     def _raised(self, call: Activation, error: BaseException, frame: FrameType) -> None:
-        if call.last in call.plan.reraises or type(error) is GeneratorExit: return
+        if call.last in call.plan.flow.reraises or type(error) is GeneratorExit: return
         if row := call.plan.row_at(frame.f_lasti)[0]: call.raised(row, error, frame)
