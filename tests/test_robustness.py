@@ -125,10 +125,10 @@ def test_the_program_sees_its_own_streams_and_threads():
 
 
 scalars = st.one_of(st.none(), st.booleans(), st.integers(-1, 4), st.text(max_size=3), st.sampled_from(['line', 'return', 'max_events']))
-fields = st.sampled_from(['step', 'line', 'event', 'func', 'locals', 'return_value', 'detail_dropped', 'stopped', 'secrets'])
 values = st.recursive(scalars, lambda inner: st.lists(inner, max_size=2) | st.dictionaries(st.text(max_size=2), inner, max_size=2))
-sound = {'step': 1, 'line': 1, 'event': 'line', 'func': 'f', 'locals': {'x': '1'}}
-records = st.dictionaries(fields, values, max_size=3).flatmap(lambda changes: st.sampled_from([changes, sound | changes]))
+sound = st.sampled_from([[1, 1, 'line', 'f', {'x': '1'}], [2, 3, 'return', 'f', None, '0']])
+damaged = st.builds(lambda record, changes: list((dict(enumerate(record)) | changes).values()), sound, st.dictionaries(st.integers(0, 6), values, max_size=2))
+records = damaged | values | st.dictionaries(st.sampled_from(['stopped', 'secrets']), values)
 
 
 @seed(1)

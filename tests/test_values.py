@@ -186,3 +186,10 @@ def test_credentials_in_source_environment_and_shapes(monkeypatch):
     for form in (trace_code(code), trace_why(code, name='found'), events):
         assert not re.search('from-the-env|a1a1|never-assigned|in-a-url|in-a-call', form)
     assert '<masked>' in events
+
+
+def test_thousands_of_credentials_in_a_child_process():
+    code = ('def main():\n users = [{"password": f"{n}-hidden-{n}"} for n in range(900)] + [{"api_key": f"{n}-key-{n}"} for n in range(99)]\n'
+            ' more = {f"password{n}": f"{n}-more-{n}" for n in range(900)}\n'
+            ' for n in range(0, 900, 7): found = [*more.values()][n]\ndef get_password(): return "returned" + "-to-nobody"\nmain(); get_password()')
+    assert not re.search(r'\d-(hidden|more)|returned-to', json.dumps(trace_execution(code)['events']))

@@ -19,6 +19,8 @@ def _nans(size: int, count: Callable[[], Any]) -> str:
     found = int(count()) if size <= _CHEAP else 0
     return f', {found} NaN' if found else ''
 
+def _count(flags: Any) -> int: return sys.modules['numpy'].count_nonzero(flags)  # many times faster than `sum`
+
 def _ends(size: int, take: Callable[[slice], list[Any]]) -> list[Any]:
     return take(slice(None)) if size <= 6 else [*take(slice(3)), ..., *take(slice(size - 2, None))]
 
@@ -31,7 +33,7 @@ def _plain_array(value: Any) -> Any:
 
 def _array(value: Any, show: Show) -> str:
     a = _plain_array(value)
-    nans = _nans(a.size, lambda: (a != a).sum()) if a.dtype.kind in 'fc' else ''
+    nans = _nans(a.size, lambda: _count(a != a)) if a.dtype.kind in 'fc' else ''
     return f'array({a.shape} {a.dtype}{nans}) ' + _flat(_ends(a.size, lambda s: a.flat[s].tolist()), show)
 
 def _tensor(t: Any, show: Show) -> str:
@@ -47,12 +49,12 @@ def _series(s: Any, show: Show) -> str:
     ends = _ends(len(s), lambda part: list(zip(s.index[part].tolist(), s.iloc[part].tolist())))
     for pair in ends: show(pair)  # seeing a value beside its label is what tells that it is a credential
     values = _flat([pair if pair is ... else pair[1] for pair in ends], show)
-    return f'Series({s.shape} {s.dtype}{_nans(s.size, lambda: s.isna().sum())}) {values} index {_labels(s.index, show)}'
+    return f'Series({s.shape} {s.dtype}{_nans(s.size, lambda: _count(s.isna().to_numpy()))}) {values} index {_labels(s.index, show)}'
 
 def _frame(df: Any, show: Show) -> str:
-    types = df.dtypes.array
-    columns = _ends(df.shape[1], lambda s: [f'{show(name)} {dtype}' for name, dtype in zip(df.columns[s], types[s])])
-    nans = _nans(df.size, lambda: df.isna().to_numpy().sum())
+    types = df.dtypes.to_numpy()
+    columns = _ends(df.shape[1], lambda s: [f'{show(name)} {dtype}' for name, dtype in zip(df.columns[s].tolist(), types[s])])
+    nans = _nans(df.size, lambda: _count(df.isna().to_numpy()))
     return f'DataFrame({df.shape}{nans}) columns {_flat(columns, str)} index {_labels(df.index, show)}'
 
 def _index(index: Any, show: Show) -> str: return f'Index({index.shape} {index.dtype}) {_labels(index, show)}'

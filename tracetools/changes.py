@@ -59,7 +59,8 @@ class _Buffer(bytearray):
 
 class _Walker(Pickler):
     def __init__(self) -> None:
-        self.buffer, self.seen = _Buffer(), dict[int, tuple[int, object]]()
+        self.buffer = _Buffer()
+        self.seen: dict[int, tuple[int, object]] = {}
         super().__init__(self.buffer, 4)
         self.fast = True  # no memo: two equal strings are the same value, shared or not
 
@@ -108,14 +109,17 @@ class Shot:
 
 UNBOUND = Shot('NameError', '<unavailable>')
 FIRST_LOOKS = 10
-_CHEAP = 1000  # a value that takes less work than this is compared even when the budget is spent
+_CHEAP = 1000         # a value that takes less work than this is compared even when the budget is spent
+_DEAR = 30_000        # one that takes more is not tried by every camera in turn
 
 class Studio:
     "What the cameras of one run share: its secrets, and the work that may still go into comparing."
     def __init__(self, budget: int = 6_000_000):
         self.secrets, self.budget, self.n_texts = Secrets(), budget, 0
+        self.reserve = budget  # what first looks may spend beyond it
         self.recent: dict[int | None, Shot] = {}  # by fingerprint: neighbouring statements mostly see the same values
-        self.searched: set[tuple[object, str]] = set()  # and the outlines and texts of those that have none
+        self.given_up: set[tuple[int, int]] = set()  # the outlines of values that were dear, and in vain
+        self.searched: set[tuple[object, str]] = set()  # the outlines and texts of uncompared values
 
     def snapshot(self, shot: Any) -> tuple[str, str]:
         "A `Shot` or a scalar as `(type name, text)`, masked with all that is known by now."
@@ -152,12 +156,15 @@ class Camera:
         return self.last
 
     def _contents(self, value: Any, before: tuple[int, int]) -> bytes | None:
-        identity, size = self.outline
+        "The pickled contents of `value`, if they can be compared and the budget allows it."
+        studio, (identity, size) = self.studio, self.outline
         # What could not be compared is tried again only when it is another object, or has shrunk.
         if self.last.key is None and identity == before[0] and size >= before[1]: return None
-        if self.cost >= _CHEAP and self.studio.budget <= 0 and self.looks > FIRST_LOOKS or _is_too_large(value): return None
+        if self.cost >= _CHEAP and studio.budget <= (0 if self.looks > FIRST_LOOKS else -studio.reserve): return None
+        if _is_too_large(value) or self.outline in studio.given_up: return None
         data, self.cost = _pickled(value)
-        self.studio.budget -= self.cost
+        studio.budget -= self.cost
+        if self.cost > _DEAR and (data is None or studio.budget <= -studio.reserve): studio.given_up.add(self.outline)
         return data
 
     def _shoot(self, value: Any, data: bytes | None, is_another: bool) -> Shot:

@@ -56,7 +56,7 @@ def _has_uncompared(run: Run, log: Log) -> bool:
 
 def compare(runs: list[Run], logs: list[Log], has_values: list[bool], notes: list[str], max_chars: int) -> str:
     "The report on two logged runs."
-    secrets = logs[1].studio.secrets = logs[0].studio.secrets.merged(logs[1].studio.secrets)
+    secrets = logs[0].studio.secrets
     outcomes = [outcome(*each) for each in zip(runs, logs, has_values)]
     aligned, differ = Alignment(*logs), len(set(map(_ending, runs, outcomes))) > 1
     ends = [f'{side} {secrets.mask(said)}' for side, said in zip('AB', outcomes)]
@@ -93,6 +93,7 @@ def trace_diff(
     snippets, max_chars, shared = [snippet(code_a), snippet(code_b)], check_budget(max_chars), set[str]()
     choose = log_chooser(target_func, *snippets)
     logs, runs = [logged(code, choose, keep_first=True) for code in snippets], []
+    logs[1].studio.secrets = logs[0].studio.secrets  # what one run learns is masked in both
     for code, log in zip(snippets, logs):
         with isolated(code, shared) as space: runs.append(code.run(log, timeout, space))
     notes = [f"Shared by both runs, since they cannot be copied: {', '.join(sorted(shared))}"] if shared else []

@@ -37,23 +37,28 @@ def _differs(old: Any, new: Any) -> bool:
 class _Call(Activation):
     def __init__(self, plan: Plan, log: 'EventLog', frame: FrameType):
         super().__init__(plan)
-        self.log, self.func, self.line, self.fresh_loop = log, frame.f_code.co_name, 0, False
+        self.log, self.studio, self.line, self.fresh_loop = log, log.studio, 0, False
         self.cameras: dict[str, Camera] = {}
         self.shots: dict[str, Any] = {}
         self.emit('call', plan.line, frame)
 
-    def emit(self, event: str, line: int, frame: FrameType, extra: Callable[[], dict[str, str]] = dict) -> None:
+    def emit(self, event: str, line: int, frame: FrameType, value: Any = None) -> None:
         if self.log.stopped: return
-        try: self.log.write({'step': 0, 'line': line, 'event': event, 'func': self.func, **self._changes(frame), **extra()})
+        try: self.log.write(line, event, self.code.co_name, self._changes(frame), *self._extras(event, value))
         except RecursionError: pass  # too deep to look; the program must not notice
 
-    def _changes(self, frame: FrameType) -> dict[str, Any]:
-        studio, before, cameras = self.log.studio, self.shots, self.cameras
-        self.shots = {name: (cameras.get(name) or cameras.setdefault(name, Camera(studio, name, True))).take(value)
-                      for name, value in all_variables(frame).items()}
-        changed = [name for name, shot in self.shots.items() if (old := before.get(name, ABSENT)) is not shot and _differs(old, shot)]
-        if len(changed) > MAX_CHANGES: return {'locals': {}, 'detail_dropped': True}
-        return {'locals': {name: studio.snapshot(self.shots[name])[1] for name in changed}}
+    def _changes(self, frame: FrameType) -> dict[str, str] | None:
+        "The texts of the variables that changed since the last event; `None` if there are too many."
+        before, self.shots, changed = self.shots, {}, []
+        for name, value in all_variables(frame).items():
+            if name not in self.cameras: self.cameras[name] = Camera(self.studio, name, thorough=True)
+            shot = self.shots[name] = self.cameras[name].take(value)
+            if (old := before.get(name, ABSENT)) is not shot and _differs(old, shot): changed.append(name)
+        return {name: self.studio.snapshot(self.shots[name])[1] for name in changed} if len(changed) <= MAX_CHANGES else None
+
+    def _extras(self, event: str, value: Any) -> tuple[str, ...]:
+        if event == 'return': return self.studio.snapshot(Camera(self.studio, self.code.co_name).take(value))[1:]
+        return (kind_of(value).name, message(value, self.studio.secrets)) if event == 'exception' else ()
 
     def arrived(self, marks: Marks, frame: FrameType) -> None:
         "A line starts when a statement on another line does, or when a loop goes round again."
@@ -64,14 +69,10 @@ class _Call(Activation):
             if again or row.line != self.line: self.emit('line', row.line, frame)
             self.line = row.line
 
-    def raised(self, row: Row, error: BaseException, frame: FrameType) -> None:
-        self.emit('exception', row.line, frame,
-                  lambda: {'exception_type': kind_of(error).name, 'exception_message': message(error, self.log.studio.secrets)})
+    def raised(self, row: Row, error: BaseException, frame: FrameType) -> None: self.emit('exception', row.line, frame, error)
 
     def left(self, value: object, error: BaseException | None, frame: FrameType) -> None:
-        studio = self.log.studio
-        if error is None:
-            self.emit('return', self.line or self.plan.line, frame, lambda: {'return_value': studio.snapshot(Camera(studio).take(value))[1]})
+        if error is None: self.emit('return', self.line or self.plan.line, frame, value)
 
 class EventLog(Stepping):
     "Writes events to `sink` until a limit is reached, and then closes itself."
@@ -94,11 +95,10 @@ class EventLog(Stepping):
         if isinstance(plan.scope.node, ast.Module): self.studio.secrets.spot_source(plan.scope.source.text)
         return _Call(plan, self, frame)
 
-    def write(self, event: dict[str, Any]) -> None:
+    def write(self, *event: object) -> None:
         with self._lock:
             if self.stopped: return
-            event['step'] = self.step + 1
-            line, known = _encode(event) + '\n', self.studio.secrets.known
+            line, known = _encode((self.step + 1, *event)) + '\n', self.studio.secrets.known
             if len(known) > len(self._told):  # the reader masks them in the events that came before
                 line, self._told = json.dumps({'secrets': list(known - self._told)}) + '\n' + line, set(known)
             full = 'max_events' if self.step == self.max_events else 'max_trace_bytes' if self.size + len(line) > MAX_TRACE_BYTES - 100 else ''
@@ -107,16 +107,26 @@ class EventLog(Stepping):
             self.step, self.size = self.step + 1, self.size + len(line)
         if full: self.close()
 
-# %% ../nbs/31_events.ipynb #67057d9c
-_EXTRAS: dict[str, set[str]] = {'call': set(), 'line': set(), 'return': {'return_value'}, 'exception': {'exception_type', 'exception_message'}}
-_KEYS = {event: {'step', 'line', 'event', 'func', 'locals', *extras} for event, extras in _EXTRAS.items()}
+# %% ../nbs/31_events.ipynb #e8c5ef99
+_EXTRAS = {'call': (), 'line': (), 'return': ('return_value',), 'exception': ('exception_type', 'exception_message')}
 
-def _is_event(record: dict[str, Any], n_lines: int) -> bool:
-    event, changes = record.get('event'), record.get('locals')
-    if type(event) is not str or event not in _EXTRAS or type(changes) is not dict or len(changes) > MAX_CHANGES: return False
-    if record.get('detail_dropped', True) is not True or record.keys() - {'detail_dropped'} != _KEYS[event]: return False
-    if type(record['step']) is not int or type(record['line']) is not int or not 1 <= record['line'] <= n_lines: return False
-    return set(map(type, (record['func'], *changes.values(), *map(record.get, _EXTRAS[event])))) == {str}
+def _event(record: Any, step: int, n_lines: int) -> dict[str, Any] | None:
+    "The event that `record` stands for, if it is a sound one for this `step`."
+    if type(record) is not list or len(record) < 5 or record[0] != step: return None
+    _, line, kind, func, changes, *extras = record
+    found = {'step': step, 'line': line, 'event': kind, 'func': func, 'locals': changes}
+    if changes is None: found.update(locals=(changes := {}), detail_dropped=True)
+    if type(line) is not int or not 1 <= line <= n_lines or type(changes) is not dict or len(changes) > MAX_CHANGES: return None
+    if set(map(type, (kind, func, *changes.values(), *extras))) != {str} or kind not in _EXTRAS or len(extras) != len(_EXTRAS[kind]): return None
+    return found | dict(zip(_EXTRAS[kind], extras)) if extras else found
+
+def _parse(line: bytes) -> Any:
+    try: return _decode(line.decode())
+    except (ValueError, RecursionError): return None
+
+def _mask(event: dict[str, Any], secrets: Secrets) -> None:
+    event['locals'] = {name: secrets.mask(said) for name, said in event['locals'].items()}
+    event.update({key: secrets.mask(event[key]) for key in ('return_value', 'exception_message') if key in event})
 
 class Events(NamedTuple):
     events: list[dict[str, Any]]
@@ -127,17 +137,15 @@ def read_events(data: bytes, n_lines: int, max_events: int) -> Events:
     "The sound records in `data`. A last line without its newline was cut off by a kill, and is no fault."
     events: list[dict[str, Any]] = []
     secrets, reason, discarded = Secrets(), None, 0
-    for line in data.split(b'\n')[:-1]:
-        try: record = _decode(line.decode())
-        except (ValueError, RecursionError): record = None
-        if type(record) is not dict: discarded += 1
-        elif not reason and len(events) < max_events and record.get('step') == len(events) + 1 and _is_event(record, n_lines): events.append(record)
-        elif not reason and record.get('stopped') in ('max_events', 'max_trace_bytes'): reason = record['stopped']
-        elif type(found := record.get('secrets')) is list and all(type(s) is str and s for s in found):
-            secrets.known.update(found[:1000 - len(secrets.known)])
-        else: discarded += 1
-    for event in events if secrets.known else ():
-        event['locals'] = {name: secrets.mask(said) for name, said in event['locals'].items()}
-        event.update({key: secrets.mask(event[key]) for key in ('return_value', 'exception_message') if key in event})
+    for record in map(_parse, data.split(b'\n')[:-1]):
+        if not reason and len(events) < max_events and (event := _event(record, len(events) + 1, n_lines)):
+            events.append(event)
+            continue
+        match record:
+            case {'stopped': 'max_events' | 'max_trace_bytes'} if not reason: reason = record['stopped']
+            case {'secrets': list(found)} if all(type(secret) is str and secret for secret in found):
+                for secret in found: secrets.add_exactly(secret)
+            case _: discarded += 1
+    for event in events if secrets.known else (): _mask(event, secrets)
     dropped = any('detail_dropped' in event for event in events)
     return Events(events, reason or ('event_detail_over_cap' if dropped else None), discarded)

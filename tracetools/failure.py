@@ -88,9 +88,7 @@ def failure_of(run: Run, studio: Studio, followed: Container[int], numbers: dict
     at = max(range(len(trail)), key=interest)
     place, values, statement = trail[at], {}, ''
     if found := place.statement():
-        read, paths = row_reader(*found)
-        names, statement = read(place.frame), studio.secrets.scrub_source(found[1].text)
-        values = {label: path(names) for label, path in zip(found[1].variables, paths)}
+        values, statement = dict(zip(found[1].variables, row_reader(*found)(place.frame))), studio.secrets.scrub_source(found[1].text)
     others = {name: v for name, v in all_variables(place.frame).items() if name not in values and not is_definition(v)}
     if not is_function(place.frame.f_code): others = {n: v for n, v in others.items() if n in place.frame.f_code.co_names}
     shots = [{name: Camera(studio, name).take(v) for name, v in group.items() if v is not ABSENT} for group in (values, others)]

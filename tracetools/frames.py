@@ -43,7 +43,7 @@ else:
         return {name: value for name in names if (value := proxy.get(name, ABSENT)) is not ABSENT}
 
 def local_names(code: CodeType) -> list[str]:
-    return [name for name in dict.fromkeys(code.co_varnames + code.co_cellvars + code.co_freevars) if name.isidentifier()]
+    return list(filter(str.isidentifier, dict.fromkeys(code.co_varnames + code.co_cellvars + code.co_freevars)))
 
 def parameters(code: CodeType) -> tuple[str, ...]:
     starred = bool(code.co_flags & _VARARGS) + bool(code.co_flags & _VARKEYWORDS)
@@ -121,7 +121,7 @@ def root_name(node: ast.expr) -> str:
 def _variable_reader(node: ast.expr, code: CodeType) -> Path:
     "Like `path_reader`, but leaves out what a trace does not show, and tells an unbound name."
     path, name = path_reader(node, code), _mangled(code, root_name(node))
-    local = name in local_names(code) and is_function(code)
+    local = is_function(code) and name in code.co_varnames + code.co_cellvars + code.co_freevars
     if not isinstance(node, ast.Name):
         return path if local else lambda names: ABSENT if is_definition(value := path(names)) else value
     if local: return lambda names: names.get(name, UNBOUND)
@@ -130,12 +130,15 @@ def _variable_reader(node: ast.expr, code: CodeType) -> Path:
     missing = ABSENT if hasattr(sys.modules['builtins'], name) else UNBOUND
     return lambda names: ABSENT if is_definition(value := names.get(name, missing)) else value
 
-def row_reader(plan: Plan, row: Row) -> tuple[Callable[[FrameType], Names], list[Path]]:
-    "A function that reads the row's names from a frame, and for each of `row.variables` one that gets its value from them."
+def row_reader(plan: Plan, row: Row) -> Callable[[FrameType], list[Any]]:
+    "A function that gives the value of each of `row.variables` in a frame."
     if row not in plan.readers:
         code, nodes = plan.code, row.variables.values()
-        plan.readers[row] = (name_reader(code, [_mangled(code, name) for name in names_in(*nodes)]),
-                             [_variable_reader(node, code) for node in nodes])
+        read, paths = name_reader(code, [_mangled(code, name) for name in names_in(*nodes)]), [_variable_reader(node, code) for node in nodes]
+        def values(frame: FrameType) -> list[Any]:
+            names = read(frame)
+            return [path(names) for path in paths]
+        plan.readers[row] = values
     return plan.readers[row]
 
 # %% ../nbs/12_frames.ipynb #4eb6d905

@@ -63,10 +63,9 @@ class Call(Activation):
 
     def finish(self, step: Step, frame: FrameType) -> None:
         log, row = self.log, step.row
-        read, paths, takers = log.readers.get(row) or log.reader(self.plan, row)
+        read, takers = log.readers.get(row) or log.reader(self.plan, row)
         try:
-            names = read(frame)
-            values = [path(names) for path in paths]
+            values = read(frame)
             step.values = tuple([ABSENT if value is ABSENT else take(value) for take, value in zip(takers, values)])
             step.ids = tuple(map(id, values))
         except RecursionError: step.values = None
@@ -120,7 +119,7 @@ class Log(Stepping):
 
     def reader(self, plan: Plan, row: Row) -> Any:
         takers = [Camera(self.studio, label).take for label in row.variables]
-        return self.readers.setdefault(row, (*row_reader(plan, row), takers))
+        return self.readers.setdefault(row, (row_reader(plan, row), takers))
 
     def step_under(self, frame: FrameType | None) -> Step | None:
         "The step of the nearest followed caller. A thread or a task has none, and is put under the run's first call."

@@ -121,12 +121,16 @@ class Secrets:
     "The credentials seen so far."
     def __init__(self) -> None:
         self.known: set[str] = set()
-        self._longest_first: list[str] = []
+        self._by_end: dict[str, list[str]] = {}  # by their first four characters, and by their last
 
     def add(self, secret: str) -> None:
         if secret in self.known or not secret.strip() or MASK in secret or secret in MASK: return
         bare = secret.strip().removeprefix('Bearer ').removeprefix('Basic ')
-        self.known |= {secret, bare, repr(bare)[1:-1], repr(bare.encode(errors='replace'))[2:-1]}
+        for form in {secret, bare, repr(bare)[1:-1], repr(bare.encode(errors='replace'))[2:-1]} - self.known: self.add_exactly(form)
+
+    def add_exactly(self, secret: str) -> None:
+        self.known.add(secret)
+        for end in {secret[:4], secret[-4:]}: self._by_end.setdefault(end, []).append(secret)
 
     def add_environment(self) -> None:
         for name in filter(is_secret_name, os.environ):
@@ -155,14 +159,14 @@ class Secrets:
             self.search(namespace.get(name), secret=True)
         for source in statements: self.spot_source(source)
 
-    def merged(self, other: 'Secrets') -> 'Secrets':
-        self.known |= other.known
-        return self
+    def _suspects(self, text: str) -> set[str]:
+        "The secrets whose start or end is in `text`. Finding them must not cost more for each secret that is known."
+        ends: Any = list(self._by_end) if len(self._by_end) < 4 * len(text) else {text[i:i+n] for i in range(len(text)) for n in range(1, 5)}
+        return {secret for end in ends if end in self._by_end and end in text for secret in self._by_end[end]}
 
     def mask(self, text: str) -> str:
         "`text` without the credentials known so far."
-        if len(self._longest_first) != len(self.known): self._longest_first = sorted(self.known, key=len, reverse=True)
-        for secret in self._longest_first: text = _mask(text, secret)
+        for secret in sorted(self._suspects(text), key=len, reverse=True) if self.known else (): text = _mask(text, secret)
         return text
 
     def scrub(self, text: str) -> str:

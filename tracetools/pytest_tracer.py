@@ -12,6 +12,7 @@ from typing import Any
 
 import pytest
 
+from .changes import Studio
 from .failure import places
 from .log import Log
 from .record import Recorder
@@ -33,6 +34,7 @@ class Evidence:
         self.recorder, self.log = Recorder(choose=_in_project), Log(_in_project, CHAIN_STEPS, keep_first=True)
         # Every test pays, and only a failure is shown, in little room. So less is kept than for one trace on request.
         self.recorder.lists_library, self.recorder.max_calls, self.recorder.max_stack, self.recorder.checks_left = False, 12, 3, 3000
+        self.log.studio = self.recorder.studio = Studio(budget=300_000)  # they see the same values
         self.run = Run(self.recorder)
 
     def open(self) -> None: self.log.open(); self.recorder.open()
@@ -51,7 +53,6 @@ class Evidence:
     def _chain(self, error: BaseException) -> str:
         if not isinstance(error, AssertionError): return ''
         if self.log.outgrown: return f'The test ran over {CHAIN_STEPS:,} statements, so there is no chain; trace_why follows longer runs.\n\n'
-        self.log.studio.secrets = self.recorder.studio.secrets.merged(self.log.studio.secrets)
         found = Slice(self.log)
         return chain(self.log, found.solve(), ['Why the assert failed'], CHAIN_CHARS) + '\n\n' if ask_failure(self.log, found, error) else ''
 

@@ -33,12 +33,9 @@ CHECKS_PER_RUN = 25_000  # past this, a statement is read at its first few hits 
 class Sample:
     "The snapshots of one row's variables and watches, in one table."
     def __init__(self, recorder: 'Recorder', plan: Plan, row: Row):
-        self.read, paths = row_reader(plan, row)
-        labels = [*row.variables, *(watch.text for watch in recorder.watches)]
-        self.series: list[tuple[str, list[Any]]] = [(label, []) for label in labels]
-        takers = [(Camera(recorder.studio, label).take, shots.append) for label, shots in self.series]
-        self.variables = [(path, *taker) for path, taker in zip(paths, takers)]
-        self.watches = list(zip(recorder.watches, takers[len(paths):]))
+        self.read = row_reader(plan, row)
+        self.series: list[tuple[str, list[Any]]] = [(label, []) for label in (*row.variables, *(watch.text for watch in recorder.watches))]
+        self.takers = [(Camera(recorder.studio, label).take, shots.append) for label, shots in self.series]
         self.secret_names = [name for name in local_names(plan.code) if is_secret_name(name)]
         self.checked = 0
         self.is_for = isinstance(row.node, FOR_LOOPS)
@@ -98,12 +95,12 @@ class InnerTrack(Track):
         recorder = self.recorder
         sample = table.samples.get(row) or table.samples.setdefault(row, Sample(recorder, self.plan, row))
         if sample.secret_names: recorder.studio.secrets.search(read_locals(frame, sample.secret_names))
-        names = sample.read(frame)
-        for path, take, keep in sample.variables:
-            if (value := path(names)) is not ABSENT: keep(take(value))
-        for watch, (take, keep) in sample.watches:
+        values = sample.read(frame)
+        for watch in recorder.watches:
             value = watch.evaluate(self.plan, frame, self.holder.number or recorder.call_number(self.holder))
-            keep(take(value) if value is not ABSENT else Shot(watch.last_error, UNBOUND.text))
+            values.append(Shot(watch.last_error, UNBOUND.text) if value is ABSENT else value)
+        for value, (take, keep) in zip(values, sample.takers):
+            if value is not ABSENT: keep(take(value))
         if sample.is_for and row.first not in edge.rows: sample.exhausted.append(sample.checked)
         sample.checked += 1
         recorder.checks_left -= 1

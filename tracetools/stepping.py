@@ -18,7 +18,7 @@ from .statements import Row
 # %% ../nbs/30_stepping.ipynb #2002d9d7
 class Activation:
     "One call, however often it resumes. A listener overrides the methods."
-    def __init__(self, plan: Plan): self.plan, self.last = plan, plan.flow.entry.offset
+    def __init__(self, plan: Plan): self.plan, self.code, self.last = plan, plan.code, plan.flow.entry.offset
     def arrived(self, marks: Marks, frame: FrameType) -> None: pass
     def yielded(self, value: object, frame: FrameType) -> None: pass
     def raised(self, row: Row, error: BaseException, frame: FrameType) -> None: pass
@@ -43,9 +43,9 @@ class Stepping(Selection):
     def on_instruction(self, code: CodeType, offset: int) -> object:
         frame = sys._getframe(1)
         if frame.f_code is not code: frame = frame_of(code)
-        plan, call = self.plans.get(id(code)), self.active.get(id(frame))
-        if plan and offset not in plan.probes: return DISABLE
-        if call is None or call.plan is not plan: return None
+        call = self.active.get(id(frame))
+        if call is None or call.code is not code: return DISABLE if (plan := self.plans.get(id(code))) and offset not in plan.probes else None
+        if offset not in call.plan.probes: return DISABLE
         last, call.last = call.last, offset
         if marks := (call.plan.routes.get((last, offset)) or call.plan.route(last, offset))[1]: call.arrived(marks, frame)
         return None
