@@ -138,3 +138,31 @@ def test_event_reader_accepts_only_sound_records(lines):
     events, _, discarded = read_events(b'\n'.join([*lines, b'']), n_lines=3, max_events=2)
     assert [event['step'] for event in events] == list(range(1, len(events) + 1)) and len(events) <= 2 and discarded >= 0
     assert all(1 <= e['line'] <= 3 and type(e['func']) is str and all(type(v) is str for v in e['locals'].values()) for e in events)
+
+
+OVERFLOW = """
+held = []
+def sink(n):
+    with memoryview(b''):
+        try:
+            held.append(n)
+            sink(n + 1)
+        finally:
+            held.pop()
+def main():
+    try: sink(0)
+    except RecursionError: return len(held)
+"""
+
+
+@pytest.mark.parametrize('call', ['tracetool(main).result', 'tracetool(main, target_func=sink).result', 'trace_code("main()")[9:10]',
+                                  'trace_why("main()")[9:10]', 'trace_execution(source + "print(main())")["stdout"]'])
+def test_every_finally_runs_when_the_stack_overflows(python, call):
+    done = python(script=f'{OVERFLOW}from tracetools import *\nsource = {OVERFLOW!r}\nprint({call})')
+    assert done.stdout.strip() == '0', done.stderr
+
+
+def test_counts_are_exact_when_the_stack_overflows(module):
+    program = module(OVERFLOW)
+    lines = tracetool(program.main, target_func=program.sink).summary.functions[0].lines
+    assert len({line.hits for line in lines}) == 1 and lines[0].hits > 500

@@ -189,3 +189,21 @@ def test_a_session_closed_while_another_is_closing():
     first.skipped = Closing()
     first.close()
     assert 'tracetools' not in map(monitoring.get_tool, range(6))
+
+
+def test_a_class_body_keeps_its_namespace():
+    def f():
+        class Proxy:
+            __class__ = int
+            def parent(self): return super()
+        class Generic:
+            def first[T](self, xs: list[T]): return xs[0]
+            size = 1
+        return Proxy().__class__, sorted(vars(Generic))
+    assert tracetool(f).result == f()
+
+
+def test_a_class_that_is_still_being_made():
+    class Meta(type):
+        def mro(cls): return type.mro(cls) if cls.__name__ else []
+    assert tracetool(Meta, ['Made', (), {}], target_func=Meta.mro).result.__name__ == 'Made'

@@ -12,6 +12,7 @@ from collections.abc import Iterator, Sequence
 from types import CodeType
 from typing import Any
 
+from .flow import ends_iteration
 from .marks import END, START, Mark, Marks, hit
 from .monitor import DISABLE, Session, events, frame_of
 from .plan import Plan, plan_of
@@ -71,28 +72,30 @@ class Census(Session):
         self.probes: dict[int, dict[int, _Probe]] = {}
         self.last: dict[int, int] = {}
         self.dimmed: set[int] = set()
-        self.raised_at: dict[int, int] = {}
 
     def on_py_start(self, code: CodeType, offset: int) -> object:
         if code.co_filename == self.filename and id(code) not in self.plans and (plan := plan_of(code, self.source)):
             self.plans[id(code)], self.probes[id(code)] = plan, {offset: _Probe() for offset in plan.probes}
             self._assign(code)
-            self.watch(code, events.INSTRUCTION | events.PY_UNWIND | events.EXCEPTION_HANDLED)
+            self.watch(code, events.INSTRUCTION | events.RAISE)
         return DISABLE
 
     def on_instruction(self, code: CodeType, offset: int) -> object:
         try: probe = self.probes[id(code)][offset]
         except KeyError: return DISABLE
-        cells = probe.cells
-        if type(cells) is dict:
-            key = id(frame_of(code))
-            last, self.last[key] = self.last.get(key, 0), offset
-            cells = cells[last] if last in cells else cells.setdefault(last, self._open_cells(self.plans[id(code)].landing(last, offset)))
-        for cell in cells: self.counts[cell] += 1
-        probe.left -= 1
-        if probe.left > 0: return None
-        try: return self._review(code, offset, probe)
-        except RecursionError: return None
+        try:
+            cells = probe.cells
+            for cell in self._cells_now(code, offset, cells) if type(cells) is dict else cells: self.counts[cell] += 1
+            probe.left -= 1
+            return None if probe.left > 0 else self._review(code, offset, probe)
+        except RecursionError: return None  # the program must not notice
+
+    def _cells_now(self, code: CodeType, offset: int, known: dict[int, tuple[int, ...]]) -> tuple[int, ...]:
+        "The cells of a probe for the way by which the running frame has come."
+        key = id(frame_of(code))
+        last, self.last[key] = self.last.get(key, 0), offset
+        if last not in known: known[last] = self._open_cells(self.plans[id(code)].landing(last, offset))
+        return known[last]
 
     def _open_cells(self, marks: Marks) -> tuple[int, ...]:
         "The cells that `marks` add to, of those that are still counting."
@@ -126,14 +129,8 @@ class Census(Session):
         for other in probes.values(): other.left = 1
         return DISABLE
 
-    def on_py_unwind(self, code: CodeType, offset: int, error: BaseException) -> None:
-        if id(code) not in self.plans: return
-        try: row, in_progress = self.plans[id(code)].row_at(frame_of(code).f_lasti)
+    def on_raise(self, code: CodeType, offset: int, error: BaseException) -> None:
+        if not (plan := self.plans.get(id(code))): return
+        try: row, in_progress = (None, False) if ends_iteration(plan.flow.at(offset), error) else plan.row_at(frame_of(code).f_lasti)
         except RecursionError: return
-        if not (in_progress and row and row in self.bases): return
-        # A handler that re-raises restores the frame's position, so one hit can be reported twice.
-        base = self.bases[row]
-        if self.raised_at.get(base) != self.counts[base + HITS]: self.counts[base + RAISED] += 1
-        self.raised_at[base] = self.counts[base + HITS]
-
-    on_exception_handled = on_py_unwind
+        if in_progress and row and row in self.bases: self.counts[self.bases[row] + RAISED] += 1

@@ -13,7 +13,8 @@ from types import CodeType, FrameType
 from typing import Any
 
 from .frames import frames_above
-from .monitor import CALL_EVENTS, DISABLE, Session, events, frame_of
+from .marks import RESUMING
+from .monitor import CALL_EVENTS, DISABLE, Session, events, frame_of, need_room
 from .plan import Plan
 from .selection import Chooser, Selection
 from .tracks import Cursor, Edge, Track
@@ -65,7 +66,6 @@ class Counting(Selection):
         self._alone: Cursor | None = None  # the cursor of the only thread in followed code, if that is certain
         self._suspended: dict[int, tuple[Edge, int, CodeType]] = {}  # by the id of the frame
         self._dimmer = Dimmer(self)
-        self._unlinked: list[tuple[Edge, int]] = []
 
     def track_for(self, plan: Plan, frame: FrameType, cursor: Cursor) -> tuple[Track, bool]:
         "The track for a call that starts now, and whether it serves all later calls from the same caller."
@@ -80,20 +80,24 @@ class Counting(Selection):
         try:
             if (cursor := self._alone) is None: cursor = self._local.cursor
             cursor.edge = edge = cursor.edge.next[offset]
-        except (AttributeError, KeyError): return self._first_time(code, offset)
-        edge.n += 1
-        if edge.n > edge.due: return self._attend(edge, code)
-        return None
+        except (AttributeError, KeyError): edge = None
+        else:
+            edge.n += 1
+            if edge.n <= edge.due: return None
+        try: return self._attend(edge, code) if edge else self._first_time(code, offset)
+        except RecursionError: return None  # the program had room to get here, and must not notice that we have none
 
     def on_py_start(self, code: CodeType, offset: int) -> object:
         try:
             cursor = self._local.cursor
-            caller = cursor.edge
+            caller, level = cursor.edge, cursor.level.inner
             if (entry := caller.callee).code is not code: entry = caller.callee = caller.calls[id(code)]
-        except (AttributeError, KeyError): return self._start(code)
-        entry.n += 1
-        cursor.stack, cursor.edge = (caller, entry.n, cursor.stack), entry
-        return None
+        except (AttributeError, KeyError): pass
+        else:
+            level.number = entry.n = entry.n + 1
+            level.caller, cursor.edge, cursor.level = caller, entry, level
+            return None
+        return self._start(code)
 
     def on_py_return(self, code: CodeType, offset: int, value: object) -> None:
         try:
@@ -103,10 +107,12 @@ class Counting(Selection):
             if not (cursor := self._cursor_in(code)): return
             edge = cursor.edge.track.link_exit(cursor.edge, offset)
         edge.n += 1
-        if edge.private: cursor.edge = edge; edge.track.left(value, None)
-        caller, _, rest = cursor.stack
+        if edge.private:
+            cursor.edge = edge
+            edge.track.left(value, None)
+        caller = cursor.level.caller
         if caller.private and self._dimmer.dimmed.get((track := caller.track).plan, track) is not track: self._dimmer.wake(track.plan)
-        cursor.edge, cursor.stack = caller, rest
+        cursor.edge, cursor.level = caller, cursor.level.outer
 
     def on_py_yield(self, code: CodeType, offset: int, value: object) -> None:
         try:
@@ -116,43 +122,44 @@ class Counting(Selection):
             if not (cursor := self._cursor_in(code)): return
             edge = cursor.edge.track.link_exit(cursor.edge, offset)
         edge.n += 1
-        frame, (caller, number, rest) = _getframe(1), cursor.stack
-        self._suspended[id(frame if frame.f_code is code else frame_of(code))] = edge, number, code
-        cursor.edge, cursor.stack = caller, rest
+        frame, level = _getframe(1), cursor.level
+        self._suspended[id(frame if frame.f_code is code else frame_of(code))] = edge, level.number, code
+        cursor.edge, cursor.level = level.caller, level.outer
 
     def on_py_resume(self, code: CodeType, offset: int) -> None:
         frame = _getframe(1)
         edge, number, was = self._suspended.pop(id(frame if frame.f_code is code else frame_of(code)), _UNKNOWN)
         if was is not code: edge = self._stranger(code, offset)
-        try: cursor = self._local.cursor
-        except AttributeError: cursor = self._cursor()
-        cursor.stack, cursor.edge = (cursor.edge, number, cursor.stack), edge
+        try:
+            cursor = self._local.cursor
+            level = cursor.level.inner
+        except AttributeError: self._cursor().push(edge, number)
+        else: level.caller, level.number, cursor.edge, cursor.level = cursor.edge, number, edge, level
 
     # Exceptions, which before 3.15 are reported for all code.
     def on_py_throw(self, code: CodeType, offset: int, error: BaseException) -> None:
         if id(code) not in self.plans: return
-        cursor = self._cursor()
         edge, number, was = self._suspended.pop(id(frame_of(code)), _UNKNOWN)
-        edge = edge.track.place(edge.offset) if was is code else self._stranger(code, offset)
-        cursor.stack, cursor.edge = (cursor.edge, number, cursor.stack), edge
+        self._cursor().push(edge.track.place(edge.offset) if was is code else self._stranger(code, offset), number)
 
-    def on_exception_handled(self, code: CodeType, handler: int, error: BaseException) -> None:
+    def on_raise(self, code: CodeType, offset: int, error: BaseException) -> None:
         if id(code) not in self.plans or not (cursor := self._cursor_in(code)): return
         track = cursor.edge.track
-        try: self._interrupt(cursor, frame_of(code), None if handler in track.plan.resuming else error)
-        finally: cursor.edge = track.places.get(handler) or track.place(handler)
+        if not (handler := track.plan.handler(cursor.edge.offset, offset, error)): return
+        try: self._interrupt(cursor, frame_of(code), None if handler.name in RESUMING else error)
+        finally: cursor.edge = track.places.get(handler.offset) or track.place(handler.offset)
+
+    on_reraise = on_raise
 
     def on_py_unwind(self, code: CodeType, offset: int, error: BaseException) -> None:
         if id(code) not in self.plans: return
         cursor = getattr(self._local, 'cursor', None)  # as `_cursor_in`, for which there may be no room on the stack
         if not (cursor and cursor.edge.code is code): return
-        last = cursor.edge
         try:
             self._interrupt(cursor, frame_of(code), error)
-            if last.private: last.track.left(None, error)
-        except RecursionError:  # no room to work here; count the step when the run is over
-            if cursor.edge is last: self._unlinked.append((last, offset))
-        finally: cursor.edge, _, cursor.stack = cursor.stack
+            if cursor.edge.private: cursor.edge.track.left(None, error)
+        except RecursionError: pass
+        finally: cursor.edge, cursor.level = cursor.level.caller, cursor.level.outer
 
     # The slow path.
     def _cursor(self) -> Cursor:
@@ -175,12 +182,16 @@ class Counting(Selection):
         if id(code) not in self.plans: self._alone = None  # another thread may be half-way through it
         if not (plan := self.follow(code, CALL_EVENTS | events.INSTRUCTION)): return self.dismiss(code)
         cursor = self._cursor()
-        track, always = self.track_for(plan, frame_of(code), cursor) if cursor.ours else (Track(plan), True)
-        if always and code.co_qualname != 'Thread.start': cursor.edge.calls[id(code)] = track.entry
-        self._dimmer.wake(plan)
-        track.entry.n += 1
-        cursor.stack, cursor.edge = (cursor.edge, track.entry.n, cursor.stack), track.entry
+        entry = cursor.edge.calls.get(id(code)) or self._entry(plan, cursor)
+        entry.n += 1
+        if cursor.push(entry, entry.n): need_room()
         return None
+
+    def _entry(self, plan: Plan, cursor: Cursor) -> Edge:
+        track, always = self.track_for(plan, frame_of(plan.code), cursor) if cursor.ours else (Track(plan), True)
+        if always and plan.name != 'Thread.start': cursor.edge.calls[id(plan.code)] = track.entry
+        self._dimmer.wake(plan)
+        return track.entry
 
     def _first_time(self, code: CodeType, offset: int) -> object:
         plan = self.plans.get(id(code))
@@ -217,7 +228,7 @@ class Counting(Selection):
         if elsewhere.isdisjoint(self.plans) and self._n_threads == 1: self._alone = cursor
 
     def _interrupt(self, cursor: Cursor, frame: FrameType, error: BaseException | None) -> None:
-        "Count the way to the instruction that raised, and tell the track."
+        "Count the way to the instruction that raised, and tell the track. From 3.13 the event's own offset can be one short."
         last = cursor.edge
         track, plan = last.track, last.track.plan
         if last.offset in plan.flow.reraises: return
@@ -227,9 +238,3 @@ class Counting(Selection):
         if error is None or not row: return
         track.raised(row, error, frame)
         if in_progress and row not in track.done: track.ended(row, frame, edge)
-
-    def close(self) -> None:
-        super().close()
-        while self._unlinked:
-            last, offset = self._unlinked.pop()
-            last.track.link_exit(last, offset).n += 1

@@ -60,8 +60,13 @@ def is_function(code: CodeType) -> bool:
 
 def is_comprehension(code: CodeType) -> bool: return code.co_name.endswith(('expr>', 'comp>'))
 
+def _is_fragile(code: CodeType) -> bool:
+    "On 3.12, reading a class body's namespace copies its cells into it, over any `__class__` that the body has defined."
+    if sys.version_info >= (3, 13) or is_function(code): return False
+    return '__classdict__' in code.co_cellvars or ('__class__' in code.co_cellvars and '__class__' in code.co_names)
+
 def _namespace(frame: FrameType) -> Names:
-    space = frame.f_locals
+    space = {} if _is_fragile(frame.f_code) else frame.f_locals
     return space if type(space) is dict else dict(dict.items(space)) if issubclass(type(space), dict) else {}
 
 def frames_above(frame: FrameType | None) -> list[FrameType]:
@@ -130,6 +135,7 @@ def root_name(node: ast.expr) -> str:
 
 def _variable_reader(node: ast.expr, code: CodeType) -> Path:
     "Like `path_reader`, but leaves out what a trace does not show, and tells an unbound name."
+    if _is_fragile(code): return lambda names: ABSENT
     path, name = path_reader(node, code), _mangled(code, root_name(node))
     local = is_function(code) and name in code.co_varnames + code.co_cellvars + code.co_freevars
     if not isinstance(node, ast.Name):

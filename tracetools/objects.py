@@ -21,7 +21,7 @@ _IMMUTABLE_TYPE = 1 << 8
 
 def lookup(cls: type, name: str) -> Any:
     "What `cls` or its bases define as `name`."
-    for base in mro(cls):
+    for base in mro(cls) or ():  # a class has none while its metaclass is working that out
         if name in (found := class_vars(base)): return found[name]
     return ABSENT
 

@@ -13,8 +13,8 @@ from types import CodeType
 from typing import Any
 
 from .checkpoints import Checkpoints
-from .flow import Flow, Step, path, way_in
-from .marks import END, RESUMING, Marks, Sheet, mark
+from .flow import Flow, Op, Step, ends_iteration, path, way_in
+from .marks import END, Marks, Sheet, mark
 from .source import Source, source_of
 from .statements import Row, Scope, scope_of
 
@@ -81,10 +81,10 @@ class Plan:
         "Like `rows_at`, for any offset within an instruction."
         return self.rows_at.get(self.flow.at(offset).offset, (None, False))
 
-    @cached_property
-    def resuming(self) -> set[int]:
-        "The handlers that are only the machinery of `await` or `async for`."
-        return {op.offset for op in self.flow.ops if op.name in RESUMING}
+    def handler(self, last: int, offset: int, error: BaseException) -> Op | None:
+        "Where the frame goes on after `error` was raised at `offset`, with the last event at `last`."
+        op = self.flow.at(last if last in self.flow.reraises else offset)
+        return None if ends_iteration(op, error) else op.handler
 
 # %% ../nbs/06_plan.ipynb #86fc332d
 _plans: dict[int, tuple[object, Plan | None, object]] = {}

@@ -11,7 +11,7 @@ from types import CodeType, FrameType
 from typing import NamedTuple
 
 from .frames import frames_above, is_comprehension, is_function
-from .monitor import DISABLE, EXCEPTION_EVENTS, Session, events, frame_of
+from .monitor import DISABLE, EXCEPTION_EVENTS, RAISE_EVENTS, Session, events, frame_of
 from .plan import Plan, plan_of
 from .source import PACKAGE, Source, is_library, nested_codes
 
@@ -72,7 +72,8 @@ class Selection(Session):
         if id(code) not in self.holders and self.choose and self.owns_thread(): self.discover(code, self.choose)
         if id(code) not in self.holders: return None
         if plan := plan_of(code, self.holders[id(code)][1].scope.source):
-            self.watch(code, wanted | EXCEPTION_EVENTS)
+            # Raises matter only to code that has handlers, and hearing of them may slow every exception in the process.
+            self.watch(code, wanted | EXCEPTION_EVENTS & ~(0 if code.co_exceptiontable else RAISE_EVENTS))
             self.plans[id(code)] = plan
         return plan
 

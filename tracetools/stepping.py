@@ -10,8 +10,8 @@ import sys
 from types import CodeType, FrameType
 
 from .frames import is_comprehension
-from .marks import Marks
-from .monitor import CALL_EVENTS, DISABLE, events, frame_of
+from .marks import RESUMING, Marks
+from .monitor import CALL_EVENTS, DISABLE, events, frame_of, need_room
 from .plan import Plan
 from .selection import Chooser, Selection
 from .statements import Row
@@ -36,6 +36,7 @@ class Stepping(Selection):
     def on_py_start(self, code: CodeType, offset: int) -> object:
         if is_comprehension(code): return self.dismiss(code)  # part of the statement that holds it
         if not (plan := self.follow(code, CALL_EVENTS & ~events.PY_RESUME | events.INSTRUCTION)): return self.dismiss(code)
+        need_room()
         frame = frame_of(code)
         if self.owns_thread(): self.active[id(frame)] = self.entered(plan, frame)
         else: self.active.pop(id(frame), None)  # an abandoned generator may have had this id
@@ -58,10 +59,13 @@ class Stepping(Selection):
     def on_py_return(self, code: CodeType, offset: int, value: object) -> None:
         if call := self.active.pop(id(frame := frame_of(code)), None): call.left(value, None, frame)
 
-    def on_exception_handled(self, code: CodeType, handler: int, error: BaseException) -> None:
+    def on_raise(self, code: CodeType, offset: int, error: BaseException) -> None:
         if id(code) not in self.plans or not (call := self.active.get(id(frame := frame_of(code)))): return
-        if handler not in call.plan.resuming: self._raised(call, error, frame)
-        call.last = handler
+        if not (handler := call.plan.handler(call.last, offset, error)): return
+        if handler.name not in RESUMING: self._raised(call, error, frame)
+        call.last = handler.offset
+
+    on_reraise = on_raise
 
     def on_py_unwind(self, code: CodeType, offset: int, error: BaseException) -> None:
         if id(code) not in self.plans or not (call := self.active.pop(id(frame := frame_of(code)), None)): return
