@@ -1,6 +1,8 @@
 "What a snapshot promises, and that taking it is harmless."
+import builtins
 import collections
 import datetime
+import functools
 import json
 import pickle
 import re
@@ -104,6 +106,14 @@ def test_a_value_that_another_thread_is_changing():
 def test_many_frozensets():
     assert tracetool(touch, [[[frozenset([n])] for n in range(200)], 3]).result is True
     assert snapshots([frozenset([1])], 500) == ('list', '[frozenset({1})]')
+
+
+def test_looking_leaves_no_marks():
+    def f():
+        inner = functools.partial(max, 1)
+        outer = functools.partial(inner, 2)  # flattened only if `inner` has never had its `__dict__` read
+        return outer.args, '__annotations__' in vars(builtins) and __annotations__  # noqa: F821
+    assert tracetool(f).result == f() == ((1, 2), False)
 
 
 def test_iterators_and_defaultdicts_are_left_alone():

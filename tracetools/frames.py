@@ -6,8 +6,8 @@
 __all__ = ['Names', 'COROUTINE', 'Path', 'local_names', 'parameters', 'call_cameras', 'is_function', 'is_comprehension',
            'frames_above', 'all_variables', 'name_reader', 'path_reader', 'root_name', 'row_reader']
 
-# %% ../nbs/18_frames.ipynb #c0b6f499
-import ast, dis, sys
+# %% ../nbs/18_frames.ipynb #676d986f
+import ast, builtins, dis, sys
 from collections.abc import Callable, Iterable
 from functools import lru_cache
 from types import CodeType, FrameType
@@ -143,7 +143,7 @@ def _variable_reader(node: ast.expr, code: CodeType) -> Path:
     if local: return lambda names: names.get(name, UNBOUND)
     # A generator expression's first iterable is evaluated outside its frame.
     if is_comprehension(code) and name not in code.co_names: return lambda names: ABSENT
-    missing = ABSENT if hasattr(sys.modules['builtins'], name) else UNBOUND
+    missing = ABSENT if name in vars(builtins) else UNBOUND
     return lambda names: ABSENT if is_definition(value := names.get(name, missing)) else value
 
 def row_reader(plan: Plan, row: Row) -> Callable[[FrameType], list[Any]]:

@@ -38,7 +38,6 @@ class Kind:
         self.native = next(_dotted(base) for base in mro(cls) if _is_native(base))  # its nearest base written in C
         self.slots = [name for base in mro(cls) if not _is_native(base)
                       for name, member in class_vars(base).items() if type(member) is MemberDescriptorType]
-        self.has_dict = type(getter := lookup(cls, '__dict__')) is GetSetDescriptorType or type(getter) is MemberDescriptorType
         self.intercepts = type(lookup(cls, '__getattribute__')) is not WrapperDescriptorType
         self.expiry = weakref.ref(cls, partial(_kinds.pop, id(cls)))
 
@@ -59,8 +58,8 @@ _FIELD_GETTERS = frozenset(map(id, (MemberDescriptorType, type(vars(namedtuple('
 
 def fields(value: object) -> dict[str, Any]:
     "The attributes stored on `value` itself."
-    kind = kind_of(value)
-    own = object.__getattribute__(value, '__dict__') if kind.has_dict else {}
+    getter, kind = lookup(type(value), '__dict__'), kind_of(value)
+    own = getter.__get__(value) if type(getter) is GetSetDescriptorType or type(getter) is MemberDescriptorType else {}
     if type(own) is not dict: own = dict(dict.items(own)) if issubclass(type(own), dict) else {}
     if not kind.slots: return own
     return {name: found for name in kind.slots if (found := attribute(value, name)) is not ABSENT} | own

@@ -5,8 +5,8 @@
 # %% auto #0
 __all__ = ['is_small_plain', 'own_text']
 
-# %% ../nbs/14_reprs.ipynb #855a5d5c
-import builtins, dis
+# %% ../nbs/14_reprs.ipynb #9d10fa9e
+import dis
 from functools import lru_cache
 from types import CodeType, FunctionType
 from typing import Any
@@ -52,8 +52,7 @@ def own_text(value: Any, method: str) -> str | None:
     if type(function) is not FunctionType or (names := _fields_formatted(function.__code__)) is None: return None
     if type(type(value)) is not type and lookup(type(type(value)), '__getattribute__') is not vars(type)['__getattribute__']:
         return None
-    if any(name in function.__globals__ and hasattr(builtins, name) for name in _BUILTINS & {*function.__code__.co_names}):
-        return None
+    if any(name in function.__globals__ for name in _BUILTINS.intersection(function.__code__.co_names)): return None
     if any(type(lookup(type(value), name)) in (FunctionType, property) for name in _HARMLESS_ATTRIBUTES): return None
     if any(is_secret_name(name) or not is_small_plain(attribute(value, name)) for name in names): return None
     try: text = function(value)

@@ -18,7 +18,7 @@ from typing import Any
 from .arrays import array_handlers
 from .credentials import is_innocent, is_secret_name
 from .masking import MASK, Secrets
-from .objects import Kind, class_name, fields, is_plain_key, kind_of, lookup, mro
+from .objects import Kind, attribute, class_name, fields, is_plain_key, kind_of, lookup, mro
 from .reprs import is_small_plain, own_text
 
 # %% ../nbs/15_values.ipynb #54b1a25e
@@ -190,6 +190,7 @@ _TEXTS: dict[str, Callable[[Any, Secrets, int], str]] = {
     'builtins.frozenset': _sequence(frozenset, '{}'), 'collections.deque': _sequence(deque, '[]'), 'array.array': _array_module,
     'builtins.BaseException': _exception,
     'builtins.slice': lambda v, secrets, width: 'slice' + text((v.start, v.stop, v.step), secrets, width),
+    'functools.partial': lambda value, secrets, width: f"partial({text(attribute(value, 'func'), secrets, width)}, …)",
     'builtins.type': lambda value, *_: f'<class {class_name(value)}>',
     'builtins.module': lambda value, *_: f"<module {fields(value).get('__name__')}>",
     'builtins.method': lambda value, secrets, _: text(value.__func__, secrets).replace('<function', '<method'),
