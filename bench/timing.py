@@ -1,4 +1,5 @@
 "Timing and tables, shared by the benchmarks."
+import gc
 import importlib.util
 import time
 
@@ -8,6 +9,7 @@ def best(*jobs, rounds=3):
     times = [[] for _ in jobs]
     for _ in range(rounds):
         for job, found in zip(jobs, times):
+            gc.collect()  # so that no job pays for the garbage of the one before
             start = time.perf_counter()
             job()
             found.append(time.perf_counter() - start)

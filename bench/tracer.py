@@ -7,6 +7,7 @@ import tracemalloc
 from pathlib import Path
 from statistics import geometric_mean
 
+import library
 import pysnooper
 import snoop
 import workloads
@@ -43,10 +44,11 @@ def compare(run, target, scale, rounds):
 
 
 def long_runs(scale):
-    heading(f'Long runs at scale {scale}', 'Workload', 'Hits', 'Untraced', '÷ untraced', '÷ line_profiler', '÷ empty LINE', 'Afterwards')
     rounds = 3 if scale <= 1 else 1
-    ratios = [compare(run, target, scale, rounds) for run, target in workloads.LONG]
-    row('geometric mean', '', '', '', *map(geometric_mean, zip(*ratios)), '')
+    for title, group in (('Library code', library.LIBRARY), ('Long runs', workloads.LONG)):
+        heading(f'{title} at scale {scale}', 'Workload', 'Hits', 'Untraced', '÷ untraced', '÷ line_profiler', '÷ empty LINE', 'Afterwards')
+        ratios = [compare(run, target, scale, rounds) for run, target in group]
+        row('geometric mean', '', '', '', *map(geometric_mean, zip(*ratios)), '')
     # These two stay out of the mean: the first is not a long run, and line events are so slow on the second that it would flatter us.
     compare(workloads.numpy_and_pandas, workloads.numpy_and_pandas, scale, rounds)
     with tempfile.TemporaryDirectory() as folder:
@@ -79,6 +81,11 @@ def peek(xs):
 def outside(job): return job(1)
 
 
+def guarded(job):
+    try: return job(1)
+    except OSError: return None
+
+
 def peak_memory(job):
     tracemalloc.start()
     job()
@@ -99,6 +106,8 @@ def small_runs():
     versus('1,000 iterations ÷ tracefunc', thousand, lambda: tracefunc(count, 1000), 1)
     for job in (workloads.loop, workloads.recursion, workloads.exceptions):
         versus(f'outside the target, {job.__name__} ÷ untraced', lambda j=job: tracetool(outside, [j]), lambda j=job: outside(j), 9)
+    versus('outside a target that has a `try`, exceptions ÷ untraced', lambda: tracetool(guarded, [workloads.exceptions]),
+           lambda: guarded(workloads.exceptions), 9)
     huge, small = list(range(10_000_000)), list(range(2000))
     versus('10 million items in scope ÷ 2,000', lambda: tracetool(peek, [huge]), lambda: tracetool(peek, [small]), 15)
     versus('`when` on a million hits ÷ untraced', lambda: tracetool(count, [500_000], when='i == 400_000'), lambda: count(500_000), 2)

@@ -1,6 +1,9 @@
 "Workloads for the benchmarks. Each takes a scale, and at scale 1 runs about two million statements."
 import asyncio
+import heapq
 import random
+from collections import defaultdict
+from dataclasses import dataclass
 
 
 def loop(scale):
@@ -123,6 +126,117 @@ def exceptions(scale):
     return bad
 
 
+def dijkstra(scale):
+    size = int(290 * scale ** .5)
+    best, heap = {(0, 0): 0}, [(0, (0, 0))]
+    while heap:
+        cost, (x, y) = heapq.heappop(heap)
+        if cost > best[x, y]:
+            continue
+        for dx, dy in ((0, 1), (1, 0), (0, -1), (-1, 0)):
+            node = x + dx, y + dy
+            if 0 <= node[0] < size and 0 <= node[1] < size:
+                new = cost + (node[0] * 7 + node[1] * 13) % 9 + 1
+                if new < best.get(node, 1e9):
+                    best[node] = new
+                    heapq.heappush(heap, (new, node))
+    return len(best)
+
+
+def place_queens(n, row, columns):
+    if row == n:
+        return 1
+    found = 0
+    for column in range(n):
+        if all(c != column and abs(c - column) != row - r for r, c in enumerate(columns)):
+            columns.append(column)
+            found += place_queens(n, row + 1, columns)
+            columns.pop()
+    return found
+
+
+def queens(scale): return [place_queens(8, 0, []) for _ in range(int(22 * scale) or 1)]
+
+
+def word_counts(scale):
+    lines = [f'The quick brown fox {n % 500} jumps over the lazy dog, {n % 37} times.' for n in range(int(40_000 * scale))]
+    counts = defaultdict(int)
+    for line in lines:
+        for word in line.split():
+            word = word.strip('.,').lower()
+            if len(word) > 2:
+                counts[word] += 1
+    return len(counts)
+
+
+class Machine:
+    def __init__(self): self.stack, self.pc, self.names = [], 0, {'i': 0}
+
+    def run(self, program):
+        while self.pc < len(program):
+            op = program[self.pc]
+            self.pc += 1
+            match op:
+                case ('push', value): self.stack.append(value)
+                case ('load', name): self.stack.append(self.names[name])
+                case ('store', name): self.names[name] = self.stack.pop()
+                case ('add',): self.stack.append(self.stack.pop() + self.stack.pop())
+                case ('below', target):
+                    if self.stack.pop() > self.stack.pop(): self.pc = target
+
+
+def interpreter(scale):
+    Machine().run([('load', 'i'), ('push', 1), ('add',), ('store', 'i'), ('load', 'i'), ('push', int(40_000 * scale)), ('below', 0)])
+
+
+@dataclass
+class Node:
+    key: float
+    left: 'Node | None' = None
+    right: 'Node | None' = None
+
+
+def insert(root, key):
+    node = root
+    while True:
+        if key < node.key:
+            if node.left is None:
+                node.left = Node(key)
+                return
+            node = node.left
+        else:
+            if node.right is None:
+                node.right = Node(key)
+                return
+            node = node.right
+
+
+def search_tree(scale):
+    rng, root = random.Random(0), Node(.5)
+    for _ in range(int(30_000 * scale)): insert(root, rng.random())
+
+
+def records(scale):
+    rows = [{'id': n, 'city': 'abcde'[n % 5], 'price': n % 97 * 1.5, 'tags': ['x', 'y']} for n in range(1000)]
+    totals = {}
+    for _ in range(int(520 * scale)):
+        for row in rows:
+            if row['price'] > 10:
+                city = row['city']
+                totals[city] = totals.get(city, 0) + row['price']
+    return totals
+
+
+def insertion_sort(scale):
+    rng = random.Random(0)
+    xs = [rng.random() for _ in range(int(1630 * scale ** .5))]
+    for i in range(1, len(xs)):
+        j = i
+        while j and xs[j-1] > xs[j]:
+            xs[j-1], xs[j] = xs[j], xs[j-1]
+            j -= 1
+
+
 def numpy_and_pandas(scale):
     "Few statements, each on large arrays."
     import numpy as np
@@ -142,4 +256,6 @@ def long_function_source():
 
 # What runs, and the function that is traced.
 LONG = [(loop, loop), (collatz, collatz), (edit_distance, edit_distance), (recursion, fib), (deep_recursion, descend),
-        (tokenize, tokenize), (generators, running_means), (coroutines, count_up), (objects, objects), (exceptions, exceptions)]
+        (tokenize, tokenize), (generators, running_means), (coroutines, count_up), (objects, objects), (exceptions, exceptions),
+        (dijkstra, dijkstra), (queens, place_queens), (word_counts, word_counts), (interpreter, Machine.run), (search_tree, insert),
+        (records, records), (insertion_sort, insertion_sort)]

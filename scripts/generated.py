@@ -12,6 +12,7 @@ import tracetools.record  # noqa: E402
 
 count, first = int(sys.argv[1]), int(sys.argv[2]) if len(sys.argv) > 2 else 0
 failures = []
+sys.unraisablehook = lambda _: None  # some of the programs' generators refuse to close
 for seed in range(first, first + count):
     source = Writer(random.Random(seed)).program()
     # Every other program has so few checks, and so little patience, that its probes are dimmed and woken.

@@ -12,8 +12,13 @@ class Guard:
         return self.mode == 1 and error[0] is not GeneratorExit
     async def __aenter__(self): await Pause(); return self.__enter__()
     async def __aexit__(self, *error): await Pause(); return self.__exit__(*error)
+def pause():
+    try: yield
+    except KeyError:
+        if roll(2): raise
+        if roll(2): yield
 class Pause:
-    def __await__(self): yield
+    def __await__(self): return pause()
 async def ticks(n):
     for i in range(n):
         await Pause()
@@ -36,9 +41,13 @@ def drive(rounds):
         state[:] = seed, 0
         try:
             value = f(seed % 5, 2)
-            for _ in range(500 if hasattr(value, 'send') else 0): results.append(value.send(None))
+            for step in range(500 if hasattr(value, 'send') else 0):
+                if seed % 3 == 0 or step != seed % 5: results.append(value.send(None))
+                elif seed % 3 == 1: results.append(value.throw(KeyError()))
+                else:
+                    with contextlib.suppress(RuntimeError): value.close()
             results.append(value)
-        except Exception as e: results.append((type(e).__name__, getattr(e, 'value', None)))
+        except (Exception, GeneratorExit, BaseExceptionGroup) as e: results.append((type(e).__name__, getattr(e, 'value', None)))
     return repr(results)
 '''
 
@@ -74,7 +83,8 @@ class Writer:
             options += ['raise ValueError', *(['raise'] * ('handler' in context))]
             if 'star' not in context: options += ['return', 'return 1', 'return a', f'return {self.value()}']
         if 'loop' in context: options += ['break', 'continue'] * 2
-        options += {'generator': ['yield a', 'yield from range(2)'], 'coroutine': ['await Pause()']}.get(self.kind, [])
+        options += {'generator': ['yield a', 'yield from range(2)', 'yield from pause()', 'yield from f(a, é) if roll(3) == 0 and fuel() else ()'],
+                    'plain': ['roll(3) or not fuel() or f(a, é)'], 'coroutine': ['await Pause()']}.get(self.kind, [])
         return self.pick(options)
 
     def line(self, context): return '; '.join(self.simple(context) for _ in range(self.pick([1, 1, 1, 2, 3])))

@@ -1,6 +1,9 @@
-"The layers hold."
+"The layers hold, and what users stored still opens."
+import pickle
 import re
 from pathlib import Path
+
+from tracetools import fmt_trace
 
 ROOT = Path(__file__).parents[1]
 ORDER = [path.stem[3:] for path in sorted(ROOT.glob('nbs/[0-9]*.ipynb'))]
@@ -22,3 +25,9 @@ def test_the_child_loads_only_the_standard_library(python):
     done = python('-c', 'import sys; before = {*sys.modules}; import tracetools.child, tracetools.events, tracetools.census\n'
                         'print({name.partition(".")[0] for name in sys.modules.keys() - before} - sys.stdlib_module_names)')
     assert done.stdout == "{'tracetools'}\n"
+
+
+def test_traces_that_were_pickled_by_0_1_0_still_open():
+    traces = pickle.loads((ROOT/'tests/stored/traces-0.1.0.pickle').read_bytes())
+    assert (traces.n_calls, type(traces.exc), traces[0][1]['total += 6 // x'][0]) == (2, ZeroDivisionError, 2)
+    assert 'total: 6, 9' in str(traces) and '`total: 6 → 9`' in fmt_trace(traces)

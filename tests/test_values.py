@@ -203,3 +203,15 @@ def test_thousands_of_credentials_in_a_child_process():
             ' more = {f"password{n}": f"{n}-more-{n}" for n in range(900)}\n'
             ' for n in range(0, 900, 7): found = [*more.values()][n]\ndef get_password(): return "returned" + "-to-nobody"\nmain(); get_password()')
     assert not re.search(r'\d-(hidden|more)|returned-to', json.dumps(trace_execution(code)['events']))
+
+
+@pytest.mark.parametrize('n', [3, 30_000])
+def test_an_outer_call_is_read_to_its_end_after_many_inner_ones(n):
+    def size(tree):
+        if not isinstance(tree, list): return 1
+        total = 0
+        for branch in tree: total += size(branch)
+        doubled = total * 2
+        return doubled // 2
+    trace = tracetool(size, [[[1, [2]]] * n])[0][1]
+    assert trace['doubled = total * 2'][1]['doubled'] == trace['return doubled // 2'][1]['doubled'] == ('int', str(4 * n))

@@ -10,14 +10,14 @@ import sys, threading
 from collections import Counter
 from sys import _getframe
 from types import CodeType, FrameType
-from typing import Any
 
+from .flow import Op
 from .frames import frames_above
 from .marks import RESUMING
 from .monitor import CALL_EVENTS, DISABLE, Session, events, frame_of, need_room
 from .plan import Plan
 from .selection import Chooser, Selection
-from .tracks import Cursor, Edge, Track
+from .tracks import Bookmark, Cursor, Edge, Track
 
 # %% ../nbs/24_counting.ipynb #c6a7539e
 PATIENCE, _RARELY = 50, 20_000  # events on an edge before it is reviewed; and between reviews of one that has to stay
@@ -36,8 +36,9 @@ class Dimmer:
     "Switches the probes of a session off and on."
     def __init__(self, session: Session):
         self.session = session
-        self.dimmed: dict[Plan, Track | None] = {}  # by which track; `None` if by several
+        self._dimmed: dict[Plan, Track | None] = {}  # by which track; `None` if by several
         self._patience: dict[Plan, int] = {}
+        self.ahead: dict[Edge, set[Op]] = {}  # for a call that has been woken for, all that it may yet run
 
     def is_idle(self, edge: Edge) -> bool:
         "Has `edge` waited long enough, at a probe where no row is still to be read?"
@@ -45,26 +46,38 @@ class Dimmer:
         waited, edge.due = edge.due, edge.n + self._patience.setdefault(track.plan, PATIENCE)
         return waited > 0 and all(row in track.done or row not in track.started for row in track.plan.ending_at(edge.offset))
 
+    def is_awaited(self, edge: Edge, cursor: Cursor) -> bool:
+        "May a caller of the same function still want to read a row that ends at this probe?"
+        if not self.ahead: return False
+        plan = edge.track.plan
+        op, rows = plan.flow.at(edge.offset), plan.ending_at(edge.offset)
+        return any(op in self.ahead.get(caller, ()) and not rows <= caller.track.done for caller, _ in cursor.frames())
+
+    def return_to(self, caller: Edge) -> None:
+        "Wake what a recursive call has dimmed, once for each place in the caller."
+        track, flow = caller.track, caller.track.plan.flow
+        if self._dimmed.get(track.plan, track) is track: return
+        self.ahead[caller] = flow.onward(flow.at(caller.offset))
+        self.wake(track.plan)
+
     def dim(self, track: Track) -> object:
-        self.dimmed[track.plan] = track if self.dimmed.get(track.plan, track) is track else None
+        self._dimmed[track.plan] = track if self._dimmed.get(track.plan, track) is track else None
         return DISABLE
 
     def wake(self, plan: Plan) -> None:
-        if plan not in self.dimmed: return
-        del self.dimmed[plan]
+        if plan not in self._dimmed: return
+        del self._dimmed[plan]
         self._patience[plan] += PATIENCE  # waking is slow, so each time wait longer before dimming again
         self.session.watch(plan.code, events.INSTRUCTION)
 
-# %% ../nbs/24_counting.ipynb #653f6fa3
-_UNKNOWN: Any = None, 0, None
-
+# %% ../nbs/24_counting.ipynb #4e840c17
 class Counting(Selection):
     "Follows its targets edge by edge. A subclass says which track each call runs on."
     def __init__(self, choose: Chooser | None = None):
         super().__init__(choose)
         self._local, self._n_threads = threading.local(), 0
         self._alone: Cursor | None = None  # the cursor of the only thread in followed code, if that is certain
-        self._suspended: dict[int, tuple[Edge, int, CodeType]] = {}  # by the id of the frame
+        self._bookmarks: dict[int, Bookmark] = {}  # by the id of the frame
         self._dimmer = Dimmer(self)
 
     def track_for(self, plan: Plan, frame: FrameType, cursor: Cursor) -> tuple[Track, bool]:
@@ -73,7 +86,7 @@ class Counting(Selection):
 
     def call_number(self, track: Track) -> int:
         "The number of this thread's innermost call on `track`; 0 if there is none."
-        return next((number for running, number in self._cursor().tracks() if running is track), 0)
+        return next((number for edge, number in self._cursor().frames() if edge.track is track), 0)
 
     # The hot path. A shared helper would cost as much as the work itself, so these repeat their first lines.
     def on_instruction(self, code: CodeType, offset: int) -> object:
@@ -95,7 +108,8 @@ class Counting(Selection):
         except (AttributeError, KeyError): pass
         else:
             level.number = entry.n = entry.n + 1
-            level.caller, cursor.edge, cursor.level = caller, entry, level
+            level.caller, level.bookmark = caller, None
+            cursor.edge, cursor.level = entry, level
             return None
         return self._start(code)
 
@@ -111,7 +125,7 @@ class Counting(Selection):
             cursor.edge = edge
             edge.track.left(value, None)
         caller = cursor.level.caller
-        if caller.private and self._dimmer.dimmed.get((track := caller.track).plan, track) is not track: self._dimmer.wake(track.plan)
+        if caller.private and caller not in self._dimmer.ahead: self._dimmer.return_to(caller)
         cursor.edge, cursor.level = caller, cursor.level.outer
 
     def on_py_yield(self, code: CodeType, offset: int, value: object) -> None:
@@ -122,25 +136,30 @@ class Counting(Selection):
             if not (cursor := self._cursor_in(code)): return
             edge = cursor.edge.track.link_exit(cursor.edge, offset)
         edge.n += 1
-        frame, level = _getframe(1), cursor.level
-        self._suspended[id(frame if frame.f_code is code else frame_of(code))] = edge, level.number, code
+        level = cursor.level
+        if (bookmark := level.bookmark) is None:
+            bookmark = self._bookmarks[id(frame_of(code))] = Bookmark()
+            bookmark.number = level.number
+        bookmark.edge = edge
         cursor.edge, cursor.level = level.caller, level.outer
 
     def on_py_resume(self, code: CodeType, offset: int) -> None:
-        frame = _getframe(1)
-        edge, number, was = self._suspended.pop(id(frame if frame.f_code is code else frame_of(code)), _UNKNOWN)
-        if was is not code: edge = self._stranger(code, offset)
         try:
-            cursor = self._local.cursor
-            level = cursor.level.inner
-        except AttributeError: self._cursor().push(edge, number)
-        else: level.caller, level.number, cursor.edge, cursor.level = cursor.edge, number, edge, level
+            cursor, frame = self._local.cursor, _getframe(1)
+            level, bookmark = cursor.level.inner, self._bookmarks[id(frame)]
+            if (edge := bookmark.edge).code is code is frame.f_code:
+                level.caller, level.number = cursor.edge, bookmark.number
+                level.bookmark, bookmark.edge = bookmark, None
+                cursor.edge, cursor.level = edge, level
+                return
+        except (AttributeError, KeyError): pass
+        self._resume(code, offset)
 
     # Exceptions, which before 3.15 are reported for all code.
     def on_py_throw(self, code: CodeType, offset: int, error: BaseException) -> None:
         if id(code) not in self.plans: return
-        edge, number, was = self._suspended.pop(id(frame_of(code)), _UNKNOWN)
-        self._cursor().push(edge.track.place(edge.offset) if was is code else self._stranger(code, offset), number)
+        cursor = self._resume(code, offset)
+        cursor.edge = cursor.edge.track.place(cursor.edge.offset)
 
     def on_raise(self, code: CodeType, offset: int, error: BaseException) -> None:
         if id(code) not in self.plans or not (cursor := self._cursor_in(code)): return
@@ -173,10 +192,15 @@ class Counting(Selection):
         cursor = self._alone or getattr(self._local, 'cursor', None)
         return cursor if cursor and cursor.edge.code is code else None
 
-    def _stranger(self, code: CodeType, offset: int) -> Edge:
-        "Where a generator stands that began before we did."
-        plan = self.plans[id(code)]
-        return Track(plan).place(plan.flow.at(offset).offset)
+    def _resume(self, code: CodeType, offset: int) -> Cursor:
+        cursor, bookmark = self._cursor(), self._bookmarks.get(id(frame_of(code)))
+        if bookmark and (edge := bookmark.edge) and edge.code is code:
+            bookmark.edge = None
+            cursor.push(edge, bookmark.number, bookmark)
+        else:  # it began before we did, or has not begun at all
+            plan = self.plans[id(code)]
+            cursor.push(Track(plan).place(plan.flow.at(offset).offset), 0)
+        return cursor
 
     def _start(self, code: CodeType) -> object:
         if id(code) not in self.plans: self._alone = None  # another thread may be half-way through it
@@ -218,7 +242,8 @@ class Counting(Selection):
         if not self._dimmer.is_idle(edge): return None
         if self._n_threads == 1:
             if self._alone is None: self._see_if_alone()
-            if _can_spare(edge.track, edge.offset): return self._dimmer.dim(edge.track)
+            if not self._dimmer.is_awaited(edge, self._cursor()) and _can_spare(edge.track, edge.offset):
+                return self._dimmer.dim(edge.track)
         edge.due = edge.n + _RARELY
         return None
 

@@ -62,9 +62,9 @@ class _Walker(Pickler):
         self.seen: dict[int, tuple[int, object]] = {}
         super().__init__(self.buffer, 4)
         self.fast = True  # no memo: two equal strings are the same value, shared or not
+        self.memo = {id(tuple): (0, tuple)}  # but for the stand-ins' constructor, which is slow to look up
 
     def reducer_override(self, value: Any) -> Any:
-        if value is tuple: return NotImplemented  # the stand-in constructor below
         seen, kind = self.seen, kind_of(value)
         if id(value) in seen: return tuple, (seen[id(value)][0],)
         seen[id(value)] = len(seen), value

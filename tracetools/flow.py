@@ -7,7 +7,6 @@ __all__ = ['RETURNS', 'Step', 'Op', 'ends_iteration', 'Flow', 'way_in', 'path']
 
 # %% ../nbs/02_flow.ipynb #53f68118
 import dis, sys
-from bisect import bisect_right
 from collections.abc import Container
 from types import CodeType
 from typing import Any
@@ -57,11 +56,14 @@ class Flow:
     "The control-flow graph of one code object."
     def __init__(self, code: CodeType):
         self.ops = _ops(code)
-        self._offsets = [op.offset for op in self.ops]
+        ends = [*(op.offset for op in self.ops[1:]), len(code.co_code)]
+        self._covering = [op for op, end in zip(self.ops, ends) for _ in range(op.offset, end, 2)]
         self.entry = next(op for op in self.ops if op.name == 'RESUME')
         for entry in dis.Bytecode(code).exception_entries:  # type: ignore[attr-defined]
+            if self.at(entry.target).name == 'CALL_INTRINSIC_1': continue  # a generator's own, which only passes the exception on
             for op in self.ops[self.at(entry.start).index:self.at(entry.end - 1).index + 1]: op.handler = self.at(entry.target)
         self.reachable = self._link()
+        self.has_handlers = any(op.handler for op in self.reachable)
         for op in self.reachable:
             if len(op.before) == 1 and len((way := op.before[0]).after) == 1 and way.index == op.index - 1:
                 op.leader = way.leader
@@ -72,24 +74,26 @@ class Flow:
 
     def at(self, offset: int) -> Op:
         "The instruction that covers `offset`."
-        return self.ops[bisect_right(self._offsets, offset) - 1]
+        return self._covering[offset // 2]
 
     def _successors(self, op: Op) -> list[Op]:
-        after = [] if op.name in _NO_FALL_THROUGH else [self.ops[op.index + 1]]
+        after = [] if op.name in _NO_FALL_THROUGH else self.ops[op.index + 1:op.index + 2]
         if op.name == 'FOR_ITER': after.append(self.ops[self.at(op.value).index + _LOOP_CLEANUP])
         elif 'JUMP' in op.name or op.name == 'SEND': after.append(self.at(op.value))
         return after
 
+    def onward(self, start: Op) -> set[Op]:
+        "The instructions that can run from `start` on."
+        seen, todo = {start}, [start]
+        for op in todo:
+            todo += (new := {*op.after, op.handler or op} - seen)
+            seen |= new
+        return seen
+
     def _link(self) -> list[Op]:
         "Connect the instructions that can run, and give them in order."
-        seen, todo = {self.entry}, [self.entry]
-        while todo:
-            op = todo.pop()
-            op.after = self._successors(op)
-            new = {*op.after, op.handler or op} - seen
-            seen |= new
-            todo += new
-        reachable = [op for op in self.ops if op in seen]
+        for op in self.ops: op.after = self._successors(op)
+        reachable = sorted(self.onward(self.entry), key=lambda op: op.index)
         for op in reachable:
             for following in dict.fromkeys(op.after): following.before.append(op)
         return reachable

@@ -30,7 +30,7 @@ if sys.version_info < (3, 13, 3):
 
     def read_locals(frame: FrameType, names: Iterable[str]) -> Names:
         "Those of the frame's local `names` that are bound."
-        found, pointer = {}, py_object(frame)
+        found, pointer = {}, py_object.from_param(frame)
         for name in names:
             try: found[name] = _get_var(pointer, _as_argument(name))
             except NameError: pass

@@ -167,6 +167,15 @@ def _mark_ends(sheet: Sheet) -> None:
         todo += [following for following in reached if following not in sheet.open]
         for following, row in reached.items(): sheet.open.setdefault(following, row)
 
+# %% ../nbs/05_marks.ipynb #ad18d51e
+def _end_before_jumps(sheet: Sheet) -> None:
+    for jump in (op for op in sheet.flow.reachable if op.name in ('JUMP_FORWARD', 'JUMP_BACKWARD')):
+        row, marks = sheet.open[jump], sheet.marks[jump, jump.after[0]]
+        if row and not row.first and marks[:1] == [(END, row)]:
+            for way in jump.before: sheet.marks[way, jump].append(marks[0])
+            del marks[0]
+            sheet.open[jump] = None
+
 # %% ../nbs/05_marks.ipynb #db4fbb63
 def _jumps_if_true(flow: Flow, jump: Op, node: ast.AST | None) -> bool:
     "Is `jump` taken when `node` is true? With no node, it tests whether a pattern or an exception type matched."
@@ -229,4 +238,5 @@ def mark(scope: Scope, flow: Flow) -> Sheet:
     for chain in found:
         if chain.trails: _mark_trailing(sheet, chain.rows, chain.trails)
     for row in scope.comprehensions: _mark_comprehension(sheet, row, row.node)
+    _end_before_jumps(sheet)
     return sheet

@@ -80,7 +80,8 @@ class InnerTrack(Track):
     def __init__(self, plan: Plan, recorder: 'Recorder', holder: 'CallTrack', private: bool = False):
         super().__init__(plan, private)
         self.recorder, self.holder = recorder, holder
-        if not recorder.when and holder.table: self.done = holder.table.done
+        if recorder.when: self.started = set(plan.scope.outline)  # so that no statement's end is ever dimmed
+        elif holder.table: self.done = holder.table.done
 
     def ended(self, row: Row, frame: FrameType, edge: Edge) -> None:
         recorder, holder = self.recorder, self.holder
@@ -205,7 +206,8 @@ class Recorder(Counting):
         return self.records.setdefault(plan, Target(plan, self.studio))
 
     def _inner_track(self, plan: Plan, target: Target, cursor: Cursor) -> tuple[Track, bool]:
-        running = next((t for t, _ in cursor.tracks() if isinstance(t, InnerTrack) and t.holder.target is target), None)
+        tracks = (edge.track for edge, _ in cursor.frames())
+        running = next((t for t in tracks if isinstance(t, InnerTrack) and t.holder.target is target), None)
         # A closure may outlive its call, or run in another thread. Its call is then known only if there has been just one.
         if running: holder = running.holder
         elif target.n_calls == 1: holder = target.tracks[0]

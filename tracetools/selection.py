@@ -73,7 +73,7 @@ class Selection(Session):
         if id(code) not in self.holders: return None
         if plan := plan_of(code, self.holders[id(code)][1].scope.source):
             # Raises matter only to code that has handlers, and hearing of them may slow every exception in the process.
-            self.watch(code, wanted | EXCEPTION_EVENTS & ~(0 if code.co_exceptiontable else RAISE_EVENTS))
+            self.watch(code, wanted | EXCEPTION_EVENTS & ~(0 if plan.flow.has_handlers else RAISE_EVENTS))
             self.plans[id(code)] = plan
         return plan
 

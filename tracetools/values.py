@@ -11,7 +11,7 @@ import sys
 from collections import OrderedDict, deque
 from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
-from itertools import chain
+from itertools import chain, islice
 from types import FunctionType
 from typing import Any
 
@@ -112,8 +112,12 @@ def _quick(items: Any, width: int) -> str | None:
     if len(items) <= 20:
         if not _are_small((*items, *items.values()) if type(items) is dict else items): return None
         shown = repr(items)
-    elif type(items) is dict or not _are_small(items[:5] + items[-3:]): return None
-    else: shown = f'{repr(items[:5])[:-1]}, …, {repr(items[-3:])[1:]} (len {len(items)})'
+    else:
+        if type(items) is not dict: head, tail = items[:5], items[-3:]
+        else: head, tail = list(islice(items.items(), 3)), list(islice(reversed(items.items()), 2))[::-1]
+        if not _are_small(chain(*head, *tail) if type(items) is dict else head + tail): return None
+        if type(items) is dict: head, tail = dict(head), dict(tail)
+        shown = f'{repr(head)[:-1]}, …, {repr(tail)[1:]} (len {len(items)})'
     return shown if len(shown) <= width else None
 
 # %% ../nbs/15_values.ipynb #ea2e4002
