@@ -94,7 +94,8 @@ def _differ_only_in(asserts: list[ast.Assert], written: set[Fact], running: set[
     lines = {line for node in asserts for line in range(node.lineno, span(node)[2] + 1)}
     constants = (n for node in asserts for n in ast.walk(node) if isinstance(n, ast.Constant))
     literals = {(n.lineno, n.end_lineno, n.col_offset, n.end_col_offset) for n in constants}
-    return all(at[0] in lines for at, _ in written ^ running) and not any(value and at in literals for at, value in written - running)
+    kept = {'', *(value for at, value in running if at[0] in lines)}  # pytest 8.0 moves an assert's literals to its start
+    return all(at[0] in lines for at, _ in written ^ running) and all(value in kept for at, value in written if at in literals)
 
 def _compiles_to(source: Source, code: CodeType) -> bool:
     twins = [c for c in source.codes if (c.co_name, c.co_firstlineno) == (code.co_name, code.co_firstlineno)]
