@@ -1,6 +1,7 @@
 "The tracer beside line_profiler, an empty LINE callback, PySnooper, snoop and tracefunc: tracer.py [SCALE]"
 import io
 import platform
+import random
 import sys
 import tempfile
 import tracemalloc
@@ -78,6 +79,11 @@ def peek(xs):
     return total
 
 
+def move(bodies):
+    for _ in range(3000):
+        for body in bodies: body.x += body.speed
+
+
 def outside(job): return job(1)
 
 
@@ -108,6 +114,9 @@ def small_runs():
         versus(f'outside the target, {job.__name__} ÷ untraced', lambda j=job: tracetool(outside, [j]), lambda j=job: outside(j), 9)
     versus('outside a target that has a `try`, exceptions ÷ untraced', lambda: tracetool(guarded, [workloads.exceptions]),
            lambda: guarded(workloads.exceptions), 9)
+    bodies, others = ([workloads.Body(random.Random(0)) for _ in range(100)] for _ in range(2))
+    tracetool(move, [bodies])
+    versus('after a trace, on the objects that it read ÷ on others', lambda: move(bodies), lambda: move(others), 9)
     huge, small = list(range(10_000_000)), list(range(2000))
     versus('10 million items in scope ÷ 2,000', lambda: tracetool(peek, [huge]), lambda: tracetool(peek, [small]), 15)
     versus('`when` on a million hits ÷ untraced', lambda: tracetool(count, [500_000], when='i == 400_000'), lambda: count(500_000), 2)

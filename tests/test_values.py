@@ -3,6 +3,7 @@ import builtins
 import collections
 import datetime
 import functools
+import gc
 import json
 import pickle
 import re
@@ -114,6 +115,33 @@ def test_looking_leaves_no_marks():
         outer = functools.partial(inner, 2)  # flattened only if `inner` has never had its `__dict__` read
         return outer.args, '__annotations__' in vars(builtins) and __annotations__  # noqa: F821
     assert tracetool(f).result == f() == ((1, 2), False)
+
+
+class Cell:
+    spare = 0
+    def __init__(self, n):
+        self.n = n
+        if n: self.spare = 1.5
+
+
+def test_objects_stay_as_fast_as_they_were():
+    cell = Cell(7)
+    assert snapshots(cell, 3) == ('Cell', 'Cell(n=7, spare=1.5)')
+    assert gc.get_referents(cell) == [7, 1.5, Cell]  # on 3.12, a `__dict__` would be here instead
+
+
+def test_fields_other_than_those_that_init_sets():
+    fewer, others, more = Cell(0), Cell(0), Cell(1)
+    others.extra = more.extra = 'x'
+    assert [snapshots(cell, 1)[1] for cell in (fewer, others, more)] == ['Cell(n=0)', "Cell(n=0, extra='x')", "Cell(n=1, spare=1.5, extra='x')"]
+
+
+def test_a_property_added_later_is_not_run():
+    class Late(Cell): pass
+    late = Late(7)
+    snapshots(late, 1)
+    Late.n = property(lambda self: pytest.fail('ran a property'))
+    assert snapshots(late, 1) == ('Late', 'Late(n=7, spare=1.5)')
 
 
 def test_iterators_and_defaultdicts_are_left_alone():

@@ -39,7 +39,8 @@ def _parts(value: Any, secret: bool, n: int) -> list[tuple[Any, bool]]:
         return [(items[1], True)] if is_header else [(v, secret) for v in items]
     elif is_definition(value): return []
     else: entries, secret = fields(value).items(), False
-    return [(v, secret or (type(k) is str and is_secret_name(k))) for k, v in _ends(type(entries), entries, n)]
+    pairs = list(entries) if len(entries) < n else _ends(type(entries), entries, n)
+    return [(v, secret or (type(k) is str and is_secret_name(k))) for k, v in pairs]
 
 def _start_of(string: Any) -> str:
     if issubclass(type(string), str): return str.__getitem__(string, slice(20_000))

@@ -42,6 +42,7 @@ def _take_tool() -> None:
     _tool = _free_ids()[0]
     _monitoring.use_tool_id(_tool, 'tracetools')
 
+# %% ../nbs/20_monitor.ipynb #c72f06ed
 def _fan_out(event: int, listeners: list[tuple['Session', Callable[..., object]]]) -> Callable[..., object]:
     "A callback that serves several sessions, and disables an event only when none of them wants it."
     def callback(code: CodeType, *args: Any) -> object:
@@ -89,6 +90,7 @@ def _with_guest(code: CodeType) -> Iterator[None]:
             _monitoring.set_local_events(guest, code, 0)
             _monitoring.free_tool_id(guest)
 
+# %% ../nbs/20_monitor.ipynb #17efe12d
 def need_room(frames: int = 16) -> None:
     "As a call starts: raise `RecursionError` now, rather than from a callback half-way through one of its `finally` blocks."
     if frames: need_room(frames - 1)

@@ -6,11 +6,13 @@
 __all__ = ['ABSENT', 'SCALARS', 'mro', 'class_vars', 'class_name', 'lookup', 'Kind', 'kind_of', 'is_definition', 'fields',
            'attribute', 'is_plain_key', 'item']
 
-# %% ../nbs/10_objects.ipynb #4ced647c
-import weakref
+# %% ../nbs/10_objects.ipynb #b2ba359b
+import dis, gc, weakref
 from collections import deque, namedtuple
 from functools import partial
-from types import BuiltinFunctionType, GetSetDescriptorType, MemberDescriptorType, ModuleType, WrapperDescriptorType
+from itertools import repeat
+from operator import is_
+from types import BuiltinFunctionType, FunctionType, GetSetDescriptorType, MemberDescriptorType, ModuleType, WrapperDescriptorType
 from typing import Any
 
 # %% ../nbs/10_objects.ipynb #b50df3fd
@@ -30,6 +32,10 @@ def _dotted(cls: type) -> str: return f"{vars(type)['__module__'].__get__(cls)}.
 def _is_native(cls: type) -> bool:
     return bool(_flags(cls) & _IMMUTABLE_TYPE) or type(class_vars(cls).get('__new__')) is BuiltinFunctionType
 
+def _set_by_init(cls: type) -> list[str]:
+    inits = [init for base in reversed(mro(cls)) if type(init := class_vars(base).get('__init__')) is FunctionType]
+    return list(dict.fromkeys(op.argval for init in inits for op in dis.get_instructions(init) if op.opname == 'STORE_ATTR'))
+
 class Kind:
     "What is worth remembering about a class. Holds names only, so that the class can still be collected."
     def __init__(self, cls: type):
@@ -38,6 +44,7 @@ class Kind:
         self.native = next(_dotted(base) for base in mro(cls) if _is_native(base))  # its nearest base written in C
         self.slots = [name for base in mro(cls) if not _is_native(base)
                       for name, member in class_vars(base).items() if type(member) is MemberDescriptorType]
+        self.usual_fields = _set_by_init(cls) if self.native == 'builtins.object' and not self.slots else []
         self.intercepts = type(lookup(cls, '__getattribute__')) is not WrapperDescriptorType
         self.expiry = weakref.ref(cls, partial(_kinds.pop, id(cls)))
 
@@ -53,18 +60,33 @@ def is_definition(value: object) -> bool:
     if issubclass(cls, (type, ModuleType)): return True
     return lookup(cls, '__call__') is not ABSENT and (kind_of(value).native != 'builtins.object' or '__wrapped__' in fields(value))
 
-# %% ../nbs/10_objects.ipynb #557ba1f2
-_FIELD_GETTERS = frozenset(map(id, (MemberDescriptorType, type(vars(namedtuple('Pair', 'a'))['a']))))
+# %% ../nbs/10_objects.ipynb #a86cba79
+def _is_computed(member: object) -> bool: return member is not ABSENT and lookup(type(member), '__get__') is not ABSENT
+
+def _usual_fields(value: object, names: list[str]) -> dict[str, Any] | None:
+    "The fields of `value`, if they are just `names`."
+    held = gc.get_referents(value)  # the values, then the class
+    if len(held) != len(names) + 1: return None
+    for base in mro(type(value))[:-1]:
+        members = class_vars(base)
+        for name in names:
+            if name in members and members[name] is not None and _is_computed(members[name]): return None
+    try: found = list(map(object.__getattribute__, repeat(value), names))
+    except AttributeError: return None
+    return dict(zip(names, found)) if all(map(is_, found, held)) else None
 
 def fields(value: object) -> dict[str, Any]:
     "The attributes stored on `value` itself."
-    getter, kind = lookup(type(value), '__dict__'), kind_of(value)
+    kind = kind_of(value)
+    if kind.usual_fields and (usual := _usual_fields(value, kind.usual_fields)): return usual
+    getter = lookup(type(value), '__dict__')
     own = getter.__get__(value) if type(getter) is GetSetDescriptorType or type(getter) is MemberDescriptorType else {}
     if type(own) is not dict: own = dict(dict.items(own)) if issubclass(type(own), dict) else {}
     if not kind.slots: return own
     return {name: found for name in kind.slots if (found := attribute(value, name)) is not ABSENT} | own
 
-def _is_computed(member: object) -> bool: return member is not ABSENT and lookup(type(member), '__get__') is not ABSENT
+# %% ../nbs/10_objects.ipynb #557ba1f2
+_FIELD_GETTERS = frozenset(map(id, (MemberDescriptorType, type(vars(namedtuple('Pair', 'a'))['a']))))
 
 def attribute(value: Any, name: str) -> Any:
     "`value.name`, or `ABSENT` if that would fail or run a property, `__getattr__` or `__getattribute__`."

@@ -50,15 +50,16 @@ class Budget:
 class Studio:
     "What the cameras of one run share."
     def __init__(self, budget: int = 6_000_000):
-        self.secrets, self.budget, self.n_texts = Secrets(), Budget(budget), 0
+        self.secrets, self.budget = Secrets(), Budget(budget)
+        self.effort = 0  # spent on texts, in units of about one look at a few scalars
         self.recent: dict[int, Shot] = {}  # by fingerprint
         self._searched: set[tuple[int, str]] = set()
 
     def shoot(self, value: Any, key: int | None) -> Shot:
-        self.n_texts += 1
-        if self.n_texts % 200 == 0: self.recent.clear(); self._searched.clear()
+        if len(self.recent) > 100: self.recent.clear()
         bounded = key is not None or type(value) is not tuple
         shot = Shot(kind_of(value).name, text(value, self.secrets), key, bounded and _is_frozen(value))
+        self.effort += 1 + len(shot.text) // 32
         if key is not None: self.recent[key] = shot
         return shot
 
@@ -67,6 +68,7 @@ class Studio:
         if data is not None:
             if may_name_secret(data): self.secrets.search(value, limit=3 * len(data))
         elif (id(value), shot.text) not in self._searched:
+            if len(self._searched) > 100: self._searched.clear()
             self._searched.add((id(value), shot.text))
             self.secrets.search(value, limit=limit)
 

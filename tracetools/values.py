@@ -120,11 +120,13 @@ def _quick(items: Any, width: int) -> str | None:
         shown = f'{repr(head)[:-1]}, …, {repr(tail)[1:]} (len {len(items)})'
     return shown if len(shown) <= width else None
 
-# %% ../nbs/15_values.ipynb #ea2e4002
+# %% ../nbs/15_values.ipynb #918e0155
+_NARROW = 20  # too little room to show a field
+
 def _record(value: Any, found: dict[str, Any], secrets: Secrets, width: int) -> str:
     name = kind_of(value).name
     if not found: return f'<{name}>'
-    if width < 20: return f'{name}(…)'
+    if width < _NARROW: return f'{name}(…)'
     if len(found) <= 8 and not _formatters and _are_small(chain.from_iterable(entries := list(found.items()))):
         if len(body := ', '.join([f'{key}={v!r}' for key, v in entries])) <= width: return f'{name}({body})'
     def pair(entry: Any) -> str:
@@ -134,10 +136,11 @@ def _record(value: Any, found: dict[str, Any], secrets: Secrets, width: int) -> 
     return f'{name}({body})' + ('' if whole else f' ({len(found)} fields)')
 
 def _object(value: Any, secrets: Secrets, width: int) -> str:
-    found = fields(value)
     if (own := own_text(value, '__repr__')) is not None:
-        secrets.search(found, limit=100)
+        secrets.search(fields(value), limit=100)
         return shorten(secrets.scrub(own), max(width, 30)).replace('\n', '\\n')
+    if width < _NARROW and (kind := kind_of(value)).usual_fields: return f'{kind.name}(…)'
+    found = fields(value)
     if type(declared := lookup(type(value), '__dataclass_fields__')) is dict:
         found = {name: v for name, v in found.items() if name not in declared or declared[name].repr}
     return _record(value, found, secrets, width)
