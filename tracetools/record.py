@@ -168,8 +168,9 @@ class CallTrack(InnerTrack):
         "Move the counts of this track, and of those that it holds, to its table."
         table = self.table or self.target.rest
         for track in (self, *self.inner.values()): track.drain(table.counts)
-        table.raised.update(self.errors)
-        self.errors.clear()
+        if self.errors:
+            table.raised += self.errors
+            self.errors.clear()
 
 # %% ../nbs/26_record.ipynb #97214a90
 class Recorder(Counting):
