@@ -1,4 +1,4 @@
-"Workloads from the standard library. Each takes a scale, and at scale 1 runs about two million statements."
+"Workloads from the standard library. Each takes a scale, and at scale 1 runs about two million statements on 3.12."
 import configparser
 import difflib
 import fractions

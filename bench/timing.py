@@ -9,10 +9,10 @@ def best(*jobs, rounds=3):
     times = [[] for _ in jobs]
     for _ in range(rounds):
         for job, found in zip(jobs, times):
-            gc.collect()  # so that no job pays for the garbage of the one before
             start = time.perf_counter()
             job()
             found.append(time.perf_counter() - start)
+            if found[-1] > .1: gc.collect()  # so that no job pays for the garbage of a long one before it
     return [min(found) for found in times]
 
 

@@ -14,6 +14,7 @@ import pytest
 from compare import texts
 
 from tracetools import fmt_trace, trace_code, trace_diff, trace_execution, trace_why, tracetool
+from tracetools.objects import _usual_fields
 
 
 def touch(value, n, at=-1, change=None):
@@ -127,7 +128,8 @@ class Cell:
 def test_objects_stay_as_fast_as_they_were():
     cell = Cell(7)
     assert snapshots(cell, 3) == ('Cell', 'Cell(n=7, spare=1.5)')
-    assert gc.get_referents(cell) == [7, 1.5, Cell]  # on 3.12, a `__dict__` would be here instead
+    assert dict not in map(type, gc.get_referents(cell))
+    assert _usual_fields(cell, ['spare', 'n']) == {'spare': 1.5, 'n': 7}  # from 3.13, the order inside is the compiler's
 
 
 def test_fields_other_than_those_that_init_sets():

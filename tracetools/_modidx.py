@@ -423,6 +423,7 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                     'tracetools.monitor._has_company': ('monitor.html#_has_company', 'tracetools/monitor.py'),
                                     'tracetools.monitor._has_tool': ('monitor.html#_has_tool', 'tracetools/monitor.py'),
                                     'tracetools.monitor._refresh': ('monitor.html#_refresh', 'tracetools/monitor.py'),
+                                    'tracetools.monitor._set_global': ('monitor.html#_set_global', 'tracetools/monitor.py'),
                                     'tracetools.monitor._set_local': ('monitor.html#_set_local', 'tracetools/monitor.py'),
                                     'tracetools.monitor._take_tool': ('monitor.html#_take_tool', 'tracetools/monitor.py'),
                                     'tracetools.monitor._with_guest': ('monitor.html#_with_guest', 'tracetools/monitor.py'),

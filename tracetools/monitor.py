@@ -58,15 +58,19 @@ def _fan_out(event: int, listeners: list[tuple['Session', Callable[..., object]]
         return DISABLE if heard and not needed else None
     return callback
 
+def _set_global() -> None:
+    everywhere = 0
+    for session in _sessions: everywhere |= session.everywhere
+    _monitoring.set_events(_tool, everywhere)
+
 def _refresh() -> None:
     "Bring the callbacks and the global events in line with the open sessions."
-    sessions, everywhere = [session for session in _sessions if not session.closed], 0
-    for session in sessions: everywhere |= session.everywhere
+    sessions = [session for session in _sessions if not session.closed]
     for event, name in _CALLBACKS.items():
         listeners = [(session, call) for session in sessions if (call := getattr(session, name, None))]
         callback = None if not listeners else listeners[0][1] if len(sessions) == 1 else _fan_out(event, listeners)
         _monitoring.register_callback(_tool, event, callback)
-    _monitoring.set_events(_tool, everywhere)
+    _set_global()
 
 def _set_local(code: CodeType, without: int = 0) -> None:
     "Set the events that the sessions want from `code`. Those in `without` are first switched off, which undoes `DISABLE`."
@@ -157,7 +161,7 @@ class Session:
             if self.closed: return
             if wanted & _GLOBAL_ONLY & ~self.everywhere:
                 self.everywhere |= wanted & _GLOBAL_ONLY
-                _refresh()
+                _set_global()
             before, wanted = self.wants(code), wanted & ~_GLOBAL_ONLY
             self.watched[id(code)] = code, wanted | before
             with _with_guest(code) if wanted & ~before & events.INSTRUCTION else nullcontext(): _set_local(code, without=wanted)

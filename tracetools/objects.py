@@ -11,7 +11,6 @@ import dis, gc, weakref
 from collections import deque, namedtuple
 from functools import partial
 from itertools import repeat
-from operator import is_
 from types import BuiltinFunctionType, FunctionType, GetSetDescriptorType, MemberDescriptorType, ModuleType, WrapperDescriptorType
 from typing import Any
 
@@ -73,7 +72,7 @@ def _usual_fields(value: object, names: list[str]) -> dict[str, Any] | None:
             if name in members and members[name] is not None and _is_computed(members[name]): return None
     try: found = list(map(object.__getattribute__, repeat(value), names))
     except AttributeError: return None
-    return dict(zip(names, found)) if all(map(is_, found, held)) else None
+    return dict(zip(names, found)) if sorted(map(id, found)) == sorted(map(id, held[:-1])) else None
 
 def fields(value: object) -> dict[str, Any]:
     "The attributes stored on `value` itself."

@@ -65,11 +65,12 @@ def _rare(heads: list[Any]) -> list[int]:
     "The indexes of the rare values, the most telling first."
     types = set(map(type, heads))
     found = [] if types in ({int}, {str}) else sorted(_firsts(list(map(_sort, heads))).values())[1:3]
+    if len(heads) < 8: return found  # too few to tell what is usual
     finite: Any = heads if types == {int} else [] if types == {str} else list(map(_as_number, heads))
     places = range(len(finite)) if None not in finite else [i for i, number in enumerate(finite) if number is not None]
     jumps = [places[i] for i in _jumps([finite[i] for i in places] if len(places) < len(finite) else finite)]
     found += [i for i in jumps if i - 1 not in jumps + found][:2]  # the way back from a rare value is no news
-    if len(heads) >= 8 and not (types <= {int, float} and min(heads) >= 0):
+    if not (types <= {int, float} and min(heads) >= 0):
         shapes = list(map(_shape, heads))
         counts = Counter(shapes)
         if len(counts) <= 6: found += [i for shape, i in _firsts(shapes).items() if counts[shape] <= 1 + len(heads) // 100][:2]
@@ -88,7 +89,7 @@ class Pick(NamedTuple):
 def pick(shots: list[Any]) -> list[Pick]:
     "The runs of `shots` that are worth showing, in order."
     starts = run_starts(shots)
-    last = len(starts) - 1
+    if (last := len(starts) - 1) == 0: return [Pick(0, len(shots), shots[0], ALWAYS)]
     ranks = {i: CONTEXT + i for i in range(min(last, MAX_RANK - CONTEXT + 1 if last < 10 else 3))} | {last - 1: CONTEXT + 2}
     rare = _rare([shots[i] for i in starts]) if last > 1 else []
     ranks |= {i - 1: CONTEXT for i in rare} | dict.fromkeys(rare, RARE) | {0: ALWAYS, last: ALWAYS}

@@ -96,7 +96,9 @@ def _stamp(filename: str) -> object:
 
 def plan_of(code: CodeType, source: Source | None = None) -> Plan | None:
     "The plan of `code`; `None` if it has no rows of its own. Give `source` if it is known to be the right one."
-    key, stamp = id(code), _stamp(code.co_filename)
+    key = id(code)
+    if source and key in _plans and (plan := _plans[key][1]) and plan.scope.source is source: return plan
+    stamp = _stamp(code.co_filename)
     if key not in _plans or _plans[key][0] != stamp:
         scope = scope_of(source or source_of(code), code)
         _plans[key] = stamp, Plan(code, scope) if scope else None, weakref.ref(code, partial(_plans.pop, key))
