@@ -1,5 +1,7 @@
 "Runs the same source traced, untraced and under the independent counter."
 import ast
+import contextlib
+import gc
 import itertools
 import linecache
 import warnings
@@ -25,6 +27,15 @@ def all_hits(traces):
     return sorted((line.number, line.hits) for function in traces.summary.functions for line in function.lines if line.hits)
 
 
+@contextlib.contextmanager
+def without_collection():
+    "A generator that is left in a cycle runs its `finally` whenever the collector gets to it, so no two runs would be alike."
+    gc.disable()
+    try: yield
+    finally: gc.enable()
+
+
+@without_collection()
 def compare(source, expression, name='f'):
     "Assert that the tracer counts the function `name` as the oracle does, and leaves the result of `expression` alone."
     with warnings.catch_warnings(action='ignore', category=SyntaxWarning):
