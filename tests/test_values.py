@@ -118,6 +118,12 @@ def test_looking_leaves_no_marks():
     assert tracetool(f).result == f() == ((1, 2), False)
 
 
+def test_a_partial_of_itself():
+    looped = functools.partial(max)
+    looped.__setstate__((looped, (), {}, {}))
+    assert snapshots(looped, 1)[1].startswith('partial(partial(')
+
+
 class Cell:
     spare = 0
     def __init__(self, n):

@@ -841,6 +841,7 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                    'tracetools.values._labelled': ('values.html#_labelled', 'tracetools/values.py'),
                                    'tracetools.values._named': ('values.html#_named', 'tracetools/values.py'),
                                    'tracetools.values._object': ('values.html#_object', 'tracetools/values.py'),
+                                   'tracetools.values._partial': ('values.html#_partial', 'tracetools/values.py'),
                                    'tracetools.values._quick': ('values.html#_quick', 'tracetools/values.py'),
                                    'tracetools.values._record': ('values.html#_record', 'tracetools/values.py'),
                                    'tracetools.values._sequence': ('values.html#_sequence', 'tracetools/values.py'),

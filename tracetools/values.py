@@ -161,6 +161,9 @@ def message(error: BaseException, secrets: Secrets) -> str:
 def _labelled(label: str) -> Callable[[Any, Secrets, int], str]:
     return lambda value, *_: f'<{label} {value.__qualname__}>'
 
+def _partial(value: Any, secrets: Secrets, width: int) -> str:
+    return f"partial({text(attribute(value, 'func'), secrets, width // 2)}, …)" if width >= _NARROW else 'partial(…)'
+
 def _enum(value: Any, secrets: Secrets, width: int) -> str:
     found = fields(value)
     return f"<{kind_of(value).name}.{found.get('_name_')}: {text(found.get('_value_'), secrets, width // 2)}>"
@@ -197,7 +200,7 @@ _TEXTS: dict[str, Callable[[Any, Secrets, int], str]] = {
     'builtins.frozenset': _sequence(frozenset, '{}'), 'collections.deque': _sequence(deque, '[]'), 'array.array': _array_module,
     'builtins.BaseException': _exception,
     'builtins.slice': lambda v, secrets, width: 'slice' + text((v.start, v.stop, v.step), secrets, width),
-    'functools.partial': lambda value, secrets, width: f"partial({text(attribute(value, 'func'), secrets, width)}, …)",
+    'functools.partial': _partial,
     'builtins.type': lambda value, *_: f'<class {class_name(value)}>',
     'builtins.module': lambda value, *_: f"<module {fields(value).get('__name__')}>",
     'builtins.method': lambda value, secrets, _: text(value.__func__, secrets).replace('<function', '<method'),
