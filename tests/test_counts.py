@@ -31,6 +31,8 @@ def quick_dimming():
 @given(programs)
 def test_generated_programs(source):
     lines = compare(source, 'drive(8)').summary.functions[0].lines
+    if sys.version_info[:3] == (3, 13, 0):  # it may close a generator with no event, so the statement that waits there is not read
+        lines = [line for line in lines if 'yield' not in line.text or line.checked > (line.hits or 0)]
     assert [line for line in lines if line.hits and line.hits < 1000 and line.checked != line.hits] == []  # each hit is read once
 
 
