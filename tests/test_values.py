@@ -251,3 +251,8 @@ def test_an_outer_call_is_read_to_its_end_after_many_inner_ones(n):
         return doubled // 2
     trace = tracetool(size, [[[1, [2]]] * n])[0][1]
     assert trace['doubled = total * 2'][1]['doubled'] == trace['return doubled // 2'][1]['doubled'] == ('int', str(4 * n))
+
+
+@pytest.mark.parametrize('kind, masked', [(tuple, True), (list, False), (collections.deque, False)])
+def test_only_a_tuple_is_taken_for_a_header_and_its_value(kind, masked):
+    assert ('email' not in snapshots(kind(['password', 'email']), 1)[1]) == masked

@@ -35,7 +35,7 @@ def _parts(value: Any, secret: bool, n: int) -> list[tuple[Any, bool]]:
     if issubclass(cls, dict): entries = dict.items(value)
     elif issubclass(cls, _CONTAINERS):
         items = _ends(next(base for base in _CONTAINERS if issubclass(cls, base)), value, n if secret else n // 4 + 2)
-        is_header = cls is not list and len(items) == 2 and type(items[0]) is str and is_secret_name(items[0])
+        is_header = issubclass(cls, tuple) and len(items) == 2 and type(items[0]) is str and is_secret_name(items[0])
         return [(items[1], True)] if is_header else [(v, secret) for v in items]
     elif is_definition(value): return []
     else: entries, secret = fields(value).items(), False
