@@ -67,6 +67,9 @@ class Writer:
                           'len({x: [y for y in range(x)] for x in range(roll(4))})', '(lambda q: q + 1)(a)',
                           'any(x > 1 for x in range(roll(5)))', 'len({risky() for a in range(2)})', 'max(a,\n 2)',
                           'len([y for x in range(2) for y in [x]])', 'len([1 for p, q in [(1, 2), (3,)][:roll(3)]])',
+                          'all(risky() < 9 for x in range(roll(4))) + any(y for y in (0, a))', 'next((x for x in range(4) if roll(2)), 0)',
+                          'sum(max(y for y in range(x + 1)) for x in range(roll(3)))', 'len(list(len([y for y in range(x) if y]) for x in (1, 3)))',
+                          'sum(p for p, q in [(1, 2), (3,)][:roll(3)] if 1)', 'next(iter(x for x in range(roll(4)) if x != 1), 0)',
                           *(['len([x async for x in ticks(roll(5))])', '(await Pause() or 1)'] * (self.kind == 'coroutine'))])
 
     def test(self, depth=0):

@@ -9,7 +9,7 @@ from pathlib import Path
 from unittest import mock
 
 import pytest
-from compare import all_hits, compare
+from compare import all_hits, compare, load
 from hypothesis import HealthCheck, given, seed, settings
 from hypothesis import strategies as st
 from oracle import Oracle
@@ -148,3 +148,53 @@ def test_runaway_recursion_is_counted_exactly():
     assert traces.n_calls > sys.getrecursionlimit() - 200
     assert all(traces.n_calls - 1 <= n <= traces.n_calls for _, n in all_hits(traces))
     assert '<raised>' in traces[-1][1]
+
+
+QUEENS = '''def f(n, columns):
+    found = len(columns) == n
+    for column in range(n):
+        if all(c != column and abs(c - column) != len(columns) - r for r, c in enumerate(columns)) and not any(c < 0 for c in columns):
+            found += f(n, [*columns, column])
+    return found
+'''
+
+
+def test_an_inline_generator_counts_for_its_own_call():
+    with quick_dimming(): traces = compare(QUEENS, 'f(6, [])')
+    tested = [n for key, (n, _) in traces[1][1].items() if key.startswith('(c')]
+    assert tested == [6, 4]  # the second call holds one queen, which leaves four columns free
+
+
+def test_an_inline_generator_in_threads():
+    source = '''from concurrent.futures import ThreadPoolExecutor
+def f(n): return sum(x for x in range(n) if x % 3)
+def run():
+    with ThreadPoolExecutor(3) as pool: return f(500), list(pool.map(f, [3000] * 300))'''
+    traces = tracetool((namespace := load(source))['run'], target_func=namespace['f'])
+    assert [line.hits for line in traces.summary.functions[0].lines] == [301, 900_500]
+
+
+def test_a_generator_that_only_looks_inline():
+    source = '''class Queue:
+    def extend(self, items): self.items = items
+def f(queue):
+    queue.extend(x for x in range(500))
+    return next(queue.items)
+def run():
+    queue = Queue()
+    return [f(queue) + sum(queue.items) for _ in range(3)]'''
+    with quick_dimming(): compare(source, 'run()')
+
+
+def test_an_endless_inline_generator_is_stopped():
+    def f(): return sum(1 for _ in iter(int, 1))
+    traces = tracetool(f, timeout=.1)
+    assert traces.timed_out and traces[0][1]['(1 for _ in iter(int, 1))'][0] > 100
+
+
+def test_a_stop_iteration_that_escapes_a_generator():
+    source = 'def f(items):\n    yield next(items)\n'
+    traces = tracetool(load(source)['f'], [iter([])])
+    assert type(traces.exc) is RuntimeError and traces.summary.functions[0].lines[0].notes == ['raised StopIteration']
+    events = trace_execution(source + 'list(f(iter([])))')['events']
+    assert [event['exception_type'] for event in events if event['event'] == 'exception'] == ['StopIteration', 'RuntimeError']

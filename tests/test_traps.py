@@ -181,10 +181,10 @@ def test_another_thread_in_the_same_hot_loop(already_inside):
 
 def test_a_session_closed_while_another_is_closing():
     first, second = Session(), Session()
-    class Closing(list):
-        def __iter__(self):
+    class Closing(dict):
+        def values(self):
             second.close()
-            return iter([count.__code__])
+            return [count.__code__]
     first.open(), second.open()
     first.skipped = Closing()
     first.close()

@@ -9,11 +9,13 @@ __all__ = ['Counting']
 import sys, threading
 from sys import _getframe
 from types import CodeType, FrameType
+from typing import Any
 
 from .dimming import Dimmer, can_spare
+from .flow import as_raised
 from .frames import frames_above
 from .marks import RESUMING
-from .monitor import CALL_EVENTS, DISABLE, events, frame_of, need_room
+from .monitor import DISABLE, frame_of, need_room
 from .plan import Plan
 from .selection import Chooser, Selection
 from .tracks import Bookmark, Cursor, Edge, Track
@@ -42,7 +44,10 @@ class Counting(Selection):
     def on_instruction(self, code: CodeType, offset: int) -> object:
         try:
             if (cursor := self._alone) is None: cursor = self._local.cursor
-            cursor.edge = edge = cursor.edge.next[offset]
+            if cursor.edge.code is code: cursor.edge = edge = cursor.edge.next[offset]
+            else:
+                if (entry := cursor.edge.inlined).code is not code: entry = cursor.edge.inlined = cursor.edge.track.inline[id(code)]
+                edge = entry.next[offset]
         except (AttributeError, KeyError): edge = None
         else:
             edge.n += 1
@@ -107,7 +112,7 @@ class Counting(Selection):
 
     # Exceptions, which before 3.15 are reported for all code.
     def on_py_throw(self, code: CodeType, offset: int, error: BaseException) -> None:
-        if id(code) not in self.plans: return
+        if not (plan := self.plans.get(id(code))) or plan.is_inline: return
         cursor = self._resume(code, offset)
         cursor.edge = cursor.edge.track.place(cursor.edge.offset)
 
@@ -121,11 +126,11 @@ class Counting(Selection):
     on_reraise = on_raise
 
     def on_py_unwind(self, code: CodeType, offset: int, error: BaseException) -> None:
-        if id(code) not in self.plans: return
-        cursor = getattr(self._local, 'cursor', None)  # as `_cursor_in`, for which there may be no room on the stack
+        # As `_cursor_in`, for which there may be no room on the stack.
+        cursor: Any = self._alone or (id(code) in self.plans and getattr(self._local, 'cursor', None))
         if not (cursor and cursor.edge.code is code): return
         try:
-            self._interrupt(cursor, frame_of(code), error)
+            self._interrupt(cursor, frame_of(code), as_raised(error))
             if cursor.edge.private: cursor.edge.track.left(None, error)
         except RecursionError: pass
         finally: cursor.edge, cursor.level = cursor.level.caller, cursor.level.outer
@@ -154,7 +159,8 @@ class Counting(Selection):
 
     def _start(self, code: CodeType) -> object:
         if id(code) not in self.plans: self._alone = None  # another thread may be half-way through it
-        if not (plan := self.follow(code, CALL_EVENTS | events.INSTRUCTION)): return self.dismiss(code)
+        if not (plan := self.follow(code)): return self.dismiss(code)
+        if plan.is_inline: return self.skip(code)
         cursor = self._cursor()
         entry = cursor.edge.calls.get(id(code)) or self._entry(plan, cursor)
         entry.n += 1
@@ -170,14 +176,21 @@ class Counting(Selection):
     def _first_time(self, code: CodeType, offset: int) -> object:
         plan = self.plans.get(id(code))
         if plan and offset not in plan.probes: return DISABLE
-        if not (cursor := self._cursor_in(code)): return None
-        track = cursor.edge.track
-        edge = cursor.edge = track.link(cursor.edge, offset)
+        if plan and plan.is_inline: edge = self._inline_edge(plan, offset)
+        elif cursor := self._cursor_in(code): edge = cursor.edge = cursor.edge.track.link(cursor.edge, offset)
+        else: return None
+        track = edge.track
         edge.n += 1
         if not edge.rows <= track.started:  # the end of a row that has just begun must be seen
             track.started |= edge.rows
             self._dimmer.wake(track.plan)
         return self._attend(edge, code) if edge.n > edge.due else None
+
+    def _inline_edge(self, plan: Plan, offset: int) -> Edge:
+        cursor = self._cursor()
+        entry = cursor.edge.calls.get(key := id(plan.code)) or self._entry(plan, cursor)
+        if key in cursor.edge.calls and cursor.edge.code: cursor.edge.track.inline[key] = entry
+        return entry.next.get(offset) or entry.track.link_inline(offset)
 
     def _attend(self, edge: Edge, code: CodeType) -> object:
         "Tell the track which rows ended, until it has lost interest."
@@ -200,7 +213,7 @@ class Counting(Selection):
     def _see_if_alone(self) -> None:
         cursor, ident = self._cursor(), threading.get_ident()
         elsewhere = {id(f.f_code) for thread, top in sys._current_frames().items() if thread != ident for f in frames_above(top)}
-        if elsewhere.isdisjoint(self.plans) and self._n_threads == 1: self._alone = cursor
+        if elsewhere.isdisjoint(self.holders) and self._n_threads == 1: self._alone = cursor
 
     def _interrupt(self, cursor: Cursor, frame: FrameType, error: BaseException | None) -> None:
         "Count the way to the instruction that raised, and tell the track. From 3.13 the event's own offset can be one short."

@@ -16,6 +16,7 @@ from .tracks import Cursor, Edge, Track
 # %% ../nbs/24_dimming.ipynb #88e502ee
 def can_spare(track: Track, offset: int) -> bool:
     "Can the counts do without the probe at `offset`? Those that are hotter, or nearly as hot, get to ask first."
+    if track.plan.is_inline: return False
     checkpoints = track.plan.checkpoints
     if offset in checkpoints.offsets and offset not in checkpoints.essential:
         heat: Counter[int] = Counter()

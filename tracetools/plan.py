@@ -16,13 +16,13 @@ from .checkpoints import Checkpoints
 from .flow import Flow, Op, Step, ends_iteration, path, way_in
 from .marks import END, Marks, Sheet, mark
 from .source import Source, source_of
-from .statements import Row, Scope, scope_of
+from .statements import Row, Scope, is_inline, scope_of
 
 # %% ../nbs/06_plan.ipynb #8c2f0a72
 class Plan:
     "The rows of one code object, and how to follow a run through them."
     def __init__(self, code: CodeType, scope: Scope):
-        self.scope, self._code = scope, weakref.ref(code)
+        self.scope, self._code, self.is_inline = scope, weakref.ref(code), is_inline(scope)
         self.name, self.filename, self.line = code.co_qualname, code.co_filename, code.co_firstlineno
         self.routes: dict[tuple[int, int], tuple[Marks, Marks]] = {}
         self.readers: dict[Row, Any] = {}  # filled by `frames`
@@ -42,8 +42,8 @@ class Plan:
 
     @cached_property
     def probes(self) -> set[int]:
-        "The offsets worth an event: those that tell the way, and those where a mark lands."
-        return self.flow.probes | {op.offset for _, op in self.steps}
+        "The offsets worth an event: where a mark lands, and those that tell the way. An inline generator has just one way to each mark."
+        return {op.offset for _, op in self.steps}.union(() if self.is_inline else self.flow.probes)
 
     @cached_property
     def checkpoints(self) -> Checkpoints: return Checkpoints(self.flow, self.probes, self.steps)

@@ -10,8 +10,8 @@ from collections.abc import Callable
 from types import CodeType, FrameType
 from typing import NamedTuple
 
-from .frames import frames_above, is_comprehension, is_function
-from .monitor import DISABLE, EXCEPTION_EVENTS, RAISE_EVENTS, Session, events, frame_of
+from .frames import RESUMABLE, frames_above, is_comprehension, is_function
+from .monitor import CALL_EVENTS, DISABLE, RAISE_EVENTS, Session, events, frame_of
 from .plan import Plan, plan_of
 from .source import PACKAGE, Source, is_library, nested_codes
 
@@ -38,7 +38,13 @@ def _held_codes(code: CodeType) -> list[CodeType]:
     inner = [const for const in code.co_consts if isinstance(const, CodeType) and not _is_a_function_proper(const)]
     return [code, *(held for const in inner for held in _held_codes(const))]
 
-# %% ../nbs/22_selection.ipynb #9d3efcef
+# %% ../nbs/22_selection.ipynb #dae260d3
+def _events_of(plan: Plan) -> int:
+    "What must be heard to follow `plan`. Before 3.15, each kind of exception event slows every exception in the process."
+    if plan.is_inline: return events.INSTRUCTION
+    throws = events.PY_THROW if plan.code.co_flags & RESUMABLE else 0
+    return events.INSTRUCTION | CALL_EVENTS | events.PY_UNWIND | throws | (RAISE_EVENTS if plan.flow.has_handlers else 0)
+
 _IMPORTING = '<frozen importlib'
 
 class Selection(Session):
@@ -65,22 +71,24 @@ class Selection(Session):
         super().open()
         for code, _ in self.holders.values(): self.watch(code, events.PY_START)
 
-    def follow(self, code: CodeType, wanted: int) -> Plan | None:
-        "From `on_py_start`: the plan of `code` if it is followed, with the `wanted` events switched on the first time."
+    def follow(self, code: CodeType) -> Plan | None:
+        "From `on_py_start`: the plan of `code` if it is followed, with its events switched on the first time."
         self.note_thread(code)
         if plan := self.plans.get(id(code)): return plan
         if id(code) not in self.holders and self.choose and self.owns_thread(): self.discover(code, self.choose)
         if id(code) not in self.holders: return None
         if plan := plan_of(code, self.holders[id(code)][1].scope.source):
-            # Raises matter only to code that has handlers, and hearing of them may slow every exception in the process.
-            self.watch(code, wanted | EXCEPTION_EVENTS & ~(0 if plan.flow.has_handlers else RAISE_EVENTS))
+            self.watch(code, _events_of(plan))
             self.plans[id(code)] = plan
         return plan
 
     def dismiss(self, code: CodeType) -> object:
         "What `on_py_start` returns for code that is not followed."
         if id(code) in self.watched or not self.owns_thread(): return None  # one of our threads may yet run it
-        self.skipped.append(code)
+        return self.skip(code)
+
+    def skip(self, code: CodeType) -> object:
+        self.skipped[id(code)] = code
         return DISABLE
 
     def discover(self, code: CodeType, choose: Chooser) -> None:

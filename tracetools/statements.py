@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['COMPREHENSIONS', 'FUNCTIONS', 'FOR_LOOPS', 'TESTS', 'header_parts', 'header_nodes', 'names_in', 'bound_name',
-           'mentions', 'Row', 'row_of', 'Scope', 'every_statement', 'first_line', 'scope_of']
+           'mentions', 'Row', 'row_of', 'Scope', 'every_statement', 'first_line', 'scope_of', 'is_inline']
 
 # %% ../nbs/01_statements.ipynb #479c9906
 import ast, re
@@ -212,3 +212,11 @@ def scope_of(source: Source, code: CodeType) -> Scope | None:
     line = code.co_firstlineno
     nodes = [n for n in _nodes_on(source.tree, line) if name(n) == code.co_name and first_line(n) == line]
     return Scope(source, max(nodes, key=fit) if len(nodes) > 1 else nodes[0]) if nodes else None
+
+# %% ../nbs/01_statements.ipynb #73b22d3a
+_CONSUMERS = 'all any sum min max next sorted list tuple set frozenset dict bytes Counter fsum prod mean join extend update'.split()
+
+def is_inline(scope: Scope) -> bool:
+    if not isinstance(node := scope.node, ast.GeneratorExp): return False
+    callees = (n.func for n in _nodes_on(scope.source.tree, node.lineno) if isinstance(n, ast.Call) and node in n.args[:1])
+    return any(getattr(callee, 'id', None) in _CONSUMERS or getattr(callee, 'attr', None) in _CONSUMERS for callee in callees)

@@ -9,9 +9,10 @@ __all__ = ['Activation', 'Stepping']
 import sys
 from types import CodeType, FrameType
 
+from .flow import as_raised
 from .frames import is_comprehension
 from .marks import RESUMING, Marks
-from .monitor import CALL_EVENTS, DISABLE, events, frame_of, need_room
+from .monitor import DISABLE, frame_of, need_room
 from .plan import Plan
 from .selection import Chooser, Selection
 from .statements import Row
@@ -35,7 +36,7 @@ class Stepping(Selection):
 
     def on_py_start(self, code: CodeType, offset: int) -> object:
         if is_comprehension(code): return self.dismiss(code)  # part of the statement that holds it
-        if not (plan := self.follow(code, CALL_EVENTS & ~events.PY_RESUME | events.INSTRUCTION)): return self.dismiss(code)
+        if not (plan := self.follow(code)): return self.dismiss(code)
         need_room()
         frame = frame_of(code)
         if self.owns_thread(): self.active[id(frame)] = self.entered(plan, frame)
@@ -69,7 +70,7 @@ class Stepping(Selection):
 
     def on_py_unwind(self, code: CodeType, offset: int, error: BaseException) -> None:
         if id(code) not in self.plans or not (call := self.active.pop(id(frame := frame_of(code)), None)): return
-        self._raised(call, error, frame)
+        self._raised(call, as_raised(error), frame)
         call.left(None, error, frame)
 
     def _raised(self, call: Activation, error: BaseException, frame: FrameType) -> None:

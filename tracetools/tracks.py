@@ -24,11 +24,12 @@ class Outside:
 
 class Edge:
     "One way from a probe to the next, or to an instruction that returns, yields or raises; and how often it was taken."
-    __slots__ = ('track', 'code', 'private', 'calls', 'callee', 'offset', 'marks', 'is_exit', 'next', 'exits', 'rows', 'ends', 'n', 'due')
+    __slots__ = ('track', 'code', 'private', 'calls', 'callee', 'inlined', 'offset', 'marks', 'is_exit', 'next', 'exits', 'rows', 'ends', 'n', 'due')
     def __init__(self, track: 'Track', offset: int, marks: Marks = (), landing: Marks = (), is_exit: bool = False):
         self.track = track
         self.code, self.private, self.calls = track.code, track.private, track.calls  # one step nearer to the hot path
         self.callee: Any = Outside  # the one of `calls` that was last used from here
+        self.inlined: Any = Outside  # and the one of `inline`
         self.offset, self.marks, self.is_exit = offset, marks, is_exit
         self.next, self.exits = track.nodes.setdefault((offset, is_exit), ({}, {}))
         self.rows = {row for _, row in landing}
@@ -43,6 +44,7 @@ class Track:
         self.plan, self.code, self.private = plan, plan.code, private
         self.nodes: dict[tuple[int, bool], tuple[dict[int, Edge], dict[int, Edge]]] = {}
         self.calls: dict[int, Edge] = {}  # for each code called from here, the entry that always serves it
+        self.inline: dict[int, Edge] = {}  # those of them that are inline generators
         self.edges: list[Edge] = []
         self.started: set[Row] = set()
         self.done: set[Row] = set()       # the rows that it no longer needs to hear about
@@ -61,6 +63,11 @@ class Track:
         "The edge from `last` to the probe at `offset`."
         self.edges.append(edge := Edge(self, offset, *self.plan.route(last.offset, offset)))
         return last.next.setdefault(offset, edge)
+
+    def link_inline(self, offset: int) -> Edge:
+        "The edge of an inline generator's probe, which means the same wherever the last one was."
+        self.edges.append(edge := Edge(self, offset, marks := self.plan.landing(offset, offset), marks))
+        return self.entry.next.setdefault(offset, edge)
 
     def link_exit(self, last: Edge, offset: int) -> Edge:
         "The edge from `last` to the instruction that returns, yields or raises at `offset`."
