@@ -170,7 +170,7 @@ class Counting(Selection):
     def _entry(self, plan: Plan, cursor: Cursor) -> Edge:
         track, always = self.track_for(plan, frame_of(plan.code), cursor) if cursor.ours else (Track(plan), True)
         if always and plan.name != 'Thread.start': cursor.edge.calls[id(plan.code)] = track.entry
-        self._dimmer.wake(plan)
+        self._dimmer.wake_for(track)
         return track.entry
 
     def _first_time(self, code: CodeType, offset: int) -> object:

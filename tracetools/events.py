@@ -17,7 +17,7 @@ from .masking import Secrets
 from .objects import ABSENT, kind_of
 from .plan import Plan
 from .selection import Chooser
-from .snapshots import Camera, Shot, Studio
+from .snapshots import Camera, Studio, differs
 from .source import Source
 from .statements import Row
 from .stepping import Activation, Stepping
@@ -28,11 +28,6 @@ MAX_TRACE_BYTES = 4_000_000
 MAX_CHANGES = 200  # changed locals in one event
 
 _encode, _decode = json.JSONEncoder(check_circular=False).encode, json.JSONDecoder().decode
-
-def _differs(old: Any, new: Any) -> bool:
-    if type(old) is not type(new): return True
-    if type(new) is not Shot: return repr(old) != repr(new) if type(new) is float else old != new
-    return old.text != new.text or (old.key != new.key and old.key is not None and new.key is not None)
 
 class _Call(Activation):
     def __init__(self, plan: Plan, log: 'EventLog', frame: FrameType):
@@ -53,7 +48,7 @@ class _Call(Activation):
         for name, value in all_variables(frame).items():
             if name not in self.cameras: self.cameras[name] = Camera(self.studio, name, thorough=True)
             shot = self.shots[name] = self.cameras[name].take(value)
-            if (old := before.get(name, ABSENT)) is not shot and _differs(old, shot): changed.append(name)
+            if (old := before.get(name, ABSENT)) is not shot and differs(old, shot): changed.append(name)
         return {name: self.studio.snapshot(self.shots[name])[1] for name in changed} if len(changed) <= MAX_CHANGES else None
 
     def _extras(self, event: str, value: Any) -> tuple[str, ...]:

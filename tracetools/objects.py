@@ -10,7 +10,7 @@ __all__ = ['ABSENT', 'SCALARS', 'mro', 'class_vars', 'class_name', 'lookup', 'Ki
 import dis, gc, weakref
 from collections import deque, namedtuple
 from functools import partial
-from itertools import repeat
+from operator import is_
 from types import BuiltinFunctionType, FunctionType, GetSetDescriptorType, MemberDescriptorType, ModuleType, WrapperDescriptorType
 from typing import Any
 
@@ -55,9 +55,8 @@ def kind_of(value: object) -> Kind:
 
 def is_definition(value: object) -> bool:
     "Is this a module, a class or a function, wrapped or not?"
-    if id(cls := type(value)) in SCALARS: return False
-    if issubclass(cls, (type, ModuleType)): return True
-    return lookup(cls, '__call__') is not ABSENT and (kind_of(value).native != 'builtins.object' or '__wrapped__' in fields(value))
+    if not callable(value): return issubclass(type(value), ModuleType)
+    return kind_of(value).native != 'builtins.object' or '__wrapped__' in fields(value)
 
 # %% ../nbs/10_objects.ipynb #a86cba79
 def _is_computed(member: object) -> bool: return member is not ABSENT and lookup(type(member), '__get__') is not ABSENT
@@ -70,9 +69,11 @@ def _usual_fields(value: object, names: list[str]) -> dict[str, Any] | None:
         members = class_vars(base)
         for name in names:
             if name in members and members[name] is not None and _is_computed(members[name]): return None
-    try: found = list(map(object.__getattribute__, repeat(value), names))
+    found = {}
+    try:
+        for name in names: found[name] = object.__getattribute__(value, name)
     except AttributeError: return None
-    return dict(zip(names, found)) if sorted(map(id, found)) == sorted(map(id, held[:-1])) else None
+    return found if all(map(is_, found.values(), held)) or sorted(map(id, found.values())) == sorted(map(id, held[:-1])) else None
 
 def fields(value: object) -> dict[str, Any]:
     "The attributes stored on `value` itself."

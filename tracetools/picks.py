@@ -9,23 +9,18 @@ __all__ = ['ALWAYS', 'RARE', 'CONTEXT', 'MAX_RANK', 'run_starts', 'were_compared
 from collections import Counter
 from collections.abc import Iterator
 from itertools import compress
-from operator import ne, sub
+from operator import is_not, ne, sub
 from typing import Any, NamedTuple
 
-from .snapshots import Shot
+from .snapshots import Shot, differs
 
-# %% ../nbs/30_picks.ipynb #b1348354
-def _is_change(a: Any, b: Any) -> bool:
-    "Two keys that differ only in that one's contents are unknown show no change."
-    return type(a) is not tuple or a[:2] != b[:2] or None not in (a[2], b[2])
-
+# %% ../nbs/30_picks.ipynb #c33f687c
 def run_starts(shots: list[Any]) -> list[int]:
     "Where each run of equal snapshots begins."
     if not shots: return []
-    simple = set(map(type, shots)) <= {int, str, type(None)}  # otherwise `==` would confuse 1, 1.0 and True, and split NaNs
-    keys = shots if simple else [(shot.text, shot.type, shot.key) if type(shot) is Shot else repr(shot) for shot in shots]
-    changes = compress(range(1, len(keys)), map(ne, keys, keys[1:]))
-    return [0, *changes] if simple else [0, *(i for i in changes if _is_change(keys[i-1], keys[i]))]
+    simple = set(map(type, shots)) <= {int, str, type(None)}  # for these, `!=` says it all
+    changes = compress(range(1, len(shots)), map(ne if simple else is_not, shots, shots[1:]))
+    return [0, *changes] if simple else [0, *[i for i in changes if differs(shots[i-1], shots[i])]]
 
 def were_compared(shots: list[Any]) -> bool:
     "Were the contents compared at every one of these snapshots?"
@@ -64,9 +59,10 @@ def _jumps(numbers: list[float]) -> Iterator[int]:
 def _rare(heads: list[Any]) -> list[int]:
     "The indexes of the rare values, the most telling first."
     types = set(map(type, heads))
-    found = [] if types in ({int}, {str}) else sorted(_firsts(list(map(_sort, heads))).values())[1:3]
+    plain = types == {int} or (types == {float} and (total := sum(heads)) - total == 0)  # finite numbers of one type
+    found = [] if plain or types == {str} else sorted(_firsts(list(map(_sort, heads))).values())[1:3]
     if len(heads) < 8: return found  # too few to tell what is usual
-    finite: Any = heads if types == {int} else [] if types == {str} else list(map(_as_number, heads))
+    finite: Any = heads if plain else [] if types == {str} else list(map(_as_number, heads))
     places = range(len(finite)) if None not in finite else [i for i, number in enumerate(finite) if number is not None]
     jumps = [places[i] for i in _jumps([finite[i] for i in places] if len(places) < len(finite) else finite)]
     found += [i for i in jumps if i - 1 not in jumps + found][:2]  # the way back from a rare value is no news

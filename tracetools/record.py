@@ -128,7 +128,8 @@ class CallTrack(InnerTrack):
     def begin(self, frame: FrameType) -> None:
         "Become the track of the call that starts in `frame`."
         target, recorder = self.target, self.recorder
-        self.table, self.call, self.number = None, None, target.numbered + 1
+        self.call, self.number = None, target.numbered + 1
+        if recorder.when: self.table = None
         self.entry.n = target.numbered
         matched = not recorder.when or recorder.when.evaluate(self.plan, frame, self.number) is True
         # Few calls match, so a long search stops taking every call's arguments on the chance.
@@ -159,8 +160,8 @@ class CallTrack(InnerTrack):
             if self.call and self.table:
                 if error is None: self.call.result = target.cameras['return'].take(value)
                 else: self.call.error = kind_of(error).name
-            if recorder.when and self.table in (None, target.rest):
-                self.settle()
+            if self.table in (None, target.rest):
+                if recorder.when: self.settle()  # its next call may get a table of its own
                 target.spare.append(self)
         except RecursionError: pass
 

@@ -9,16 +9,16 @@ __all__ = ['WIDTH', 'BIG', 'shorten', 'entry_text', 'dict_items', 'exception_arg
 # %% ../nbs/15_values.ipynb #3a55bc55
 import sys
 from collections import OrderedDict, deque
-from collections.abc import Callable, Iterable, Iterator
-from functools import lru_cache
-from itertools import chain, islice
+from collections.abc import Callable, Iterator
+from functools import lru_cache, partial
+from itertools import islice
 from types import FunctionType
 from typing import Any
 
 from .arrays import array_handlers
 from .credentials import is_innocent, is_secret_name
 from .masking import MASK, Secrets
-from .objects import Kind, attribute, class_name, fields, is_plain_key, kind_of, lookup, mro
+from .objects import Kind, class_name, fields, is_plain_key, kind_of, lookup, mro
 from .reprs import is_small_plain, own_text
 
 # %% ../nbs/15_values.ipynb #54b1a25e
@@ -97,28 +97,31 @@ def _sequence(base: Any, brackets: str) -> Callable[[Any, Secrets, int], str]:
 # %% ../nbs/15_values.ipynb #8dde9b07
 _is_innocent_word = lru_cache(4096)(is_innocent)
 
-def _are_small(items: Iterable[Any]) -> bool:
-    for v in items:
+def _is_small(todo: list[Any], limit: int = 24) -> bool:
+    "Is there nothing in `todo` but such scalars, in a few lists, tuples and dicts?"
+    for v in todo:
         cls = type(v)
         if cls is int:
             if not -BIG < v < BIG: return False
         elif cls is str:
             if len(v) >= 40 or not _is_innocent_word(v): return False
+        elif cls is tuple or cls is list or cls is dict:
+            if len(todo) + len(v) > limit: return False
+            todo += v
+            if cls is dict: todo += v.values()
         elif not (cls is float or cls is bool or v is None): return False
     return True
 
 def _quick(items: Any, width: int) -> str | None:
-    "The text of a list, tuple or dict that shows only small scalars."
-    if len(items) <= 20:
-        if not _are_small((*items, *items.values()) if type(items) is dict else items): return None
-        shown = repr(items)
+    "The text of a list, tuple or dict, if all that it shows is small."
+    if len(items) <= 20: shown = _is_small([items]) and repr(items)
     else:
-        if type(items) is not dict: head, tail = items[:5], items[-3:]
-        else: head, tail = list(islice(items.items(), 3)), list(islice(reversed(items.items()), 2))[::-1]
-        if not _are_small(chain(*head, *tail) if type(items) is dict else head + tail): return None
-        if type(items) is dict: head, tail = dict(head), dict(tail)
-        shown = f'{repr(head)[:-1]}, …, {repr(tail)[1:]} (len {len(items)})'
-    return shown if len(shown) <= width else None
+        if type(items) is not dict: ends = items[:5], items[-3:]
+        else: ends = list(islice(items.items(), 3)), list(islice(reversed(items.items()), 2))[::-1]
+        if not _is_small([*ends[0], *ends[1]]): return None
+        head, tail = map(repr, map(type(items), ends))
+        shown = f'{head[:-1]}, …, {tail[1:]} (len {len(items)})'
+    return shown if shown and len(shown) <= width else None
 
 # %% ../nbs/15_values.ipynb #918e0155
 _NARROW = 20  # too little room to show a field
@@ -127,8 +130,8 @@ def _record(value: Any, found: dict[str, Any], secrets: Secrets, width: int) -> 
     name = kind_of(value).name
     if not found: return f'<{name}>'
     if width < _NARROW: return f'{name}(…)'
-    if len(found) <= 8 and not _formatters and _are_small(chain.from_iterable(entries := list(found.items()))):
-        if len(body := ', '.join([f'{key}={v!r}' for key, v in entries])) <= width: return f'{name}({body})'
+    if len(found) <= 8 and not _formatters and _is_small([found := found.copy()]):
+        if len(body := ', '.join([f'{key}={v!r}' for key, v in found.items()])) <= width: return f'{name}({body})'
     def pair(entry: Any) -> str:
         key, v = entry
         return f'{key if type(key) is str else text(key, secrets)}={entry_text(key, v, secrets, width // 2)}'
@@ -162,7 +165,9 @@ def _labelled(label: str) -> Callable[[Any, Secrets, int], str]:
     return lambda value, *_: f'<{label} {value.__qualname__}>'
 
 def _partial(value: Any, secrets: Secrets, width: int) -> str:
-    return f"partial({text(attribute(value, 'func'), secrets, width // 2)}, …)" if width >= _NARROW else 'partial(…)'
+    if width < _NARROW: return 'partial(…)'
+    function, args, keywords = (vars(partial)[name].__get__(value) for name in ('func', 'args', 'keywords'))
+    return f"partial({text(function, secrets, width // 2)}{', …' if args or keywords else ''})"
 
 def _enum(value: Any, secrets: Secrets, width: int) -> str:
     found = fields(value)
