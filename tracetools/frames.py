@@ -43,8 +43,7 @@ else:
         return {name: value for name in names if (value := proxy.get(name, ABSENT)) is not ABSENT}
 
 # %% ../nbs/18_frames.ipynb #f3b1f9f4
-def local_names(code: CodeType) -> list[str]:
-    return list(filter(str.isidentifier, dict.fromkeys(code.co_varnames + code.co_cellvars + code.co_freevars)))
+def local_names(code: CodeType) -> list[str]: return [*filter(str.isidentifier, dict.fromkeys(code.co_varnames + code.co_cellvars + code.co_freevars))]
 
 def parameters(code: CodeType) -> tuple[str, ...]:
     starred = bool(code.co_flags & _VARARGS) + bool(code.co_flags & _VARKEYWORDS)

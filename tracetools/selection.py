@@ -77,7 +77,8 @@ class Selection(Session):
         if plan := self.plans.get(id(code)): return plan
         if id(code) not in self.holders and self.choose and self.owns_thread(): self.discover(code, self.choose)
         if id(code) not in self.holders: return None
-        if plan := plan_of(code, self.holders[id(code)][1].scope.source):
+        target = self.holders[id(code)][1]
+        if plan := target if target.code is code else plan_of(code, target.scope.source):
             self.watch(code, _events_of(plan))
             self.plans[id(code)] = plan
         return plan
