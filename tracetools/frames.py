@@ -24,14 +24,14 @@ _OPTIMIZED, _VARARGS, _VARKEYWORDS, COROUTINE = 0x01, 0x04, 0x08, 0x80  # code f
 RESUMABLE = 0x20 | COROUTINE | 0x200  # generators, plain and asynchronous, and coroutines
 
 if sys.version_info < (3, 13, 3):
-    from ctypes import PYFUNCTYPE, py_object, pythonapi
+    from ctypes import PYFUNCTYPE, c_void_p, py_object, pythonapi
     _get_var: Any = PYFUNCTYPE(py_object)(('PyFrame_GetVar', pythonapi))
     _get_var.argtypes = None  # converting the arguments ourselves, each name only once, halves the cost
-    _as_argument = lru_cache(4096)(py_object.from_param)
+    _as_argument, _as_pointer = lru_cache(4096)(py_object.from_param), c_void_p.from_param
 
     def read_locals(frame: FrameType, names: Iterable[str]) -> Names:
         "Those of the frame's local `names` that are bound."
-        found, pointer = {}, py_object.from_param(frame)
+        found, pointer = {}, _as_pointer(id(frame))
         for name in names:
             try: found[name] = _get_var(pointer, _as_argument(name))
             except NameError: pass
@@ -43,7 +43,8 @@ else:
         return {name: value for name in names if (value := proxy.get(name, ABSENT)) is not ABSENT}
 
 # %% ../nbs/18_frames.ipynb #f3b1f9f4
-def local_names(code: CodeType) -> list[str]: return [*filter(str.isidentifier, dict.fromkeys(code.co_varnames + code.co_cellvars + code.co_freevars))]
+def local_names(code: CodeType) -> list[str]:
+    return list(filter(str.isidentifier, dict.fromkeys(code.co_varnames + code.co_cellvars + code.co_freevars)))
 
 def parameters(code: CodeType) -> tuple[str, ...]:
     starred = bool(code.co_flags & _VARARGS) + bool(code.co_flags & _VARKEYWORDS)
