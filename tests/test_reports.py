@@ -180,3 +180,15 @@ def test_markdown_keeps_text_as_text():
     cells = [html.unescape(re.sub('<.*?>', '', cell)) for cell in re.findall(r'<td.*?>(.*?)</td>', page)]
     assert cells[:-3] == [cell for n, text in enumerate(nasty) for cell in (f'v{n} = {text!r}', '1', f'v{n}: {text!r}')]
     assert not re.search('<script|<b>|<em>|<a |class="math', page)
+
+
+@pytest.mark.parametrize('body', ['sorted(xs, key=lambda x: 1 / x)', 'sum(1 / x for x in xs)', 'list(iter(1 / x for x in xs))'])
+def test_a_failure_in_a_lambda_or_a_generator_names_its_call(body):
+    space = load(f'def f(xs): return {body}\ndef run(): return [f([300 - n, 7]) for n in range(400)]')
+    failure = tracetool(space['run'], target_func=space['f']).summary.failure
+    assert (failure.call, (failure.values | failure.variables)['x']) == (301, ('int', '0'))
+
+
+def test_when_counts_no_hits_in_a_lambda():
+    def f(xs): return sorted(xs, key=lambda x: -x)
+    assert 'held after 1 hits' in report(f, [[1, 2, 3]], when='True')

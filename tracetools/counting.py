@@ -15,7 +15,7 @@ from .dimming import Dimmer, can_spare
 from .flow import as_raised
 from .frames import frames_above
 from .marks import RESUMING
-from .monitor import DISABLE, frame_of, need_room
+from .monitor import DISABLE, events, frame_of, need_room
 from .plan import Plan
 from .selection import Chooser, Selection
 from .tracks import Bookmark, Cursor, Edge, Track
@@ -36,9 +36,15 @@ class Counting(Selection):
         "The track for a call that starts now, and whether it serves all later calls from the same caller."
         raise NotImplementedError
 
+    def events_of(self, plan: Plan) -> int:
+        if plan.name.endswith('<lambda>') and not plan.scope.comprehensions and plan not in self.targets: return 0  # it adds no hits
+        return events.INSTRUCTION if plan.is_inline else super().events_of(plan)
+
     def call_number(self, track: Track) -> int:
         "The number of this thread's innermost call on `track`; 0 if there is none."
-        return next((number for edge, number in self._cursor().frames() if edge.track is track), 0)
+        cursor = self._alone or self._cursor()
+        if cursor.edge.code and cursor.edge.track is track: return cursor.level.number
+        return next((number for edge, number in cursor.frames() if edge.track is track), 0)
 
     # The hot path. A shared helper would cost as much as the work itself, so these repeat their first lines.
     def on_instruction(self, code: CodeType, offset: int) -> object:
@@ -112,7 +118,7 @@ class Counting(Selection):
 
     # Exceptions, which before 3.15 are reported for all code.
     def on_py_throw(self, code: CodeType, offset: int, error: BaseException) -> None:
-        if not (plan := self.plans.get(id(code))) or plan.is_inline: return
+        if id(code) not in self.plans or not self.wants(code) & events.PY_RETURN: return
         cursor = self._resume(code, offset)
         cursor.edge = cursor.edge.track.place(cursor.edge.offset)
 
@@ -160,7 +166,7 @@ class Counting(Selection):
     def _start(self, code: CodeType) -> object:
         if id(code) not in self.plans: self._alone = None  # another thread may be half-way through it
         if not (plan := self.follow(code)): return self.dismiss(code)
-        if plan.is_inline: return self.skip(code)
+        if not self.wants(code) & events.PY_RETURN: return self.skip(code)  # the cursor does not go in
         cursor = self._cursor()
         entry = cursor.edge.calls.get(id(code)) or self._entry(plan, cursor)
         entry.n += 1

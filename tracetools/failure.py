@@ -94,8 +94,13 @@ def _snapshots(place: Place, studio: Studio) -> list[dict[str, Snapshot]]:
 
 def _source(place: Place, studio: Studio) -> str: return studio.secrets.scrub_source(found[1].text) if (found := place.statement()) else ''
 
-def failure_of(run: Run, studio: Studio, followed: Container[int], numbers: dict[int, int]) -> Failure | None:
-    "`followed` holds the ids of code objects, and `numbers` the number of the call for the id of a frame."
+def _call_number(trail: list[Place], numbers: dict[tuple[int, str], int]) -> int:
+    "That of the last place's call; for a lambda or a generator expression, of the call that holds it."
+    keys = [(id(place.frame), place.frame.f_code.co_qualname) for place in reversed(trail)]
+    return next((numbers[frame, name] for frame, name in keys if (frame, name) in numbers and keys[0][1].startswith(name)), 0)
+
+def failure_of(run: Run, studio: Studio, followed: Container[int], numbers: dict[tuple[int, str], int]) -> Failure | None:
+    "`followed` holds the ids of code objects, and `numbers` the number of the call for the id and name of a frame."
     if run.ending is None: return None
     stopped, trail = run.error is None or isinstance(run.error, KeyboardInterrupt), places(run.ending)
     for place in trail[-50:]: studio.secrets.search(all_variables(place.frame), limit=500)
@@ -103,5 +108,5 @@ def failure_of(run: Run, studio: Studio, followed: Container[int], numbers: dict
     place, deepest = trail[at := _telling_place(trail, followed)], trail[-1]
     values, variables = _snapshots(place, studio)
     origin = _source(deepest, studio) if deepest.frame.f_code is not place.frame.f_code else ''
-    return Failure(stopped, _what(run, studio), str(place), _source(place, studio), numbers.get(id(place.frame), 0), values, variables,
-                   origin and f'{deepest}: {origin}', [str(p) for p in trail[:at]])
+    return Failure(stopped, _what(run, studio), str(place), _source(place, studio), _call_number(trail[:at + 1], numbers),
+                   values, variables, origin and f'{deepest}: {origin}', [str(p) for p in trail[:at]])

@@ -112,7 +112,7 @@ class InnerTrack(Track):
     def raised(self, row: Row, error: BaseException, frame: FrameType) -> None:
         if type(error) is GeneratorExit: return
         holder, key = self.holder, (row, kind_of(error).name)
-        self.recorder.call_numbers[id(frame)] = holder.number or self.recorder.call_number(holder)
+        self.recorder.call_numbers[id(frame), self.plan.name] = holder.number or self.recorder.call_number(holder)
         if type(error) is not Stopped: holder.errors[key] = holder.errors.get(key, 0) + 1
 
 # %% ../nbs/26_record.ipynb #59a9de90
@@ -186,8 +186,8 @@ class Recorder(Counting):
         self.watches = [Expression(text, 'watch') for text in ([watch] if isinstance(watch, str) else watch or ()) if text != '']
         self.studio, self.checks_left = Studio(), CHECKS_PER_RUN
         self.records: dict[Plan, Target] = {}
-        self.call_numbers: dict[int, int] = {}  # for the frames in which something was raised
-        self.base: FrameType | None = None      # stacks start at this frame
+        self.call_numbers: dict[tuple[int, str], int] = {}  # by the id and name of each frame in which something was raised
+        self.base: FrameType | None = None  # stacks start at this frame
         self.n_held = self.clock = 0
 
     def track_for(self, plan: Plan, frame: FrameType, cursor: Cursor) -> tuple[Track, bool]:

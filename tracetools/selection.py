@@ -38,13 +38,7 @@ def _held_codes(code: CodeType) -> list[CodeType]:
     inner = [const for const in code.co_consts if isinstance(const, CodeType) and not _is_a_function_proper(const)]
     return [code, *(held for const in inner for held in _held_codes(const))]
 
-# %% ../nbs/22_selection.ipynb #dae260d3
-def _events_of(plan: Plan) -> int:
-    "What must be heard to follow `plan`. Before 3.15, each kind of exception event slows every exception in the process."
-    if plan.is_inline: return events.INSTRUCTION
-    throws = events.PY_THROW if plan.code.co_flags & RESUMABLE else 0
-    return events.INSTRUCTION | CALL_EVENTS | events.PY_UNWIND | throws | (RAISE_EVENTS if plan.flow.has_handlers else 0)
-
+# %% ../nbs/22_selection.ipynb #9d3efcef
 _IMPORTING = '<frozen importlib'
 
 class Selection(Session):
@@ -71,6 +65,11 @@ class Selection(Session):
         super().open()
         for code, _ in self.holders.values(): self.watch(code, events.PY_START)
 
+    def events_of(self, plan: Plan) -> int:
+        "What must be heard to follow `plan`. Before 3.15, each kind of exception event slows every exception in the process."
+        throws = events.PY_THROW if plan.code.co_flags & RESUMABLE else 0
+        return events.INSTRUCTION | CALL_EVENTS | events.PY_UNWIND | throws | (RAISE_EVENTS if plan.flow.has_handlers else 0)
+
     def follow(self, code: CodeType) -> Plan | None:
         "From `on_py_start`: the plan of `code` if it is followed, with its events switched on the first time."
         self.note_thread(code)
@@ -79,7 +78,7 @@ class Selection(Session):
         if id(code) not in self.holders: return None
         target = self.holders[id(code)][1]
         if plan := target if target.code is code else plan_of(code, target.scope.source):
-            self.watch(code, _events_of(plan))
+            self.watch(code, self.events_of(plan))
             self.plans[id(code)] = plan
         return plan
 

@@ -97,8 +97,8 @@ def _sequence(base: Any, brackets: str) -> Callable[[Any, Secrets, int], str]:
 # %% ../nbs/15_values.ipynb #8dde9b07
 _is_innocent_word = lru_cache(4096)(is_innocent)
 
-def _is_small(todo: list[Any], limit: int = 24) -> bool:
-    "Is there nothing in `todo` but such scalars, in a few lists, tuples and dicts?"
+def _is_small(todo: list[Any], room: int) -> bool:
+    "Is there nothing in `todo` but such scalars, in lists, tuples and dicts, and are they likely to fit in `room`?"
     for v in todo:
         cls = type(v)
         if cls is int:
@@ -106,19 +106,20 @@ def _is_small(todo: list[Any], limit: int = 24) -> bool:
         elif cls is str:
             if len(v) >= 40 or not _is_innocent_word(v): return False
         elif cls is tuple or cls is list or cls is dict:
-            if len(todo) + len(v) > limit: return False
+            if (room := room - 3 * len(v)) < 0: return False
             todo += v
             if cls is dict: todo += v.values()
-        elif not (cls is float or cls is bool or v is None): return False
-    return True
+        elif cls is float: room -= 6  # most are long, and slow to write out in vain
+        elif not (cls is bool or v is None): return False
+    return room >= 0
 
 def _quick(items: Any, width: int) -> str | None:
     "The text of a list, tuple or dict, if all that it shows is small."
-    if len(items) <= 20: shown = _is_small([items]) and repr(items)
+    if len(items) <= 20: shown = _is_small([items], width) and repr(items)
     else:
         if type(items) is not dict: ends = items[:5], items[-3:]
         else: ends = list(islice(items.items(), 3)), list(islice(reversed(items.items()), 2))[::-1]
-        if not _is_small([*ends[0], *ends[1]]): return None
+        if not _is_small([*ends[0], *ends[1]], width // 2): return None
         head, tail = map(repr, map(type(items), ends))
         shown = f'{head[:-1]}, …, {tail[1:]} (len {len(items)})'
     return shown if shown and len(shown) <= width else None
@@ -130,7 +131,7 @@ def _record(value: Any, found: dict[str, Any], secrets: Secrets, width: int) -> 
     name = kind_of(value).name
     if not found: return f'<{name}>'
     if width < _NARROW: return f'{name}(…)'
-    if len(found) <= 8 and not _formatters and _is_small([found := found.copy()]):
+    if len(found) <= 8 and not _formatters and _is_small([found := found.copy()], width):
         if len(body := ', '.join([f'{key}={v!r}' for key, v in found.items()])) <= width: return f'{name}({body})'
     def pair(entry: Any) -> str:
         key, v = entry
