@@ -17,7 +17,7 @@ from .effects import writes
 from .history import positions
 from .log import Log, Step
 from .objects import ABSENT
-from .snapshots import Shot
+from .snapshots import Shot, differs
 from .statements import FUNCTIONS, Row, bound_name, header_parts
 
 # %% ../nbs/67_align.ipynb #7b2c8bbc
@@ -61,14 +61,15 @@ def pair(a: Log, b: Log) -> dict[Row, Row]:
 # %% ../nbs/67_align.ipynb #cd109c03
 def same(a: Any, b: Any) -> bool:
     "Do two snapshots from different runs show the same value?"
-    if type(a) is not Shot or type(b) is not Shot: return type(a) is type(b) and repr(a) == repr(b)
+    if type(a) is not Shot or type(b) is not Shot: return not differs(a, b)
     # Functions and classes are fingerprinted by identity, and each run may define its own.
-    return a.key == b.key is not None or (a.text == b.text and (None in (a.key, b.key) or '<function' in a.text or '<class' in a.text))
+    return a.key == b.key is not None or (a.text == b.text and (not differs(a, b) or '<function' in a.text or '<class' in a.text))
 
-def _stored(step: Step) -> list[Any]:
-    found = writes(step.row)
-    if not step.values or step.is_spent or isinstance(step.row.node, (*FUNCTIONS, ast.ClassDef)): return []
-    return [step.values[positions(step.row)[name]] for name in dict.fromkeys((*found.stored, *found.mutated, *found.suspected))]
+@lru_cache(4096)
+def _written(row: Row) -> list[int]:
+    return [] if isinstance(row.node, (*FUNCTIONS, ast.ClassDef)) else [positions(row)[name] for name in writes(row).touched]
+
+def _stored(step: Step) -> list[Any]: return [step.values[n] for n in _written(step.row)] if step.values and not step.is_spent else []
 
 def is_top_level(step: Step) -> bool: return step.call.plan.name == '<module>'
 
@@ -88,10 +89,7 @@ class Difference(NamedTuple):
 
 class Alignment:
     def __init__(self, a: Log, b: Log):
-        self.logs, self.pairs = (a, b), pair(a, b)
-        self.hits: tuple[dict[Row, list[Step]], ...] = defaultdict(list), defaultdict(list)
-        for hits, log in zip(self.hits, self.logs):
-            for step in log.steps: hits[step.row].append(step)
+        self.logs, self.hits, self.pairs = (a, b), (a.hits, b.hits), pair(a, b)
         kept = {x: y for x, y in self.pairs.items() if _meaning(x) == _meaning(y)}
         self.edited = [{row for row in hits if row not in same_rows} for hits, same_rows in zip(self.hits, (kept, set(kept.values())))]
 

@@ -82,11 +82,11 @@ def _trace(folder: str, path: str, max_events: int) -> None:
     import atexit
     from tracetools.census import CELLS, Census
     from tracetools.events import MAX_TRACE_BYTES, EventLog
-    from tracetools.source import parsed
+    from tracetools.source import UNPARSABLE, parsed
     from tracetools.statements import every_statement
     with open(path, encoding='utf-8', newline='') as file:
         try: source = parsed(file.read())
-        except (SyntaxError, ValueError, RecursionError, MemoryError): return  # the interpreter is about to say so itself
+        except UNPARSABLE: return  # the interpreter is about to say so itself
     size = 8 * CELLS * (1 + sum(1 for _ in every_statement(source)))
     log = EventLog(shared(folder, 'events', MAX_TRACE_BYTES).write, max_events, lambda code, module: code.co_filename == path, source)
     sessions = Census(path, source, memoryview(shared(folder, 'counts', size)).cast('q')), log

@@ -12,16 +12,14 @@ from types import CodeType
 from .expressions import EXPRESSION_FILE
 from .frames import COROUTINE, frames_above
 from .monitor import Session, events, frame_of
-from .source import PACKAGE, is_library
+from .source import PACKAGE, STDLIB, is_library
 
 # %% ../nbs/21_deadline.ipynb #ccb646c8
 class Stopped(BaseException): "Raised inside a run that is past its deadline."
 
 GRACE = 0.25
-_STDLIB = os.path.dirname(threading.__file__)
-_ASYNCIO = os.path.join(_STDLIB, 'asyncio', '')
-_SPARED = (PACKAGE, threading.__file__, _ASYNCIO, os.path.join(_STDLIB, 'selectors.py'),
-           os.path.join(_STDLIB, '_weakrefset.py'), '<frozen importlib')
+_ASYNCIO = os.path.join(STDLIB, 'asyncio', '')
+_SPARED = PACKAGE, _ASYNCIO, *(f'{STDLIB}{name}.py' for name in ('threading', 'selectors', '_weakrefset')), '<frozen importlib'
 
 class Deadline(Session):
     "Stops the threads of `run` after `seconds`; 0 means never."

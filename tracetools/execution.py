@@ -14,7 +14,7 @@ from .arguments import tool
 from .census import CELLS, read_census
 from .events import MAX_TRACE_BYTES, read_events
 from .sandbox import Finished, Limits, run_child
-from .source import check_number, check_text, clean_source, parsed
+from .source import UNPARSABLE, check_number, check_text, clean_source, parsed
 from .statements import every_statement
 
 # %% ../nbs/55_execution.ipynb #557f16d1
@@ -42,7 +42,7 @@ def _read(path: Path, size: int) -> bytes:
 
 def _result(code: str, done: Finished, max_events: int) -> dict[str, Any]:
     try: rows = list(every_statement(parsed(code)))
-    except (SyntaxError, ValueError, RecursionError, MemoryError): rows = []
+    except UNPARSABLE: rows = []
     size = 8 * CELLS * len(rows)
     counts = memoryview(_read(done.folder/'counts', size).ljust(size, b'\0')).cast('q')
     data = _read(done.folder/'events', MAX_TRACE_BYTES)

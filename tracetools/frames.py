@@ -13,7 +13,7 @@ from functools import lru_cache
 from types import CodeType, FrameType
 from typing import Any
 
-from .objects import ABSENT, attribute, is_definition, item
+from .objects import ABSENT, attribute, is_definition, item, plain_dict
 from .plan import Plan
 from .snapshots import UNBOUND, Camera, Studio
 from .statements import Row, names_in
@@ -66,9 +66,7 @@ def _is_fragile(code: CodeType) -> bool:
     if sys.version_info >= (3, 13) or is_function(code): return False
     return '__classdict__' in code.co_cellvars or ('__class__' in code.co_cellvars and '__class__' in code.co_names)
 
-def _namespace(frame: FrameType) -> Names:
-    space = {} if _is_fragile(frame.f_code) else frame.f_locals
-    return space if type(space) is dict else dict(dict.items(space)) if issubclass(type(space), dict) else {}
+def _namespace(frame: FrameType) -> Names: return {} if _is_fragile(frame.f_code) else plain_dict(frame.f_locals)
 
 def frames_above(frame: FrameType | None) -> list[FrameType]:
     "`frame` and its callers, innermost first."

@@ -70,7 +70,7 @@ class History:
         self.parts: dict[int, dict[Any, list[Step]]] = defaultdict(dict)
         self.births: dict[int, list[Step]] = defaultdict(list)  # an id is reused, so writes from before these are another object's
         self.holds: dict[int, set[int]] = defaultdict(set)      # the objects seen inside each object
-        self.hits: dict[Row, list[Step]] = defaultdict(list)
+        self.hits = log.hits
         self.tests: dict[tuple[Call, Row], list[Step]] = defaultdict(list)
         self.received: dict[int, list[tuple[Call, str]]] = defaultdict(list)  # the calls that got each object as an argument
         self.calls: dict[Call, None] = {}
@@ -94,7 +94,6 @@ class History:
     def _add(self, step: Step) -> None:
         call, row = step.call, step.row
         if call not in self.calls: self._add_call(step)
-        self.hits[row].append(step)
         if row.first or isinstance(row.node, ast.Match): self.tests[call, row].append(step)
         if step.error: self.errors.append(step)
         if not step.values: return

@@ -7,7 +7,8 @@ __all__ = ['MAX_STEPS', 'MAX_FEEDS', 'Step', 'Call', 'Log']
 
 # %% ../nbs/60_log.ipynb #725a5fd0
 import ast
-from collections import deque
+from collections import defaultdict, deque
+from functools import cached_property
 from types import FrameType
 from typing import Any
 
@@ -117,6 +118,13 @@ class Log(Stepping):
         self.readers: dict[Row, Any] = {}
         self.cameras: dict[Plan, dict[str, Camera]] = {}
         self.root: Call | None = None
+
+    @cached_property
+    def hits(self) -> dict[Row, list[Step]]:
+        "Once the run is over: the steps of each statement."
+        found = defaultdict(list)
+        for step in self.steps: found[step.row].append(step)
+        return dict(found)
 
     def entered(self, plan: Plan, frame: FrameType) -> Activation:
         if plan not in self.cameras: self.studio.secrets.spot_scope(frame.f_globals, [row.text for row in plan.scope.outline])

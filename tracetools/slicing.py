@@ -12,13 +12,13 @@ from collections import deque
 from collections.abc import Iterator
 from typing import Any
 
-from .effects import RESULT, called_name, calls, control_of, reads
+from .effects import RESULT, calls, control_of, reads
 from .frames import parameters
 from .history import ANY, History, end_of, latest, object_id, part_of, positions
 from .log import Call, Log, Step
 from .objects import ABSENT
 from .snapshots import Shot
-from .statements import Row
+from .statements import Row, called_name
 
 # %% ../nbs/63_slicing.ipynb #6e4bfe29
 def _sites(row: Row, callee: Call) -> list[ast.Call]:
