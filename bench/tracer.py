@@ -8,6 +8,7 @@ import tracemalloc
 from pathlib import Path
 from statistics import geometric_mean
 
+import idioms
 import library
 import pysnooper
 import snoop
@@ -46,7 +47,7 @@ def compare(run, target, scale, rounds):
 
 def long_runs(scale):
     rounds = 3 if scale <= 1 else 1
-    for title, group in (('Library code', library.LIBRARY), ('Long runs', workloads.LONG)):
+    for title, group in (('Idioms', idioms.IDIOMS), ('Library code', library.LIBRARY), ('Long runs', workloads.LONG)):
         heading(f'{title} at scale {scale}', 'Workload', 'Hits', 'Untraced', '÷ untraced', '÷ line_profiler', '÷ empty LINE', 'Afterwards')
         ratios = [compare(run, target, scale, rounds) for run, target in group]
         row('geometric mean', '', '', '', *map(geometric_mean, zip(*ratios)), '')

@@ -27,7 +27,7 @@ from .values import message
 MAX_TRACE_BYTES = 4_000_000
 MAX_CHANGES = 200  # changed locals in one event
 
-_encode, _decode = json.JSONEncoder(check_circular=False).encode, json.JSONDecoder().decode
+_encode, _decode = json.JSONEncoder(check_circular=False).encode, json.JSONDecoder().raw_decode
 
 class _Call(Activation):
     def __init__(self, plan: Plan, log: 'EventLog', frame: FrameType):
@@ -118,8 +118,9 @@ def _event(record: Any, step: int, n_lines: int) -> dict[str, Any] | None:
     return found | dict(zip(_EXTRAS[kind], extras)) if extras else found
 
 def _parse(line: bytes) -> Any:
-    try: return _decode(line.decode())
+    try: record, end = _decode(text := line.decode())
     except (ValueError, RecursionError): return None
+    return record if end == len(text) else None
 
 def _mask(event: dict[str, Any], secrets: Secrets) -> None:
     event['locals'] = {name: secrets.mask(said) for name, said in event['locals'].items()}

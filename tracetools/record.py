@@ -17,7 +17,7 @@ from .deadline import Stopped
 from .expressions import Expression
 from .frames import call_cameras, frames_above, local_names, parameters, read_locals, row_reader
 from .marks import Marks
-from .objects import ABSENT, kind_of
+from .objects import ABSENT, class_name
 from .plan import Plan
 from .selection import Chooser
 from .snapshots import FIRST_LOOKS, UNBOUND, Camera, Shot, Studio
@@ -111,7 +111,7 @@ class InnerTrack(Track):
 
     def raised(self, row: Row, error: BaseException, frame: FrameType) -> None:
         if type(error) is GeneratorExit: return
-        holder, key = self.holder, (row, kind_of(error).name)
+        holder, key = self.holder, (row, class_name(type(error)))
         self.recorder.call_numbers[id(frame), self.plan.name] = holder.number or self.recorder.call_number(holder)
         if type(error) is not Stopped: holder.errors[key] = holder.errors.get(key, 0) + 1
 
@@ -120,7 +120,7 @@ class CallTrack(InnerTrack):
     def __init__(self, recorder: 'Recorder', target: Target, table: Table | None):
         self.target, self.table, self.number = target, table, 0
         self.inner: dict[Plan, InnerTrack] = {}
-        self.errors: Counter[tuple[Row, str]] = Counter()
+        self.errors: dict[tuple[Row, str], int] = {}
         self.call: Call | None = None
         super().__init__(target.plan, recorder, self, private=table is None)
         target.tracks.append(self)
@@ -159,7 +159,7 @@ class CallTrack(InnerTrack):
         try:
             if self.call and self.table:
                 if error is None: self.call.result = target.cameras['return'].take(value)
-                else: self.call.error = kind_of(error).name
+                else: self.call.error = class_name(type(error))
             if self.table in (None, target.rest):
                 if recorder.when: self.settle()  # its next call may get a table of its own
                 target.spare.append(self)
@@ -170,7 +170,7 @@ class CallTrack(InnerTrack):
         table = self.table or self.target.rest
         for track in (self, *self.inner.values()): track.drain(table.counts)
         if self.errors:
-            table.raised += self.errors
+            table.raised.update(self.errors)
             self.errors.clear()
 
 # %% ../nbs/26_record.ipynb #97214a90
