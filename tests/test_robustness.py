@@ -5,11 +5,12 @@ import os
 import threading
 
 import pytest
-from compare import hits
+from compare import all_hits, hits, load
 from hypothesis import given, seed, settings
 from hypothesis import strategies as st
 
-from tracetools import trace_code, tracetool
+import tracetools.plan
+from tracetools import trace_code, tracetool, tracing
 from tracetools.events import read_events
 
 
@@ -35,6 +36,15 @@ def test_timeout_stops_everything(function, options):
     traces = tracetool(function, timeout=.1, **options)
     assert traces.timed_out and traces.exc is None and '<stopped>' in traces[-1][1] and threading.active_count() == before
     assert tracetool(tree, [5]).n_calls == 15
+
+
+def test_plans_are_not_kept_without_limit(monkeypatch):
+    monkeypatch.setattr(tracetools.plan, 'MAX_PLANS', 5)
+    space = load(''.join(f'def f{n}(): return sum(x for x in range({n}))\n' for n in range(20)) + 'def run(): return f3() + f19() + f3()')
+    with tracing(space['f3']) as first:
+        for n in range(1, 20): assert all_hits(tracetool(space[f'f{n}'])) == [(n + 1, 1), (n + 1, n)]
+        space['run']()
+    assert len(tracetools.plan._plans) <= 5 and all_hits(first) == [(4, 3), (4, 9)]
 
 
 def test_timeout_lets_clean_up_run():

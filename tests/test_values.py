@@ -12,6 +12,8 @@ import threading
 
 import pytest
 from compare import texts
+from hypothesis import given, seed, settings
+from hypothesis import strategies as st
 
 from tracetools import fmt_trace, trace_code, trace_diff, trace_execution, trace_why, tracetool
 from tracetools.objects import _usual_fields
@@ -124,6 +126,11 @@ def test_a_partial_of_itself():
     assert snapshots(looped, 1)[1].startswith('partial(partial(')
 
 
+@pytest.mark.parametrize('args, keywords, rest', [((), {}, ''), ((1,), {}, ', …'), ((), {'key': abs}, ', …')])
+def test_a_partial_says_whether_it_holds_arguments(args, keywords, rest):
+    assert snapshots(functools.partial(max, *args, **keywords), 1)[1] == f'partial(<function max>{rest})'
+
+
 class Cell:
     spare = 0
     def __init__(self, n):
@@ -165,6 +172,30 @@ def test_iterators_and_defaultdicts_are_left_alone():
 def test_text_is_short(value):
     _, text = snapshots(value, 1)
     assert len(text) < 200 and re.search(r'\(len \d+\)|bits', text)
+
+
+scalars = st.none() | st.booleans() | st.integers() | st.floats() | st.text('ab ,', max_size=50)
+plain_data = st.recursive(scalars, lambda inner: st.lists(inner) | st.tuples(inner, inner) | st.dictionaries(scalars, inner), max_leaves=40)
+
+
+@seed(1)
+@settings(deadline=None, database=None, max_examples=300)
+@given(plain_data)
+def test_plain_data_reads_as_its_repr_or_says_that_it_is_cut(value):
+    _, text = snapshots(value, 1)
+    assert len(text) < 400 and (text == repr(value) or '…' in text)
+
+
+@pytest.mark.parametrize('depth', range(2, 8))
+def test_nested_triples_stay_short(depth):
+    _, text = snapshots(functools.reduce(lambda inner, _: [inner] * 3, range(depth), 1 / 3), 1)
+    assert len(text) < 300 and text.startswith('[[')
+
+
+def test_a_list_that_holds_itself():
+    looped = [1]
+    looped.append(looped)
+    assert snapshots(looped, 1)[1].startswith('[1, [1, ')
 
 
 SECRET = 'tr0ub4dor&3-horse'

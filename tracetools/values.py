@@ -45,14 +45,14 @@ def _integer(value: int, width: int) -> str:
     return f'<int of {bits} bits>' if bits > 2000 else shorten(int.__repr__(value), max(width, 24))
 
 # %% ../nbs/15_values.ipynb #b61a0c98
-def _fill(head: Iterator[Any], tail: Iterator[Any] | None, size: int, show: Callable[[Any], str], width: int) -> tuple[str, bool]:
-    "Comma-separated items from both ends, and whether that is all of them."
+def _fill(head: Iterator[Any], tail: Iterator[Any] | None, size: int, show: Callable[[Any, int], str], width: int, share: int) -> tuple[str, bool]:
+    "Comma-separated items from both ends, and whether that is all of them. An item gets `share`, or less after a large overrun."
     front: list[str] = []
     back: list[str] = []
     for n in range(size):
         if width <= 0 and (n > 1 or not tail) and n < size - 1: return ', '.join([*front, '…', *back[::-1]]), False
         side, source = (back, tail) if tail and n % 3 == 1 else (front, head)
-        side.append(show(next(source)))
+        side.append(show(next(source), max(min(share, width + 2 * share), 10)))
         width -= len(side[-1]) + 2
     return ', '.join(front + back[::-1]), True
 
@@ -62,7 +62,7 @@ def _collection(items: Any, base: Any, brackets: str, show: Callable[[Any, int],
     tail = base.__reversed__(items) if hasattr(base, '__reversed__') else None
     if base is tuple: tail = (tuple.__getitem__(items, -n) for n in range(1, size + 1))
     share = width - 4 if size == 1 else width * 2 // 3 if size <= 4 else width // 2
-    body, whole = _fill(base.__iter__(items), tail, size, lambda v: show(v, share), width - 10 if size <= 20 else width // 2)
+    body, whole = _fill(base.__iter__(items), tail, size, show, width - 10 if size <= 20 else width // 2, share)
     return f"{brackets[0]}{body}{',' if base is tuple and size == 1 else ''}{brackets[-1]}" + ('' if whole else f' (len {size})')
 
 def entry_text(name: Any, value: Any, secrets: Secrets, width: int) -> str:
@@ -133,10 +133,10 @@ def _record(value: Any, found: dict[str, Any], secrets: Secrets, width: int) -> 
     if width < _NARROW: return f'{name}(…)'
     if len(found) <= 8 and not _formatters and _is_small([found := found.copy()], width):
         if len(body := ', '.join([f'{key}={v!r}' for key, v in found.items()])) <= width: return f'{name}({body})'
-    def pair(entry: Any) -> str:
+    def pair(entry: Any, room: int) -> str:
         key, v = entry
-        return f'{key if type(key) is str else text(key, secrets)}={entry_text(key, v, secrets, width // 2)}'
-    body, whole = _fill(iter(found.items()), None, len(found), pair, width - 20)
+        return f'{key if type(key) is str else text(key, secrets)}={entry_text(key, v, secrets, room)}'
+    body, whole = _fill(iter(found.items()), None, len(found), pair, width - 20, width // 2)
     return f'{name}({body})' + ('' if whole else f' ({len(found)} fields)')
 
 def _object(value: Any, secrets: Secrets, width: int) -> str:
