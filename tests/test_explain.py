@@ -220,3 +220,16 @@ def test_failing_and_endless_sides(dialog):
     loop = 'def f(n):\n    while n != 0:\n        n -= 2\n'
     report = dialog(trace_diff, loop + 'f(4)', loop + 'f(3)', timeout=.3)
     assert 'while n != 0:  true; n: -1' in report and 'B timed out' in report
+
+
+FILL = 'xs = [0] * 5000\nfor i in range({}):\n    xs[0] = i\n    top = max(xs)\ntop'
+
+
+@pytest.mark.parametrize('rounds, shown', [(100, '[99, 0, '), (3000, '<not read>')])
+def test_a_step_never_shows_an_earlier_state_of_a_large_value(dialog, rounds, shown):
+    assert f'top: {rounds - 1}; xs: {shown}' in dialog(trace_why, FILL.format(rounds))
+
+
+def test_a_value_that_one_run_did_not_read_is_no_difference(dialog):
+    code = 'row = [0] * 2000\nfor i in range(3000): last = {}'
+    assert 'behave alike' in dialog(trace_diff, code.format('row'), code.format('row if i % 2 else row[:]'))

@@ -84,6 +84,14 @@ def test_where_nan_enters():
     assert 'scaled = centred / spread' in first and '500 NaN' in first and 'warned: RuntimeWarning' in text
 
 
+def test_where_nan_enters_a_large_array_in_place():
+    def train(steps):
+        w = np.ones(5000)
+        for step in range(steps): w *= np.nan if step == 700 else 0.999
+    line, = (line for line in tracetool(train, [1000]).summary.functions[0].lines if line.text.startswith('w *='))
+    assert next(p.start for p in line.variables[0].picks if '5000 NaN' in p.value) == 700 and '5000 NaN' in report(train, [1000])
+
+
 def test_pandas_index_misalignment():
     def add_total(df):
         kept = df[df.qty > 1]

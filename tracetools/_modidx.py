@@ -717,6 +717,7 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                        'tracetools.statements.Row.__init__': ('statements.html#row.__init__', 'tracetools/statements.py'),
                                        'tracetools.statements.Row.__repr__': ('statements.html#row.__repr__', 'tracetools/statements.py'),
                                        'tracetools.statements.Row.is_elif': ('statements.html#row.is_elif', 'tracetools/statements.py'),
+                                       'tracetools.statements.Row.stored': ('statements.html#row.stored', 'tracetools/statements.py'),
                                        'tracetools.statements.Row.variables': ('statements.html#row.variables', 'tracetools/statements.py'),
                                        'tracetools.statements.Scope': ('statements.html#scope', 'tracetools/statements.py'),
                                        'tracetools.statements.Scope.__init__': ( 'statements.html#scope.__init__',

@@ -17,7 +17,7 @@ from .effects import writes
 from .history import positions
 from .log import Log, Step
 from .objects import ABSENT
-from .snapshots import Shot, differs
+from .snapshots import UNREAD, Shot, differs
 from .statements import FUNCTIONS, Row, bound_name, header_parts
 
 # %% ../nbs/67_align.ipynb #7b2c8bbc
@@ -61,6 +61,7 @@ def pair(a: Log, b: Log) -> dict[Row, Row]:
 # %% ../nbs/67_align.ipynb #cd109c03
 def same(a: Any, b: Any) -> bool:
     "Do two snapshots from different runs show the same value?"
+    if a is UNREAD or b is UNREAD: return True
     if type(a) is not Shot or type(b) is not Shot: return not differs(a, b)
     # Functions and classes are fingerprinted by identity, and each run may define its own.
     return a.key == b.key is not None or (a.text == b.text and (not differs(a, b) or '<function' in a.text or '<class' in a.text))

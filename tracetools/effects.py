@@ -81,11 +81,10 @@ def _stores_new_object(node: ast.AST) -> bool:
 
 @lru_cache(4096)
 def writes(row: Row) -> Writes:
-    stored = [name for name, node in row.variables.items() if not isinstance(getattr(node, 'ctx', None), ast.Load)]
     owners = list(_mutated(row))
     mutated = [name for node in owners for name in _nearest_variable(row, node)]
     suspected = [] if owners else [name for node in _handed_over(row) for name in _nearest_variable(row, node)]
-    return Writes(stored, mutated, suspected, _stores_new_object(row.node))
+    return Writes(row.stored, mutated, suspected, _stores_new_object(row.node))
 
 # %% ../nbs/61_effects.ipynb #778fa536
 RESULT = '<result>'

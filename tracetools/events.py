@@ -46,7 +46,7 @@ class _Call(Activation):
         "The texts of the variables that changed since the last event; `None` if there are too many."
         before, self.shots, changed = self.shots, {}, []
         for name, value in all_variables(frame).items():
-            if name not in self.cameras: self.cameras[name] = Camera(self.studio, name, thorough=True)
+            if name not in self.cameras: self.cameras[name] = Camera(self.studio, name)
             shot = self.shots[name] = self.cameras[name].take(value)
             if (old := before.get(name, ABSENT)) is not shot and differs(old, shot): changed.append(name)
         return {name: self.studio.snapshot(self.shots[name])[1] for name in changed} if len(changed) <= MAX_CHANGES else None

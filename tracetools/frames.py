@@ -53,7 +53,7 @@ def parameters(code: CodeType) -> tuple[str, ...]:
 def call_cameras(code: CodeType, studio: Studio) -> dict[str, Camera]:
     "A camera for each parameter, and one for the result under `return`: what `get_password()` returns is a secret too."
     names = {name: name for name in parameters(code)} | {'return': code.co_name}
-    return {key: Camera(studio, name, thorough=True) for key, name in names.items()}
+    return {key: Camera(studio, name) for key, name in names.items()}
 
 def is_function(code: CodeType) -> bool:
     "False for modules and class bodies, which keep their variables in a namespace."

@@ -37,7 +37,10 @@ class Sample:
     def __init__(self, recorder: 'Recorder', plan: Plan, row: Row):
         self.read = row_reader(plan, row)
         self.series: list[tuple[str, list[Any]]] = [(label, []) for label in (*row.variables, *(watch.text for watch in recorder.watches))]
-        self.takers = [(Camera(recorder.studio, label).take, shots.append) for label, shots in self.series]
+        # A large value that is only read has probably not changed, so it is not worth a new text at each hit.
+        read_only = row.variables.keys() - row.stored
+        self.takers = [(Camera(recorder.studio, label, FIRST_LOOKS if label in read_only else CHECKS_PER_ROW).take, shots.append)
+                       for label, shots in self.series]
         self.secret_names = [name for name in local_names(plan.code) if is_secret_name(name)]
         self.checked = 0
         self.is_for = isinstance(row.node, FOR_LOOPS)

@@ -122,6 +122,11 @@ class Row:
             if (name := label(node)) not in found or not isinstance(node.ctx, ast.Load): found[name] = node
         return found
 
+    @cached_property
+    def stored(self) -> list[str]:
+        "The labels of the variables that it assigns or deletes."
+        return [name for name, node in self.variables.items() if not isinstance(getattr(node, 'ctx', None), ast.Load)]
+
 def row_of(source: Source, node: ast.AST) -> Row:
     "The one `Row` of `node`."
     return source.rows.get(node) or source.rows.setdefault(node, Row(source, node))

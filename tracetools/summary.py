@@ -104,12 +104,11 @@ def _variables(row: Row, tables: list[Table], hits: int, scope: Scope | None, st
     "The row's variables over `tables`. `scope` is given if those cover just one call."
     samples = [table.samples[row] for table in tables if row in table.samples]
     for n, (label, _) in enumerate(samples[0].series if samples else ()):
-        node = row.variables[label] if n < len(row.variables) else None
-        role = 'watched' if node is None else 'read' if isinstance(getattr(node, 'ctx', None), ast.Load) else 'written'
+        role = 'watched' if n >= len(row.variables) else 'written' if label in row.stored else 'read'
         if not (shots := [shot for sample in samples for shot in sample.series[n][1]]): continue
         shown = _while_looping(samples, n) if role == 'written' and any(sample.exhausted for sample in samples) else shots
         unsure = len(shots) < hits or type(shots[0]) is Shot
-        steady = bool(unsure and node and scope and row in scope.within and label in _steady_names(scope))
+        steady = bool(unsure and role != 'watched' and scope and row in scope.within and label in _steady_names(scope))
         yield _variable(studio.secrets.scrub_source(label), role, shots, shown, hits, steady, studio)
 
 # %% ../nbs/36_summary.ipynb #d7a56ab4
