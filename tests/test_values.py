@@ -9,6 +9,7 @@ import pickle
 import re
 import sys
 import threading
+import types
 
 import pytest
 from compare import texts
@@ -287,3 +288,25 @@ def test_an_outer_call_is_read_to_its_end_after_many_inner_ones(n):
 @pytest.mark.parametrize('kind, masked', [(tuple, True), (list, False), (collections.deque, False)])
 def test_only_a_tuple_is_taken_for_a_header_and_its_value(kind, masked):
     assert ('email' not in snapshots(kind(['password', 'email']), 1)[1]) == masked
+
+
+@pytest.mark.parametrize('make', [lambda name: getattr('', name), types.ModuleType, lambda name: type(name, (), {}),
+                                  lambda name: types.FunctionType(touch.__code__.replace(co_qualname=name), {}),
+                                  lambda name: collections.namedtuple('Row', name)(1)])
+def test_a_value_is_not_taken_for_the_one_whose_place_it_has(make):
+    def use(value): return None
+    def run():
+        for name in names: use(make(name)); gc.collect()
+    names = 'upper', 'lower', 'title'
+    traces = tracetool(run, target_func=use)
+    assert [name in said for name, (_, said, _) in zip(names, traces.summary.functions[0].calls)] == [True] * 3
+
+
+def test_a_method_that_is_looked_up_again_is_no_change():
+    def f(text):
+        for _ in range(4): method = text.upper
+        return method
+    assert tracetool(f, ['a'])[0][1]['method = text.upper'][1]['method'] == ('builtin_function_or_method', '<function str.upper>')
+
+
+def test_a_bytearray_does_not_read_as_bytes(): assert snapshots([b'a', bytearray(b'a')], 1)[1] == "[b'a', bytearray(b'a')]"

@@ -13,8 +13,9 @@ from functools import lru_cache
 from typing import Any
 
 from .arrays import COMPARED, array_handlers
+from .masking import Secrets
 from .objects import Kind, fields, kind_of
-from .values import dict_items, exception_args, reads_as_usual, usual_text
+from .values import dict_items, exception_args, field_names, reads_as_usual, text, usual_text
 
 # %% ../nbs/16_fingerprints.ipynb #7caeb6d4
 class _Incomparable(Exception): "The value is too large to compare, or hides its state."
@@ -25,26 +26,30 @@ def _items(base: Any) -> Callable[[Any], Any]:
         return list(cls.__iter__(value)) if cls.__len__(value) <= COMPARED else None
     return contents
 
-_BY_IDENTITY = ('type', 'module', 'function', 'builtin_function_or_method', 'code')
+def _identity(value: Any) -> tuple[int, str]:
+    "A dead object's id goes to the next one, so its name is compared too."
+    return id(value), text(value, Secrets())
+
 _CONTENTS: dict[str, Callable[[Any], Any]] = {
     **{f'builtins.{base.__name__}': _items(base) for base in (list, tuple, set, frozenset, bytes, bytearray)},
     **{f'builtins.dict_{view}': _items(None) for view in ('keys', 'values', 'items')},
     'collections.deque': _items(deque), 'builtins.str': str.__str__, 'builtins.int': int.__index__, 'builtins.float': float.hex,
     'builtins.dict': lambda value: list(dict_items(value)) if dict.__len__(value) <= COMPARED else None,
     'builtins.slice': lambda value: (value.start, value.stop, value.step),
-    'builtins.method': lambda value: (id(value.__func__), id(value.__self__)),
+    'builtins.method': lambda value: (_identity(value.__func__), id(value.__self__)),
+    'builtins.builtin_function_or_method': lambda value: (value.__name__, id(value.__self__)),
     'builtins.BaseException': exception_args, 'types.SimpleNamespace': lambda value: ()}
 
 @lru_cache(1024)
 def _contents_function(kind: Kind) -> Callable[[Any], Any]:
     if 'enum.Enum' in kind.lineage: return lambda value: (fields(value).get('_name_'), fields(value).get('_value_'))
-    if any(f'builtins.{name}' in kind.lineage for name in _BY_IDENTITY): return id
+    if any(f'builtins.{name}' in kind.lineage for name in ('type', 'module', 'function', 'code')): return _identity
     if reads_as_usual(kind): return usual_text
     if handlers := array_handlers(kind.lineage): return handlers[1]
     if kind.lineage[0] == 'array.array': return _items(None)
     if kind.native == 'builtins.object': return fields
     held = next((_CONTENTS[name] for name in kind.lineage if name in _CONTENTS), lambda value: None)
-    return lambda value: None if (contents := held(value)) is None else (contents, fields(value))
+    return lambda value: None if (contents := held(value)) is None else (contents, fields(value), field_names(value))
 
 # %% ../nbs/16_fingerprints.ipynb #d38ded70
 _MAX_BYTES, _FROZENSET_OPCODE = 250_000, 0x91
