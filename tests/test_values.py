@@ -310,3 +310,26 @@ def test_a_method_that_is_looked_up_again_is_no_change():
 
 
 def test_a_bytearray_does_not_read_as_bytes(): assert snapshots([b'a', bytearray(b'a')], 1)[1] == "[b'a', bytearray(b'a')]"
+
+
+class Recent(collections.OrderedDict):
+    def __getitem__(self, key): raise AssertionError
+    __iter__ = __reversed__ = __len__ = items = __getitem__
+
+
+def test_the_order_of_any_ordered_dict():
+    before, *_, after = snapshots(Recent(a=1, b=2), 3, 1, lambda d: d.move_to_end('a'))
+    assert (before[1], after[1]) == ("Recent({'a': 1, 'b': 2})", "Recent({'b': 2, 'a': 1})")
+    unknown = snapshots(collections.OrderedDict.fromkeys([Cell(0), Cell(1)]), 3)
+    assert isinstance(unknown, list) and unknown[0][1].endswith('(as inserted)')
+
+
+def test_masks_and_names_are_part_of_a_value():
+    import numpy as np
+    import pandas as pd
+    before, *_, after = snapshots(np.ma.array([1., 2., 3.]), 3, 1, lambda a: a.__setitem__(0, np.ma.masked))
+    assert 'masked' not in before[1] and '1 masked' in after[1]
+    for rename in (lambda s: setattr(s, 'name', 'x'), lambda s: setattr(s.index, 'name', 'x')):
+        assert isinstance(snapshots(pd.Series([1, 2]), 3, 1, rename), list) and isinstance(snapshots(pd.Series([1, 2]), 3), tuple)
+    assert isinstance(snapshots(pd.DataFrame({'id': [2**62], 'x': [.5]}), 3, 1, lambda df: df.iloc.__setitem__((0, 0), 2**62 + 1)), list)
+    assert isinstance(snapshots(pd.MultiIndex.from_tuples([(1, 2)]), 3), tuple)

@@ -869,6 +869,7 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                    'tracetools.values.exception_args': ('values.html#exception_args', 'tracetools/values.py'),
                                    'tracetools.values.field_names': ('values.html#field_names', 'tracetools/values.py'),
                                    'tracetools.values.formatter_for': ('values.html#formatter_for', 'tracetools/values.py'),
+                                   'tracetools.values.hides_order': ('values.html#hides_order', 'tracetools/values.py'),
                                    'tracetools.values.message': ('values.html#message', 'tracetools/values.py'),
                                    'tracetools.values.reads_as_usual': ('values.html#reads_as_usual', 'tracetools/values.py'),
                                    'tracetools.values.register_formatter': ('values.html#register_formatter', 'tracetools/values.py'),

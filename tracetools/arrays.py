@@ -10,6 +10,8 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
+from .objects import fields
+
 # %% ../nbs/13_arrays.ipynb #8a474ef3
 Show = Callable[[Any], str]  # gives the short text of a list or a dict
 _CHEAP = 100_000  # above this many values, counting NaN would cost more than the rest of the hit
@@ -34,7 +36,9 @@ def _plain_array(value: Any) -> Any:
 def _array(value: Any, show: Show) -> str:
     a = _plain_array(value)
     nans = _nans(a.size, lambda: _count(a != a)) if a.dtype.kind in 'fc' else ''
-    return f'array({a.shape} {a.dtype}{nans}) ' + _flat(_ends(a.size, lambda s: a.flat[s].tolist()), show)
+    mask: Any = fields(value).get('_mask')
+    masked = f', {_count(mask)} masked' if type(mask) is type(a) and mask.dtype == bool and a.size <= _CHEAP else ''
+    return f'array({a.shape} {a.dtype}{nans}{masked}) ' + _flat(_ends(a.size, lambda s: a.flat[s].tolist()), show)
 
 def _tensor(t: Any, show: Show) -> str:
     head = f"tensor({tuple(t.shape)} {str(t.dtype).removeprefix('torch.')}"
@@ -62,15 +66,17 @@ def _index(index: Any, show: Show) -> str: return f'Index({index.shape} {index.d
 # %% ../nbs/13_arrays.ipynb #497852dc
 def _array_contents(value: Any) -> Any:
     a = _plain_array(value)
-    return (a.shape, a.dtype.str, a.tolist() if a.dtype.hasobject else a.tobytes()) if a.size <= COMPARED else None
+    return (a.shape, a.dtype.str, a.tolist() if a.dtype.hasobject else a.tobytes(), fields(value)) if a.size <= COMPARED else None
 
 def _tensor_contents(t: Any) -> Any:
     return (str(t.dtype), t.tolist()) if t.numel() <= COMPARED and t.device.type == 'cpu' and not t.is_sparse else None
 
 def _pandas_contents(value: Any) -> Any:
     if value.size > COMPARED: return None
-    axes = [axis.tolist() for axis in getattr(value, 'axes', ())]
-    return axes, value.to_numpy(), [str(dtype) for dtype in (value.dtypes if value.ndim == 2 else [value.dtype])]
+    axes = [(list(axis.names), axis.tolist()) for axis in getattr(value, 'axes', ())]
+    if value.ndim == 1: return axes, value.to_numpy(), str(value.dtype), value.name
+    types = list(map(str, value.dtypes))
+    return axes, value.to_numpy(object if len(set(types)) > 1 else None), types  # a common dtype would round large integers
 
 _PANDAS: dict[str, Any] = {'Series': _series, 'DataFrame': _frame, 'Index': _index}
 
