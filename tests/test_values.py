@@ -12,7 +12,7 @@ import threading
 import types
 
 import pytest
-from compare import texts
+from compare import load, texts
 from hypothesis import given, seed, settings
 from hypothesis import strategies as st
 
@@ -286,7 +286,7 @@ def test_an_outer_call_is_read_to_its_end_after_many_inner_ones(n):
 
 
 @pytest.mark.parametrize('kind, masked', [(tuple, True), (list, False), (collections.deque, False)])
-def test_only_a_tuple_is_taken_for_a_header_and_its_value(kind, masked):
+def test_two_names_are_not_taken_for_a_header_and_its_value(kind, masked):
     assert ('email' not in snapshots(kind(['password', 'email']), 1)[1]) == masked
 
 
@@ -333,3 +333,13 @@ def test_masks_and_names_are_part_of_a_value():
         assert isinstance(snapshots(pd.Series([1, 2]), 3, 1, rename), list) and isinstance(snapshots(pd.Series([1, 2]), 3), tuple)
     assert isinstance(snapshots(pd.DataFrame({'id': [2**62], 'x': [.5]}), 3, 1, lambda df: df.iloc.__setitem__((0, 0), 2**62 + 1)), list)
     assert isinstance(snapshots(pd.MultiIndex.from_tuples([(1, 2)]), 3), tuple)
+
+
+@pytest.mark.parametrize('body', [
+    "headers = {b'authorization': make().encode()}", "headers = [(b'cookie', make().encode())]", "headers = [['X-Api-Key', make()]]",
+    "password = bytearray(make().encode())", "sorted([make()], key=lambda password: 0)", "any(secret < '' for secret in [make()])",
+    "list(map(lambda user: user['password'], users()))"])
+def test_other_places_that_name_a_credential(body):
+    space = load(f"def make(): return 'Zq81' + 'xPw7Lk55'[:]\ndef users(): yield dict(password=make())\ndef f():\n    {body}\n    return make()")
+    traces = tracetool(space['f'])
+    assert '<masked>' in str(traces) and 'Pw7L' not in str(traces) + json.dumps(traces)

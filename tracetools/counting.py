@@ -11,6 +11,7 @@ from sys import _getframe
 from types import CodeType, FrameType
 from typing import Any
 
+from .credentials import is_innocent
 from .dimming import Dimmer, can_spare
 from .flow import as_raised
 from .frames import frames_above
@@ -37,7 +38,9 @@ class Counting(Selection):
         raise NotImplementedError
 
     def events_of(self, plan: Plan) -> int:
-        if plan.name.endswith('<lambda>') and not plan.scope.comprehensions and plan not in self.targets: return 0  # it adds no hits
+        # A lambda adds no hits to its statement. It is followed only for a comprehension, or to learn a credential that it names.
+        if plan.name.endswith('<lambda>') and plan not in self.targets:
+            if not plan.scope.comprehensions and is_innocent(plan.scope.statements[0].text): return 0
         return events.INSTRUCTION if plan.is_inline else super().events_of(plan)
 
     def call_number(self, track: Track) -> int:

@@ -16,8 +16,8 @@ from types import FunctionType
 from typing import Any
 
 from .arrays import array_handlers
-from .credentials import is_innocent, is_secret_name
-from .masking import MASK, Secrets
+from .credentials import is_innocent
+from .masking import MASK, Secrets, is_secret_key
 from .objects import Kind, class_name, fields, is_plain_key, kind_of, lookup, mro
 from .reprs import is_small_plain, own_text
 
@@ -68,7 +68,7 @@ def _collection(items: Any, base: Any, brackets: str, show: Callable[[Any, int],
 
 def entry_text(name: Any, value: Any, secrets: Secrets, width: int) -> str:
     "The text of a value that is held under `name`. A secret that is too large to learn in full is not shown at all."
-    if type(name) is str and is_secret_name(name) and not secrets.search(value, secret=True): return MASK
+    if is_secret_key(name) and not secrets.search(value, secret=True): return MASK
     return text(value, secrets, width)
 
 def hides_order(value: Any) -> bool:
@@ -95,7 +95,7 @@ def _sequence(base: Any, brackets: str) -> Callable[[Any, Secrets, int], str]:
     def show(value: Any, secrets: Secrets, width: int) -> str:
         if base is tuple and (names := field_names(value)):
             return _record(value, dict(zip(names, tuple.__iter__(value))), secrets, width)
-        if base is tuple and tuple.__len__(value) == 2: secrets.search(value, limit=10)  # a (header, value) pair
+        if base in (tuple, list) and base.__len__(value) == 2: secrets.search(value, limit=10)  # a (header, value) pair
         kind = base or type(value)
         body = _collection(value, kind, brackets, lambda v, room: text(v, secrets, room), width)
         if body == '{}': return f'{kind_of(value).name}()'
