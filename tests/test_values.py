@@ -340,6 +340,33 @@ def test_masks_and_names_are_part_of_a_value():
     "password = bytearray(make().encode())", "sorted([make()], key=lambda password: 0)", "any(secret < '' for secret in [make()])",
     "list(map(lambda user: user['password'], users()))"])
 def test_other_places_that_name_a_credential(body):
-    space = load(f"def make(): return 'Zq81' + 'xPw7Lk55'[:]\ndef users(): yield dict(password=make())\ndef f():\n    {body}\n    return make()")
+    space = load(f"def make(): return '55kL7wPx18qZ'[::-1]\ndef users(): yield dict(password=make())\ndef f():\n    {body}\n    return make()")
     traces = tracetool(space['f'])
     assert '<masked>' in str(traces) and 'Pw7L' not in str(traces) + json.dumps(traces)
+
+
+TAKEN = '''def make(): return '55kL7wPx18qZ'[::-1]
+def reply(): return dict(access_token=make())
+class Client:
+    def __getattr__(self, name): return make()
+def f():
+    {}
+    return found
+'''
+
+
+@pytest.mark.parametrize('body', ["found = reply()['access_token']", "found = reply().get('access_token')", 'found = Client().api_key',
+                                  'return Client().password', r"found = f'Host: a\r\nAuthorization: Token {make()}\r\n'"])
+def test_what_is_taken_from_a_secret_name(body):
+    source = TAKEN.format(body)
+    said = [str(tracetool(load(source)['f'])), trace_why(source + 'f()'), json.dumps(trace_execution(source + 'f()'))]
+    assert [('<masked>' in text, 'Pw7L' in text) for text in said] == [(True, False)] * 3
+
+
+@pytest.mark.parametrize('text', ['password: too short', 'Password: required', 'cookies: 120000', 'password_length: 12chars'])
+def test_prose_about_credentials_is_left_alone(text): assert snapshots(text, 1)[1] == repr(text)
+
+
+def test_a_series_named_as_a_credential():
+    import pandas as pd
+    assert 'hunter2' not in snapshots(pd.DataFrame({'password': ['hunter2'] * 9})['password'], 1)[1]

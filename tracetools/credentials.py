@@ -42,6 +42,7 @@ _SHAPES = r'''(?x)
     | ://[^\s/:@]*: ( [^\s/@{}<]+ ) @'''
 _QUOTED_PAIR = r'''(?<![\w-])([\w-]+)(?:\\?['"]\]?)?\s*(?::\s*\w+\s*=|[=!]=|[=:])\s*[rbu]?(\\?['"])(?!['"])([^\n]*?)\2'''
 _BARE_PAIR = r'''(?<![\w-])([\w-]+)=(?!None|True|False)([^\s&;,'"\\{%$<(\[][^\s&;,'"\\]*)'''
+_LINE_PAIR = r'(?m)(?<![\w-])([\w-]+): +(?:[A-Z][a-z]+ )?((?=\S*\d)(?=\S*[A-Za-z])\S{6,200})\r?$'  # a header or YAML, but not prose
 LITERAL = r'''(?s)("""|\'\'\'|"|')(?:\\.|(?!\1).)*\1'''
 
 _BY_INITIAL = groupby(sorted(map(str.lower, _HINTS + _SHAPE_HINTS)), lambda hint: hint[0])  # which halves the time of a search
@@ -54,7 +55,7 @@ def is_innocent(text: str) -> bool:
 def in_text(text: str, bare: bool = True) -> list[str]:
     "The credentials that `text` gives away by their shape or their label."
     if is_innocent(text): return []
-    pairs = [*re.findall(_QUOTED_PAIR, text), *(re.findall(_BARE_PAIR, text) if bare else ())]
+    pairs = [*re.findall(_QUOTED_PAIR, text), *(re.findall(_BARE_PAIR, text) + re.findall(_LINE_PAIR, text) if bare else ())]
     return [m[m.lastindex or 0] for m in re.finditer(_SHAPES, text)] + [pair[-1] for pair in pairs if is_secret_name(pair[0])]
 
 @lru_cache(4096)

@@ -11,7 +11,8 @@ from collections.abc import Callable
 from types import CodeType, FrameType
 from typing import Any, NamedTuple
 
-from .frames import all_variables
+from .credentials import is_secret_name
+from .frames import all_variables, call_cameras, row_reader
 from .marks import END, KEPT, LOOP, Marks
 from .masking import Secrets
 from .objects import ABSENT, kind_of
@@ -52,17 +53,22 @@ class _Call(Activation):
         return {name: self.studio.snapshot(self.shots[name])[1] for name in changed} if len(changed) <= MAX_CHANGES else None
 
     def _extras(self, event: str, value: Any) -> tuple[str, ...]:
-        if event == 'return': return self.studio.snapshot(Camera(self.studio, self.code.co_name).take(value))[1:]
+        if event == 'return': return self.studio.snapshot(call_cameras(self.plan, self.studio)['return'].take(value))[1:]
         return (kind_of(value).name, message(value, self.studio.secrets)) if event == 'exception' else ()
 
     def arrived(self, marks: Marks, frame: FrameType) -> None:
         "A line starts when a statement on another line does, or when a loop goes round again."
         for kind, row in marks:
+            if kind == END and row.origin and is_secret_name(row.origin): self._learn(row, frame)
             if kind in (END, KEPT) or row.is_comprehension: continue
             again = kind == LOOP and not self.fresh_loop
             self.fresh_loop = kind != LOOP and row.is_loop
             if again or row.line != self.line: self.emit('line', row.line, frame)
             self.line = row.line
+
+    def _learn(self, row: Row, frame: FrameType) -> None:
+        values = zip(row.variables, row_reader(self.plan, row)(frame))
+        self.studio.secrets.search([value for label, value in values if label in row.stored], secret=True)
 
     def raised(self, row: Row, error: BaseException, frame: FrameType) -> None: self.emit('exception', row.line, frame, error)
 

@@ -12,7 +12,7 @@ from functools import cached_property
 from types import FrameType
 from typing import Any
 
-from .frames import COROUTINE, call_cameras, is_function, parameters, read_locals, row_reader
+from .frames import COROUTINE, call_cameras, camera_name, is_function, parameters, read_locals, row_reader
 from .marks import END, LOOP, START, Marks
 from .objects import ABSENT, kind_of
 from .plan import Plan
@@ -52,7 +52,7 @@ class Call(Activation):
         self.globals = id(frame.f_globals)
         self.step: Step | None = None  # the latest
         self.asking = False            # has a `for` just started, so that its first request is the same step?
-        cameras = log.cameras.get(plan) or log.cameras.setdefault(plan, call_cameras(frame.f_code, log.studio))
+        cameras = log.cameras.get(plan) or log.cameras.setdefault(plan, call_cameras(plan, log.studio))
         arguments = read_locals(frame, parameters(frame.f_code)) if is_function(frame.f_code) else {}
         self.arguments = {name: (cameras[name].take(value), id(value)) for name, value in arguments.items()}
 
@@ -135,7 +135,7 @@ class Log(Stepping):
 
     def reader(self, plan: Plan, row: Row) -> Any:
         # A chain may show any one step alone, so none may borrow the text of an earlier one.
-        takers = [Camera(self.studio, label, MAX_TEXTS, UNREAD).take for label in row.variables]
+        takers = [Camera(self.studio, camera_name(row, label), MAX_TEXTS, UNREAD).take for label in row.variables]
         return self.readers.setdefault(row, (row_reader(plan, row), takers))
 
     def step_under(self, frame: FrameType | None) -> Step | None:

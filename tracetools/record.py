@@ -15,7 +15,7 @@ from .counting import Counting
 from .credentials import is_secret_name
 from .deadline import Stopped
 from .expressions import Expression
-from .frames import call_cameras, frames_above, local_names, parameters, read_locals, row_reader
+from .frames import call_cameras, camera_name, frames_above, local_names, parameters, read_locals, row_reader
 from .marks import Marks
 from .objects import ABSENT, class_name
 from .plan import Plan
@@ -39,7 +39,7 @@ class Sample:
         self.series: list[tuple[str, list[Any]]] = [(label, []) for label in (*row.variables, *(watch.text for watch in recorder.watches))]
         # A large value that is only read has probably not changed, so it is not worth a new text at each hit.
         read_only = row.variables.keys() - row.stored
-        self.takers = [(Camera(recorder.studio, label, FIRST_LOOKS if label in read_only else CHECKS_PER_ROW).take, shots.append)
+        self.takers = [(Camera(recorder.studio, camera_name(row, label), FIRST_LOOKS if label in read_only else CHECKS_PER_ROW).take, shots.append)
                        for label, shots in self.series]
         self.secret_names = [name for name in local_names(plan.code) if is_secret_name(name)]
         self.checked = 0
@@ -66,7 +66,7 @@ class Call:
 class Target:
     "Everything recorded about one function."
     def __init__(self, plan: Plan, studio: Studio):
-        self.plan, self.parameters, self.cameras = plan, parameters(plan.code), call_cameras(plan.code, studio)
+        self.plan, self.parameters, self.cameras = plan, parameters(plan.code), call_cameras(plan, studio)
         self.tables: list[Table] = []
         self.rest = Table()
         self.calls: list[Call] = []
