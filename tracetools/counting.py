@@ -205,7 +205,7 @@ class Counting(Selection):
         "Tell the track which rows ended, until it has lost interest."
         track = edge.track
         if track.done.issuperset(edge.ends): return self._review(edge)
-        frame = frame_of(code)
+        frame = frame_of(code, 2)
         for row in edge.ends:
             if row not in track.done: track.ended(row, frame, edge)
         return None

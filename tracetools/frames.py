@@ -149,7 +149,7 @@ def _variable_reader(node: ast.expr, code: CodeType) -> Path:
     # A generator expression's first iterable is evaluated outside its frame.
     if is_comprehension(code) and name not in code.co_names: return lambda names: ABSENT
     missing = ABSENT if name in vars(builtins) else UNBOUND
-    return lambda names: ABSENT if is_definition(value := names.get(name, missing)) else value
+    return lambda names: missing if name not in names else ABSENT if is_definition(value := names[name]) else value
 
 def row_reader(plan: Plan, row: Row) -> Callable[[FrameType], list[Any]]:
     "A function that gives the value of each of `row.variables` in a frame."

@@ -98,9 +98,9 @@ def need_room(frames: int = 16) -> None:
     "As a call starts: raise `RecursionError` now, rather than from a callback half-way through one of its `finally` blocks."
     if frames: need_room(frames - 1)
 
-def frame_of(code: CodeType) -> FrameType:
-    "From a callback: the frame that the event is about."
-    frame: Any = sys._getframe(2)
+def frame_of(code: CodeType, depth: int = 1) -> FrameType:
+    "From a callback, or at least `depth` calls below the program: the frame that the event is about."
+    frame: Any = sys._getframe(depth + 1)
     while frame.f_code is not code: frame = frame.f_back
     return frame
 
