@@ -51,9 +51,9 @@ def _labels(index: Any, show: Show) -> str: return _flat(_ends(len(index), lambd
 
 def _series(s: Any, show: Show) -> str:
     ends = _ends(len(s), lambda part: list(zip(s.index[part].tolist(), s.iloc[part].tolist())))
-    for pair in ends:  # seeing a value beside its label, or the series' name, is what tells that it is a credential
-        if pair is not ... and isinstance(pair[1], str | bytes): show(pair); show((s.name, pair[1]))
-    values = _flat([pair if pair is ... else pair[1] for pair in ends], show)
+    items = [pair if pair is ... else pair[1] for pair in ends]
+    for pair in (*ends, (s.name, items)): show(pair)  # seeing a value beside its label or name is what tells that it is a credential
+    values = _flat(items, show)
     return f'Series({s.shape} {s.dtype}{_nans(s.size, lambda: _count(s.isna().to_numpy()))}) {values} index {_labels(s.index, show)}'
 
 def _frame(df: Any, show: Show) -> str:

@@ -37,7 +37,7 @@ _CONTENTS: dict[str, Callable[[Any], Any]] = {
     'builtins.dict': lambda value: list(dict_items(value)) if dict.__len__(value) <= COMPARED and not hides_order(value) else None,
     'builtins.slice': lambda value: (value.start, value.stop, value.step),
     'builtins.method': lambda value: (_identity(value.__func__), id(value.__self__)),
-    'builtins.builtin_function_or_method': lambda value: (value.__name__, id(value.__self__)),
+    'builtins.builtin_function_or_method': lambda value: (value.__qualname__, id(value.__self__)),
     'builtins.BaseException': exception_args, 'types.SimpleNamespace': lambda value: ()}
 
 @lru_cache(1024)

@@ -42,7 +42,8 @@ def ends_iteration(op: Op, error: BaseException) -> bool:
 
 def as_raised(error: BaseException) -> BaseException:
     "The exception that leaves a frame, as its statement raised it: a generator turns a `StopIteration` into a `RuntimeError`."
-    return error.__cause__ or error if type(error) is RuntimeError and not error.__traceback__ else error
+    converted = type(error) is RuntimeError and not error.__traceback__
+    return error.__cause__ if converted and error.__cause__ is not None else error
 
 def _ops(code: CodeType) -> list[Op]:
     "The instructions of `code`, each starting at its `EXTENDED_ARG` prefix if it has one."

@@ -97,8 +97,9 @@ def _stamp(filename: str) -> object:
 
 def plan_of(code: CodeType, source: Source | None = None) -> Plan | None:
     "The plan of `code`; `None` if it has no rows of its own. Give `source` if it is known to be the right one."
-    stamp, plan, _ = _plans.get(key := id(code), ((), None, None))
-    if (plan and plan.scope.source is source) or stamp == (stamp := _stamp(code.co_filename)): return plan
+    planned, plan, _ = _plans.get(key := id(code), ((), None, None))
+    if plan and plan.scope.source is source: return plan
+    if (stamp := _stamp(code.co_filename)) == planned: return plan
     plan = Plan(code, scope) if (scope := scope_of(source or source_of(code), code)) else None
     if len(_plans) >= MAX_PLANS: _plans.clear()
     _plans[key] = stamp, plan, weakref.ref(code, partial(_plans.pop, key))

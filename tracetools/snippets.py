@@ -51,7 +51,7 @@ class Snippet:
         remember(self.filename, self.source.text)
         run(work, finish and self.ends_in_call)
         # The text stays in `linecache` only if a traceback or a later trace may need it.
-        if run.error is None and all(code.co_name in ('<module>', '<genexpr>') for code in nested_codes(self.code)):
+        if run.ending is None and all(code.co_name in ('<module>', '<genexpr>') for code in nested_codes(self.code)):
             linecache.cache.pop(self.filename, None)
         return run
 
