@@ -59,8 +59,8 @@ class Counting(Selection):
                 edge = entry.next[offset]
         except (AttributeError, KeyError): edge = None
         else:
+            for _ in edge.quiet: return None  # it was counted in advance
             edge.n += 1
-            if edge.n <= edge.due: return None
         try: return self._attend(edge, code) if edge else self._first_time(code, offset)
         except RecursionError: return None  # the program had room to get here, and must not notice that we have none
 
@@ -193,7 +193,7 @@ class Counting(Selection):
         if not edge.rows <= track.started:  # the end of a row that has just begun must be seen
             track.started |= edge.rows
             self._dimmer.wake(track.plan)
-        return self._attend(edge, code) if edge.n > edge.due else None
+        return self._attend(edge, code)
 
     def _inline_edge(self, plan: Plan, offset: int) -> Edge:
         cursor = self._cursor()
@@ -211,13 +211,15 @@ class Counting(Selection):
         return None
 
     def _review(self, edge: Edge) -> object:
-        if not self._dimmer.is_idle(edge): return None
-        if self._n_threads == 1:
-            if self._alone is None: self._see_if_alone()
-            if not self._dimmer.is_awaited(edge, self._cursor()) and can_spare(edge.track, edge.offset):
-                return self._dimmer.dim(edge.track)
-        edge.due = edge.n + _RARELY
-        return None
+        idle = self._dimmer.is_idle(edge)
+        dims = idle and self._can_dim(edge)
+        edge.hush(_RARELY if idle and not dims else self._dimmer.patience(edge.track.plan))
+        return self._dimmer.dim(edge.track) if dims else None
+
+    def _can_dim(self, edge: Edge) -> bool:
+        if self._n_threads > 1: return False
+        if self._alone is None: self._see_if_alone()
+        return not self._dimmer.is_awaited(edge, self._cursor()) and can_spare(edge.track, edge.offset)
 
     def _see_if_alone(self) -> None:
         cursor, ident = self._cursor(), threading.get_ident()

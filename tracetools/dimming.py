@@ -11,7 +11,7 @@ from collections import Counter
 from .flow import Op
 from .monitor import DISABLE, Session, events
 from .plan import Plan
-from .tracks import Cursor, Edge, Track
+from .tracks import UNHUSHED, Cursor, Edge, Track
 
 # %% ../nbs/24_dimming.ipynb #88e502ee
 def can_spare(track: Track, offset: int) -> bool:
@@ -20,7 +20,7 @@ def can_spare(track: Track, offset: int) -> bool:
     checkpoints = track.plan.checkpoints
     if offset in checkpoints.offsets and offset not in checkpoints.essential:
         heat: Counter[int] = Counter()
-        for edge in track.edges: heat[edge.offset] += 0 if edge.is_exit else edge.n
+        for edge in track.edges: heat[edge.offset] += 0 if edge.is_exit else edge.taken
         for other, n in heat.most_common():
             if n > heat[offset] / 2: checkpoints.spare(other)
     return checkpoints.spare(offset)
@@ -33,14 +33,15 @@ class Dimmer:
     def __init__(self, session: Session):
         self.session = session
         self._dimmed: dict[Plan, Track | None] = {}  # by which track; `None` if by several
-        self._patience: dict[Plan, int] = {}
+        self._wakings: Counter[Plan] = Counter()
         self.ahead: dict[Edge, set[Op]] = {}  # for a call that has been woken for, all that it may yet run
 
+    def patience(self, plan: Plan) -> int: return PATIENCE * (1 + self._wakings[plan])  # waking is slow, so each time wait longer
+
     def is_idle(self, edge: Edge) -> bool:
-        "Has `edge` waited long enough, at a probe where no row is still to be read?"
+        "Has `edge` waited before, at a probe where no row is still to be read?"
         track = edge.track
-        waited, edge.due = edge.due, edge.n + self._patience.setdefault(track.plan, PATIENCE)
-        return waited > 0 and all(row in track.done or row not in track.started for row in track.plan.ending_at(edge.offset))
+        return edge.quiet is not UNHUSHED and all(row in track.done or row not in track.started for row in track.plan.ending_at(edge.offset))
 
     def is_awaited(self, edge: Edge, cursor: Cursor) -> bool:
         "May a caller of the same function still want to read a row that ends at this probe?"
@@ -66,5 +67,5 @@ class Dimmer:
     def wake(self, plan: Plan) -> None:
         if plan not in self._dimmed: return
         del self._dimmed[plan]
-        self._patience[plan] += PATIENCE  # waking is slow, so each time wait longer before dimming again
+        self._wakings[plan] += 1
         self.session.watch(plan.code, events.INSTRUCTION)

@@ -51,10 +51,11 @@ def _jumps(numbers: list[float]) -> Iterator[int]:
     "The index after each step that is far out of line with the other steps."
     steps = list(map(sub, numbers[1:], numbers))
     if len(steps) < 8: return
-    usual = sorted(steps)[len(steps) // 2]
-    surprises = [abs(step - usual) for step in steps]
-    bar = max(4 * sorted(surprises)[-5], 1e-6 * abs(usual))
-    if max(surprises) > bar: yield from (i + 1 for i, surprise in enumerate(surprises) if surprise > bar)
+    ordered = sorted(steps)
+    usual = ordered[len(steps) // 2]
+    surprises = sorted(abs(step - usual) for step in ordered[:5] + ordered[5:][-5:])  # the largest are at the ends
+    bar = max(4 * surprises[-5], 1e-6 * abs(usual))
+    if surprises[-1] > bar: yield from (i + 1 for i, step in enumerate(steps) if abs(step - usual) > bar)
 
 def _rare(heads: list[Any]) -> list[int]:
     "The indexes of the rare values, the most telling first."
