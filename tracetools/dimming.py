@@ -52,13 +52,14 @@ class Dimmer:
 
     def return_to(self, caller: Edge) -> None:
         "Wake what a recursive call has dimmed, once for each place in the caller."
-        flow = caller.track.plan.flow
-        if self.wake_for(caller.track): self.ahead[caller] = flow.onward(flow.at(caller.offset))
+        track = caller.track
+        if self._dimmed.get(track.plan, track) is track: return
+        self.ahead[caller] = track.plan.flow.onward(track.plan.flow.at(caller.offset))
+        self.wake(track.plan)
 
-    def wake_for(self, track: Track) -> bool:
+    def wake_for(self, track: Track) -> None:
         "Wake the probes, if another track has dimmed any."
-        if others := self._dimmed.get(track.plan, track) is not track: self.wake(track.plan)
-        return others
+        if self._dimmed.get(track.plan, track) is not track: self.wake(track.plan)
 
     def dim(self, track: Track) -> object:
         self._dimmed[track.plan] = track if self._dimmed.get(track.plan, track) is track else None
