@@ -7,8 +7,7 @@ __all__ = ['events', 'DISABLE', 'CALL_EVENTS', 'RAISE_EVENTS', 'need_room', 'fra
 
 # %% ../nbs/20_monitor.ipynb #ffc7ce62
 import sys, threading, weakref
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, nullcontext
+from collections.abc import Callable
 from types import CodeType, FrameType
 from typing import Any, Self
 
@@ -80,14 +79,13 @@ def _set_local(code: CodeType, without: int = 0) -> None:
     # One C call does both, so that no other thread can run while events are off.
     list(map(_monitoring.set_local_events, (_tool, _tool), (code, code), (wanted & ~without, wanted)))
 
-@contextmanager
-def _with_guest(code: CodeType) -> Iterator[None]:
+def _set_beside_guest(code: CodeType, without: int) -> None:
     """While one tool is alone on some code, Python keeps no table of who wants each instruction, and a debugger that joins
     later starts it empty, which silences us. Having a second tool there for a moment makes Python keep the table."""
     for guest in (guests := _free_ids()[:1]):
         _monitoring.use_tool_id(guest, 'tracetools')
         _monitoring.set_local_events(guest, code, events.PY_START)
-    try: yield
+    try: _set_local(code, without)
     finally:
         for guest in guests:
             _monitoring.set_local_events(guest, code, 0)
@@ -163,7 +161,7 @@ class Session:
                 _set_global()
             before, wanted = self.wants(code), wanted & ~_GLOBAL_ONLY
             self.watched[id(code)] = code, wanted | before
-            with _with_guest(code) if wanted & ~before & events.INSTRUCTION else nullcontext(): _set_local(code, without=wanted)
+            (_set_beside_guest if wanted & ~before & events.INSTRUCTION else _set_local)(code, without=wanted)
 
     def owns_thread(self, ident: int = 0) -> bool:
         "Does this session trace the thread `ident`, by default the current one?"
