@@ -12,7 +12,7 @@ from types import CodeType, FrameType
 from typing import Any, NamedTuple
 
 from .credentials import is_secret_name
-from .frames import all_variables, call_cameras, row_reader
+from .frames import all_variables, result_name, row_reader
 from .marks import END, KEPT, LOOP, Marks
 from .masking import Secrets
 from .objects import ABSENT, kind_of
@@ -53,7 +53,7 @@ class _Call(Activation):
         return {name: self.studio.snapshot(self.shots[name])[1] for name in changed} if len(changed) <= MAX_CHANGES else None
 
     def _extras(self, event: str, value: Any) -> tuple[str, ...]:
-        if event == 'return': return self.studio.snapshot(call_cameras(self.plan, self.studio)['return'].take(value))[1:]
+        if event == 'return': return self.studio.snapshot(Camera(self.studio, result_name(self.plan)).take(value))[1:]
         return (kind_of(value).name, message(value, self.studio.secrets)) if event == 'exception' else ()
 
     def arrived(self, marks: Marks, frame: FrameType) -> None:

@@ -15,7 +15,7 @@ from typing import Any
 from .arrays import COMPARED, array_handlers
 from .masking import Secrets
 from .objects import Kind, fields, kind_of
-from .values import dict_items, exception_args, field_names, hides_order, reads_as_usual, text, usual_text
+from .values import dict_items, exception_args, field_names, reads_as_usual, text, usual_text
 
 # %% ../nbs/16_fingerprints.ipynb #7caeb6d4
 class _Incomparable(Exception): "The value is too large to compare, or hides its state."
@@ -34,7 +34,7 @@ _CONTENTS: dict[str, Callable[[Any], Any]] = {
     **{f'builtins.{base.__name__}': _items(base) for base in (list, tuple, set, frozenset, bytes, bytearray)},
     **{f'builtins.dict_{view}': _items(None) for view in ('keys', 'values', 'items')},
     'collections.deque': _items(deque), 'builtins.str': str.__str__, 'builtins.int': int.__index__, 'builtins.float': float.hex,
-    'builtins.dict': lambda value: list(dict_items(value)) if dict.__len__(value) <= COMPARED and not hides_order(value) else None,
+    'builtins.dict': lambda value: list(items) if dict.__len__(value) <= COMPARED and (items := dict_items(value)) is not None else None,
     'builtins.slice': lambda value: (value.start, value.stop, value.step),
     'builtins.method': lambda value: (_identity(value.__func__), id(value.__self__)),
     'builtins.builtin_function_or_method': lambda value: (value.__qualname__, id(value.__self__)),

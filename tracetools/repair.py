@@ -11,7 +11,7 @@ from collections.abc import Iterator
 
 from .arguments import tool
 from .sandbox import Limits, run_child
-from .source import UNPARSABLE, check_text, clean_source, parsed
+from .source import UNPARSABLE, Source, check_text, clean_source
 from .statements import FUNCTIONS
 
 # %% ../nbs/56_repair.ipynb #94608f17
@@ -65,7 +65,7 @@ def inspect_function(
     "Get a function's signature, arguments, defaults and docstring from source text, without running it."
     try:
         name = check_text(function_name, 'function_name', 1000).strip().replace('.<locals>', '')
-        functions = dict(_functions(parsed(clean_source(code)).tree))  # as at run time, the last definition wins
+        functions = dict(_functions(Source(clean_source(code)).tree))  # as at run time, the last definition wins
         matches = [name] if name in functions else [known for known in functions if known.endswith(f'.{name}')]
         if len(matches) == 1: return '\n'.join(_describe(functions[matches[0]]))
     except SyntaxError as e: return f'SyntaxError: {e.msg} (line {e.lineno})'
@@ -79,7 +79,7 @@ def _lines(code: str) -> list[str]:
     return [line + '\n' for line in whole] + ([f'{last}\n\\ No newline at end of file\n'] if last else [])
 
 def _same_program(a: str, b: str) -> bool:
-    try: return len({ast.dump(parsed(clean_source(code)).tree) for code in (a, b)}) == 1
+    try: return len({ast.dump(Source(clean_source(code)).tree) for code in (a, b)}) == 1
     except UNPARSABLE:
         return len({tuple(line.rstrip() for line in code.split('\n') if line.strip()[:1] not in ('', '#')) for code in (a, b)}) == 1
 
