@@ -338,7 +338,10 @@ def test_masks_and_names_are_part_of_a_value():
 @pytest.mark.parametrize('body', [
     "headers = {b'authorization': make().encode()}", "headers = [(b'cookie', make().encode())]", "headers = [['X-Api-Key', make()]]",
     "password = bytearray(make().encode())", "sorted([make()], key=lambda password: 0)", "any(secret < '' for secret in [make()])",
-    "list(map(lambda user: user['password'], users()))"])
+    "list(map(lambda user: user['password'], users()))", "argv = ['mysql', '-h', 'db', '--password', make(), 'shop']", "pw = make()",
+    "argv = [*'abcdefghijkl', '--api-key', make(), *'abcdefghijkl']", "command = f'mysql --password {make()} shop'",
+    "import numpy; rows = numpy.array([('ann', make())], [('user', 'U9'), ('password', 'U20')])",
+    "import pandas; rows = pandas.DataFrame(users())"])
 def test_other_places_that_name_a_credential(body):
     space = load(f"def make(): return '55kL7wPx18qZ'[::-1]\ndef users(): yield dict(password=make())\ndef f():\n    {body}\n    return make()")
     traces = tracetool(space['f'])
@@ -349,6 +352,8 @@ TAKEN = '''def make(): return '55kL7wPx18qZ'[::-1]
 def reply(): return dict(access_token=make())
 class Client:
     def __getattr__(self, name): return make()
+    def get(self, *_): return make()
+    getpass = get
 def f():
     {}
     return found
@@ -356,17 +361,35 @@ def f():
 
 
 @pytest.mark.parametrize('body', ["found = reply()['access_token']", "found = reply().get('access_token')", 'found = Client().api_key',
-                                  'return Client().password', r"found = f'Host: a\r\nAuthorization: Token {make()}\r\n'"])
+                                  'return Client().password', "found = getattr(Client(), 'password')", 'found = Client().password.strip()',
+                                  "found = None or Client().password", "found = Client().get('db', 'password')", 'found = Client().getpass()',
+                                  r"found = f'Host: a\r\nAuthorization: Token {make()}\r\n'"])
 def test_what_is_taken_from_a_secret_name(body):
     source = TAKEN.format(body)
     said = [str(tracetool(load(source)['f'])), trace_why(source + 'f()'), json.dumps(trace_execution(source + 'f()'))]
     assert [('<masked>' in text, 'Pw7L' in text) for text in said] == [(True, False)] * 3
 
 
-@pytest.mark.parametrize('text', ['password: too short', 'Password: required', 'cookies: 120000', 'password_length: 12chars'])
+@pytest.mark.parametrize('text', ['password: too short', 'Password: required', 'cookies: 120000', 'password_length: 12chars',
+                                  'use --password to set it', ['--password', '--verbose'], ['--no-password', 'db1'], ['--password-stdin', 'db1']])
 def test_prose_about_credentials_is_left_alone(text): assert snapshots(text, 1)[1] == repr(text)
 
 
 def test_a_series_named_as_a_credential():
     import pandas as pd
     assert 'hunter2' not in snapshots(pd.DataFrame({'password': ['hunter2'] * 9})['password'], 1)[1]
+
+
+def test_a_verdict_on_a_credential_is_shown():
+    def check_password(password): return 'too short'
+    def f(): verdict = check_password('abc'); return verdict
+    assert "verdict: 'too short'" in str(tracetool(f))
+
+
+@pytest.mark.parametrize('base', [object, list])
+def test_a_class_attribute_that_the_text_shows(base):
+    class Gauge(base):
+        unit = 'kg'
+        def __repr__(self): return f'<in {self.unit}>'
+    before, *_, after = snapshots([Gauge()], 3, 1, lambda _: setattr(Gauge, 'unit', 'lb'))
+    assert (before[1], after[1]) == ('[<in kg>]', '[<in lb>]')

@@ -7,9 +7,10 @@ __all__ = ['Show', 'COMPARED', 'array_handlers']
 
 # %% ../nbs/13_arrays.ipynb #363cee33
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
+from .masking import is_secret_key
 from .objects import fields
 
 # %% ../nbs/13_arrays.ipynb #8a474ef3
@@ -29,6 +30,11 @@ def _ends(size: int, take: Callable[[slice], list[Any]]) -> list[Any]:
 def _flat(items: list[Any], show: Show) -> str:
     return '[' + ', '.join('…' if v is ... else f'{v:.6g}' if type(v) is float else show(v) for v in items) + ']'
 
+def _show_secret_columns(names: Iterable[Any], column: Callable[[int], Any], show: Show) -> None:
+    "Seeing a value beside its name is what tells that it is a credential."
+    for n, name in enumerate(names):
+        if is_secret_key(name): show({name: column(n).tolist()})
+
 def _plain_array(value: Any) -> Any:
     "A view as a plain `ndarray`, so that no subclass's code runs."
     return sys.modules['numpy'].asarray(value)
@@ -38,6 +44,7 @@ def _array(value: Any, show: Show) -> str:
     nans = _nans(a.size, lambda: _count(a != a)) if a.dtype.kind in 'fc' else ''
     mask: Any = fields(value).get('_mask')
     masked = f', {_count(mask)} masked' if type(mask) is type(a) and mask.dtype == bool and a.size <= _CHEAP else ''
+    _show_secret_columns(a.dtype.names or (), lambda n: a.flat[:COMPARED][a.dtype.names[n]], show)
     return f'array({a.shape} {a.dtype}{nans}{masked}) ' + _flat(_ends(a.size, lambda s: a.flat[s].tolist()), show)
 
 def _tensor(t: Any, show: Show) -> str:
@@ -57,7 +64,8 @@ def _series(s: Any, show: Show) -> str:
     return f'Series({s.shape} {s.dtype}{_nans(s.size, lambda: _count(s.isna().to_numpy()))}) {values} index {_labels(s.index, show)}'
 
 def _frame(df: Any, show: Show) -> str:
-    types = df.dtypes.to_numpy()
+    names, types = df.columns[:COMPARED].tolist(), df.dtypes.to_numpy()
+    _show_secret_columns(names, lambda n: df.iloc[:COMPARED, n], show)
     columns = _ends(df.shape[1], lambda s: [f'{show(name)} {dtype}' for name, dtype in zip(df.columns[s].tolist(), types[s])])
     nans = _nans(df.size, lambda: _count(df.isna().to_numpy()))
     return f'DataFrame({df.shape}{nans}) columns {_flat(columns, str)} index {_labels(df.index, show)}'

@@ -11,8 +11,8 @@ from collections.abc import Callable
 from types import CodeType, FrameType
 from typing import Any, NamedTuple
 
-from .credentials import is_secret_name
-from .frames import all_variables, result_name, row_reader
+from .credentials import secret_origin
+from .frames import all_variables, camera_name, result_name, row_reader
 from .marks import END, KEPT, LOOP, Marks
 from .masking import Secrets
 from .objects import ABSENT, kind_of
@@ -59,7 +59,7 @@ class _Call(Activation):
     def arrived(self, marks: Marks, frame: FrameType) -> None:
         "A line starts when a statement on another line does, or when a loop goes round again."
         for kind, row in marks:
-            if kind == END and row.origin and is_secret_name(row.origin): self._learn(row, frame)
+            if kind == END and secret_origin(row.node): self._learn(row, frame)
             if kind in (END, KEPT) or row.is_comprehension: continue
             again = kind == LOOP and not self.fresh_loop
             self.fresh_loop = kind != LOOP and row.is_loop
@@ -67,8 +67,7 @@ class _Call(Activation):
             self.line = row.line
 
     def _learn(self, row: Row, frame: FrameType) -> None:
-        values = zip(row.variables, row_reader(self.plan, row)(frame))
-        self.studio.secrets.search([value for label, value in values if label in row.stored], secret=True)
+        for label, value in zip(row.variables, row_reader(self.plan, row)(frame)): Camera(self.studio, camera_name(row, label)).take(value)
 
     def raised(self, row: Row, error: BaseException, frame: FrameType) -> None: self.emit('exception', row.line, frame, error)
 

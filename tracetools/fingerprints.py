@@ -14,7 +14,8 @@ from typing import Any
 
 from .arrays import COMPARED, array_handlers
 from .masking import Secrets
-from .objects import Kind, fields, kind_of
+from .objects import Kind, attribute, fields, kind_of
+from .reprs import shared_fields
 from .values import dict_items, exception_args, field_names, reads_as_usual, text, usual_text
 
 # %% ../nbs/16_fingerprints.ipynb #7caeb6d4
@@ -47,9 +48,11 @@ def _contents_function(kind: Kind) -> Callable[[Any], Any]:
     if reads_as_usual(kind): return usual_text
     if handlers := array_handlers(kind.lineage): return handlers[1]
     if kind.lineage[0] == 'array.array': return _items(None)
-    if kind.native == 'builtins.object': return fields
+    shared = shared_fields(kind.cls())
+    own = (lambda value: (fields(value), [attribute(value, name) for name in shared])) if shared else fields
+    if kind.native == 'builtins.object': return own
     held = next((_CONTENTS[name] for name in kind.lineage if name in _CONTENTS), lambda value: None)
-    return lambda value: None if (contents := held(value)) is None else (contents, fields(value), field_names(value))
+    return lambda value: None if (contents := held(value)) is None else (contents, own(value), field_names(value))
 
 # %% ../nbs/16_fingerprints.ipynb #d38ded70
 _MAX_BYTES, _FROZENSET_OPCODE = 250_000, 0x91

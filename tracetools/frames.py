@@ -14,7 +14,7 @@ from functools import lru_cache
 from types import CodeType, FrameType
 from typing import Any
 
-from .credentials import is_secret_name
+from .credentials import secret_origin
 from .objects import ABSENT, attribute, is_definition, item, plain_dict
 from .plan import Plan
 from .snapshots import UNBOUND, Camera, Studio
@@ -54,16 +54,16 @@ def parameters(code: CodeType) -> tuple[str, ...]:
 
 def result_name(plan: Plan) -> str:
     "The name that a result goes by: what `get_password()` returns is a secret too, and so is `return reply()['api_key']`."
-    origins = (row.origin for row in plan.scope.statements if isinstance(row.node, ast.Return))
-    return next(filter(is_secret_name, origins), plan.code.co_name)
+    origins = (secret_origin(row.node) for row in plan.scope.statements if isinstance(row.node, ast.Return))
+    return next(filter(None, origins), plan.code.co_name)
 
 def call_cameras(plan: Plan, studio: Studio) -> dict[str, Camera]:
     "A camera for each parameter, and one for the result under `return`."
     return {name: Camera(studio, name) for name in parameters(plan.code)} | {'return': Camera(studio, result_name(plan))}
 
 def camera_name(row: Row, label: str) -> str:
-    "A variable that is assigned from a secret attribute or key goes by that name."
-    return row.origin if label in row.stored and is_secret_name(row.origin) else label
+    "A variable that is assigned from a secret origin goes by that name."
+    return label in row.stored and secret_origin(row.node) or label
 
 def is_function(code: CodeType) -> bool:
     "False for modules and class bodies, which keep their variables in a namespace."

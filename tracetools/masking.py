@@ -8,7 +8,7 @@ __all__ = ['SEARCHED', 'MASK', 'is_secret_key', 'Secrets']
 # %% ../nbs/12_masking.ipynb #ab1e21af
 import os, re
 from collections import deque
-from itertools import chain, islice
+from itertools import chain, islice, pairwise
 from typing import Any
 
 from .credentials import LITERAL, in_source, in_text, is_secret_name
@@ -39,10 +39,13 @@ def is_secret_key(key: Any) -> bool:
     "Like `is_secret_name`, for any key. Those of HTTP headers are often bytes."
     return is_secret_name(key) if type(key) is str else issubclass(type(key), _STRINGS) and is_secret_name(_start_of(key))
 
-def _is_header(cls: type, items: list[Any]) -> bool:
-    "JSON turns a (name, value) pair into a list. But a list may be one of names, so its value must have a digit."
-    if len(items) != 2 or not is_secret_key(items[0]): return False
-    return issubclass(cls, tuple) or (cls is list and type(items[1]) is str and bool(re.search(r'\d', items[1])))
+def _labelled(cls: type, items: list[Any]) -> set[int]:
+    "The places of the items that the one before names a secret, as in a command's arguments or a (name, value) pair."
+    if len(items) == 2 and is_secret_key(items[0]):
+        # JSON turns a pair into a list. But a list may be one of names, so its value must have a digit.
+        if issubclass(cls, tuple) or (cls is list and type(items[1]) is str and re.search(r'\d', items[1])): return {1}
+    return {n for n, (option, value) in enumerate(pairwise(items), 1)
+            if type(option) is str is type(value) and option[:2] == '--' and value[:1] != '-' and is_secret_name(option)}
 
 def _parts(value: Any, secret: bool, n: int) -> list[tuple[Any, bool]]:
     "About `n` of the things that `value` holds, and for each whether it is secret."
@@ -50,7 +53,8 @@ def _parts(value: Any, secret: bool, n: int) -> list[tuple[Any, bool]]:
     if issubclass(cls, dict): entries = dict.items(value)
     elif issubclass(cls, _CONTAINERS):
         items = _ends(next(base for base in _CONTAINERS if issubclass(cls, base)), value, n if secret else n // 4 + 2)
-        return [(items[1], True)] if _is_header(cls, items) else [(v, secret) for v in items]
+        labelled = _labelled(cls, items)
+        return [(v, secret or place in labelled) for place, v in enumerate(items)]
     elif is_definition(value): return []
     else: entries, secret = fields(value).items(), False
     pairs = list(entries) if len(entries) < n else _ends(type(entries), entries, n)

@@ -45,7 +45,7 @@ class Kind:
                       for name, member in class_vars(base).items() if type(member) is MemberDescriptorType]
         self.usual_fields = _set_by_init(cls) if self.native == 'builtins.object' and not self.slots else []
         self.intercepts = type(lookup(cls, '__getattribute__')) is not WrapperDescriptorType
-        self.expiry = weakref.ref(cls, partial(_kinds.pop, id(cls)))
+        self.cls = weakref.ref(cls, partial(_kinds.pop, id(cls)))
 
 _kinds: dict[int, Kind] = {}
 

@@ -127,14 +127,6 @@ class Row:
         "The labels of the variables that it assigns or deletes."
         return [name for name, node in self.variables.items() if not isinstance(getattr(node, 'ctx', None), ast.Load)]
 
-    @cached_property
-    def origin(self) -> str:
-        "The attribute or key whose value it assigns or returns, as in `t = fetch()['token']`."
-        match getattr(self.node, 'value', None):
-            case ast.Attribute(attr=name) | ast.Subscript(slice=ast.Constant(str(name))): return name
-            case ast.Call(ast.Attribute(attr='get' | 'pop'), [ast.Constant(str(name)), *_]): return name
-        return ''
-
 def row_of(source: Source, node: ast.AST) -> Row:
     "The one `Row` of `node`."
     return source.rows.get(node) or source.rows.setdefault(node, Row(source, node))

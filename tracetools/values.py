@@ -95,6 +95,7 @@ def _sequence(base: Any, brackets: str) -> Callable[[Any, Secrets, int], str]:
         if base in (tuple, list) and base.__len__(value) == 2: secrets.search(value, limit=10)  # a (header, value) pair
         kind = base or type(value)
         body = _collection(value, kind, brackets, lambda v, room: text(v, secrets, room), width)
+        if "'--" in body: secrets.search(value, limit=200)  # a command's arguments
         if body == '{}': return f'{kind_of(value).name}()'
         return _named(value, base, body) if base in (list, tuple, set) else f'{kind_of(value).name}({body})'
     return show
