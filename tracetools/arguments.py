@@ -12,7 +12,7 @@ from typing import Any
 
 from fastcore.imports import llmtool
 
-from .source import check_number
+from .inputs import check_number
 
 # %% ../nbs/40_arguments.ipynb #0fc965b9
 def tool[F: Callable[..., Any]](function: F) -> F:

@@ -13,6 +13,7 @@ from itertools import groupby
 from typing import Any
 
 from .effects import writes
+from .files import short_label
 from .log import Log, Step
 from .objects import ABSENT
 from .picks import RARE, join, pick, were_compared, within
@@ -20,7 +21,6 @@ from .plan import Plan
 from .report import counted, most_that_fits, one_line
 from .slicing import Slice
 from .snapshots import Studio
-from .source import short_label
 from .statements import TESTS, Row, header_nodes
 from .values import shorten
 

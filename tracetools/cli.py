@@ -14,12 +14,12 @@ from typing import Any, TextIO
 from .arguments import check_budget
 from .core import explain_absence, new_recorder
 from .failure import program_traceback
+from .inputs import check_number
 from .options import add_options
 from .program import Program
 from .running import Run
 from .selection import users_own
 from .snippets import as_list, by_name
-from .source import check_number
 from .summary import summarize
 from .traces import Traces, fmt_trace
 

@@ -12,7 +12,7 @@ from types import CodeType, FrameType
 from typing import Any, NamedTuple
 
 from .credentials import secret_origin
-from .frames import all_variables, camera_name, result_name, row_reader
+from .frames import all_variables
 from .marks import END, KEPT, LOOP, Marks
 from .masking import Secrets
 from .objects import ABSENT, kind_of
@@ -23,6 +23,7 @@ from .source import Source
 from .statements import Row
 from .stepping import Activation, Stepping
 from .values import message
+from .variables import camera_name, result_name, row_reader
 
 # %% ../nbs/51_events.ipynb #d61c9060
 MAX_TRACE_BYTES = 4_000_000

@@ -13,8 +13,9 @@ from typing import Any
 from .arguments import tool
 from .census import CELLS, read_census
 from .events import MAX_TRACE_BYTES, read_events
+from .inputs import check_number, check_text, clean_source
 from .sandbox import Finished, Limits, run_child
-from .source import UNPARSABLE, check_number, check_text, clean_source, parsed
+from .source import UNPARSABLE, parsed
 from .statements import every_statement
 
 # %% ../nbs/55_execution.ipynb #557f16d1

@@ -10,14 +10,15 @@ from collections.abc import Container
 from types import FrameType, TracebackType
 from typing import NamedTuple
 
-from .frames import all_variables, is_function, row_reader
+from .files import PACKAGE, is_library, short_label
+from .frames import all_variables, is_function
 from .objects import ABSENT, is_definition
 from .plan import Plan, plan_of
 from .running import Run
 from .snapshots import Camera, Studio
-from .source import PACKAGE, is_library, short_label
 from .statements import Row
 from .values import shorten
+from .variables import row_reader
 
 # %% ../nbs/35_failure.ipynb #933fe882
 Snapshot = tuple[str, str]

@@ -15,12 +15,13 @@ from operator import attrgetter
 from typing import Any
 
 from .effects import MUTATORS, writes
-from .frames import Path, is_function, path_reader
+from .frames import is_function
 from .log import Call, Log, Step
 from .objects import ABSENT
 from .plan import Plan
 from .snapshots import Shot
 from .statements import FOR_LOOPS, Row
+from .variables import Path, path_reader
 
 # %% ../nbs/62_history.ipynb #11cc6255
 ANY = object()  # the key of a write that may have touched any part of its object

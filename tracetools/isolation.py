@@ -12,9 +12,10 @@ from collections.abc import Iterator
 from types import FunctionType, ModuleType
 from typing import Any
 
+from .files import is_library
 from .objects import SCALARS, class_vars, fields, is_definition, mro
 from .snippets import Snippet, borrowed
-from .source import is_library, nested_codes
+from .source import nested_codes
 from .symbols import code_of, live_namespaces
 
 # %% ../nbs/66_isolation.ipynb #bad4b1cf

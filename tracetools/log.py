@@ -12,7 +12,7 @@ from functools import cached_property
 from types import FrameType
 from typing import Any
 
-from .frames import COROUTINE, call_cameras, camera_name, is_function, parameters, read_locals, row_reader
+from .frames import COROUTINE, is_function, parameters, read_locals
 from .marks import END, LOOP, START, Marks
 from .objects import ABSENT, kind_of
 from .plan import Plan
@@ -20,6 +20,7 @@ from .selection import Chooser
 from .snapshots import UNREAD, Camera, Studio
 from .statements import FOR_LOOPS, Row
 from .stepping import Activation, Stepping
+from .variables import call_cameras, camera_name, row_reader
 
 # %% ../nbs/60_log.ipynb #47a58f9f
 MAX_STEPS = 200_000

@@ -12,8 +12,8 @@ from typing import Any, NoReturn
 
 from .core import trace_snippet
 from .failure import program_traceback
+from .files import ipython
 from .options import add_options
-from .source import ipython
 
 # %% ../nbs/73_magic.ipynb #ce968442
 class _Parser(ArgumentParser):

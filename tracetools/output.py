@@ -11,7 +11,7 @@ from collections import Counter
 from collections.abc import Callable
 from typing import Any
 
-from .source import short_label
+from .files import short_label
 
 # %% ../nbs/31_output.ipynb #1ab050ba
 _lock = threading.Lock()

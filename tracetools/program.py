@@ -9,9 +9,10 @@ __all__ = ['Program']
 import builtins, os, runpy, sys, threading, tokenize
 from types import ModuleType
 
+from .inputs import check_text, clean_source
 from .running import Run
 from .selection import Selection
-from .source import check_text, clean_source, parsed, remember
+from .source import parsed, remember
 
 # %% ../nbs/74_program.ipynb #310389b2
 class Program:

@@ -10,8 +10,9 @@ import ast, difflib
 from collections.abc import Iterator
 
 from .arguments import tool
+from .inputs import check_text, clean_source
 from .sandbox import Limits, run_child
-from .source import UNPARSABLE, Source, check_text, clean_source
+from .source import UNPARSABLE, Source
 from .statements import FUNCTIONS
 
 # %% ../nbs/56_repair.ipynb #94608f17

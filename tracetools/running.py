@@ -14,9 +14,9 @@ from typing import Any
 
 from .deadline import Deadline, Stopped
 from .frames import frames_above
+from .inputs import check_number
 from .monitor import Session
 from .output import Output
-from .source import check_number
 
 # %% ../nbs/33_running.ipynb #23c34f2b
 MAX_ITEMS = 1000

@@ -12,11 +12,12 @@ from types import CodeType, CoroutineType, ModuleType
 from typing import Any
 
 from .frames import all_variables
+from .inputs import clean_source
 from .masking import Secrets
 from .plan import plan_of
 from .running import Run
 from .selection import Chooser, Selection, users_own
-from .source import clean_source, nested_codes, parsed, remember, span
+from .source import nested_codes, parsed, remember, span
 from .statements import bound_name
 from .symbols import caller, code_of, live_namespaces, resolve
 from .values import shorten

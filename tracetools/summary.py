@@ -13,6 +13,7 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from .failure import Failure, Snapshot, failure_of
+from .files import file_label, short_label
 from .marks import KEPT, START, Mark, hit
 from .masking import Secrets
 from .objects import ABSENT
@@ -20,7 +21,6 @@ from .picks import MAX_RANK, Pick, pick, run_starts, were_compared
 from .record import Call, Recorder, Sample, Table, Target
 from .running import MAX_ITEMS, Run
 from .snapshots import FIRST_LOOKS, Shot, Studio
-from .source import file_label, short_label
 from .statements import COMPREHENSIONS, FOR_LOOPS, TESTS, Row, Scope, bound_name
 from .values import shorten, text
 

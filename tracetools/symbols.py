@@ -10,9 +10,11 @@ import ast, builtins, functools, importlib, sys
 from types import CodeType, FrameType, FunctionType, MethodType, ModuleType
 from typing import Any
 
+from .files import PACKAGE, ipython
 from .frames import all_variables, frames_above
+from .inputs import check_text
 from .objects import ABSENT, fields, lookup
-from .source import PACKAGE, check_text, ipython, nested_codes
+from .source import nested_codes
 
 # %% ../nbs/32_symbols.ipynb #7d13533b
 def live_namespaces() -> list[dict[str, Any]]:

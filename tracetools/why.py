@@ -14,6 +14,7 @@ from .chains import chain, place, statement
 from .effects import writes
 from .failure import failure_of
 from .history import object_id, positions
+from .inputs import check_number, check_text
 from .log import Log
 from .objects import ABSENT, SCALARS
 from .report import ending, one_line
@@ -21,7 +22,6 @@ from .running import Run
 from .selection import Chooser, users_own
 from .slicing import Slice
 from .snippets import Snippet, as_list, chooser, run_live, snippet
-from .source import check_number, check_text
 from .summary import Summary, result_text
 from .traces import FullResponse
 
