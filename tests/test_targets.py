@@ -224,3 +224,29 @@ def test_trace_code_targets():
 def test_import_is_light(python):
     done = python('-c', 'import sys; from tracetools import tracetool, fmt_trace; print({"IPython", "toolslm", "asyncio"} & {*sys.modules})')
     assert done.stdout == 'set()\n'
+
+
+def test_a_failure_shows_values_from_before_the_clean_up():
+    def withdraw(account):
+        account['balance'] -= 30
+        try: return [1 // (account['balance'] + x) for x in (1, 20)]
+        finally: account['balance'] = 10
+    traces = tracetool(withdraw, [{'balance': 10}])
+    assert traces[-1][1]['<raised>'][1]["account['balance']"] == ('int', '-20') and 'x=20' in str(traces)
+
+
+def test_a_task_belongs_to_the_call_that_is_waiting_for_it():
+    async def fetch_all(n):
+        async def one(i): return i * 2
+        return await asyncio.gather(*map(one, range(n)))
+    async def main(): return await fetch_all(2), await fetch_all(3)
+    assert [trace['return i * 2'][0] for _, trace in tracetool(main, target_func=fetch_all)] == [2, 3]
+
+
+def test_a_closure_of_no_known_call_is_not_said_never_to_have_run():
+    def adder(n):
+        def add(x): return x + n
+        return add
+    traces = tracetool(lambda: [add(1) for add in (adder(1), adder(2))], target_func=adder)
+    assert 'never ran' not in fmt_trace(traces) and 'add also ran for no known call' in str(traces)
+    assert traces.summary.functions[0].lines[1].hits == 2

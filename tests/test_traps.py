@@ -207,3 +207,15 @@ def test_a_class_that_is_still_being_made():
     class Meta(type):
         def mro(cls): return type.mro(cls) if cls.__name__ else []
     assert tracetool(Meta, ['Made', (), {}], target_func=Meta.mro).result.__name__ == 'Made'
+
+
+def test_an_array_whose_memory_is_closed(python):
+    done = python(script="""
+        import mmap, numpy, tracetools
+        def close():
+            memory = mmap.mmap(-1, 80)
+            view = numpy.ndarray(10, buffer=memory)[1:]
+            memory.close()
+            return memory.closed or view[0]
+        print(tracetools.tracetool(close))""")
+    assert done.returncode == 0 and 'view: <ndarray>' in done.stdout

@@ -1,16 +1,24 @@
 "What a snapshot promises, and that taking it is harmless."
+import array
 import builtins
 import collections
+import contextlib
 import datetime
+import decimal
+import enum
 import functools
 import gc
+import itertools
 import json
 import pickle
 import re
+import sqlite3
 import sys
 import threading
 import types
 
+import numpy as np
+import pandas as pd
 import pytest
 from compare import load, texts
 from hypothesis import given, seed, settings
@@ -53,7 +61,6 @@ def test_running_out_of_budget_is_not_a_change():
 
 
 def test_labelled_credentials_in_pandas():
-    import pandas as pd
     assert snapshots(pd.Series({'api_key': 'abcdef'}), 1)[1].count('<masked>') == 1
 
 
@@ -325,8 +332,6 @@ def test_the_order_of_any_ordered_dict():
 
 
 def test_masks_and_names_are_part_of_a_value():
-    import numpy as np
-    import pandas as pd
     before, *_, after = snapshots(np.ma.array([1., 2., 3.]), 3, 1, lambda a: a.__setitem__(0, np.ma.masked))
     assert 'masked' not in before[1] and '1 masked' in after[1]
     for rename in (lambda s: setattr(s, 'name', 'x'), lambda s: setattr(s.index, 'name', 'x')):
@@ -376,7 +381,6 @@ def test_prose_about_credentials_is_left_alone(text): assert snapshots(text, 1)[
 
 
 def test_a_series_named_as_a_credential():
-    import pandas as pd
     assert 'hunter2' not in snapshots(pd.DataFrame({'password': ['hunter2'] * 9})['password'], 1)[1]
 
 
@@ -393,3 +397,82 @@ def test_a_class_attribute_that_the_text_shows(base):
         def __repr__(self): return f'<in {self.unit}>'
     before, *_, after = snapshots([Gauge()], 3, 1, lambda _: setattr(Gauge, 'unit', 'lb'))
     assert (before[1], after[1]) == ('[<in kg>]', '[<in lb>]')
+
+
+def each_of(values):
+    def f():
+        for value in iter(values): seen = value
+        return seen is None
+    return tracetool(f)[0][1]['seen = value'][1]['value']
+
+
+class Guarded:
+    __slots__ = ('n',)
+    def __init__(self, n): self.n = n
+    def __getattribute__(self, name): raise AssertionError
+
+
+class Tier(enum.Enum):
+    FREE = 1
+
+
+@pytest.mark.parametrize('a, b', [
+    (OSError(2, 'missing', 'a.txt'), OSError(2, 'missing', 'b.txt')), (Guarded(1), Guarded(2)), (array.array('B', [1]), array.array('i', [1])),
+    (np.zeros(2, [('id', 'i8')]), np.zeros(2, [('x', 'f4'), ('y', 'f4')])), (re.match('.*', 'a' * 90 + 'b'), re.match('.*', 'a' * 90 + 'c')),
+    (re.compile('a' * 300 + 'b'), re.compile('a' * 300 + 'c')), (pd.Categorical(['a'], ['a']), pd.Categorical(['a'], ['a', 'b']))], ids=itertools.count())
+def test_values_that_only_look_alike(a, b):
+    assert (type(each_of([a, b])), type(each_of([a, a]))) == (list, tuple)
+
+
+def test_a_field_of_an_enum_member(): assert isinstance(snapshots(Tier.FREE, 3, 1, lambda tier: setattr(tier, 'users', object())), list)
+
+
+class Refused(Exception):
+    def __init__(self, reason, code):
+        super().__init__(reason)
+        self.reason, self.code = reason, code
+
+
+def database_row():
+    with contextlib.closing(sqlite3.connect(':memory:')) as db:
+        db.row_factory = sqlite3.Row
+        return db.execute("select 'ann' as user, 'hunter2' as password").fetchone()
+
+
+@pytest.mark.parametrize('value, text', [
+    (OSError(2, 'missing', 'a.txt'), "FileNotFoundError(2, 'missing', filename='a.txt')"), (Refused('full', 507), "Refused('full', code=507)"),
+    (type('Money', (decimal.Decimal,), {})('1.10'), "Money('1.10')"), (type('Day', (datetime.date,), {})(2027, 1, 2), 'Day(2027, 1, 2)'),
+    (enum.Flag('Mode', 'R W')(0), '<Mode: 0>'), (types.MappingProxyType({'a': 1}), "mappingproxy({'a': 1})"), (slice(1, 2), 'slice(1, 2, None)'),
+    (database_row(), "Row({'user': 'ann', 'password': '<masked>'})"), (np.array([1.5, 1.0000001]), 'array((2,) float64) [1.5, 1.00000]'),
+    (np.array(['2020-01-01'], 'M8[D]'), "array((1,) datetime64[D]) ['2020-01-01']"), (pd.array([1, None]), 'array((2,) Int64) [1, <NA>]'),
+    (type('Sales', (pd.DataFrame,), {})({'n': [1]}), "DataFrame((1, 1)) columns ['n' int64] index [0]")], ids=itertools.count())
+def test_library_values_show_what_they_hold(value, text): assert snapshots(value, 1)[1] == text
+
+
+def test_an_attribute_is_not_taken_from_the_wrong_owner():
+    class Depth(threading.local): n = 0
+    class Named(type): name = property(lambda cls: 'computed')
+    class Base(metaclass=Named):
+        name = 'stored'
+        def __init__(self): self.__v = 'base'
+    class Sub(Base):
+        def f(self, depth, cls):
+            self.__v, depth.n = 'sub', 5
+            return self._Base__v, self.__v, depth.n, cls.name
+    *_, (_, seen) = tracetool(Sub().f, [Depth(), Base])[0][1].values()
+    assert (seen['self._Base__v'][1], seen['self.__v'][1], seen.keys() & {'depth.n', 'cls.name'}) == ("'base'", "'sub'", set())
+
+
+def test_no_user_code_runs_by_way_of_a_field_or_a_key():
+    ran = []
+    class Spy(str):
+        __hash__ = str.__hash__
+        def __eq__(self, other): return ran.append('eq') or True
+        def __format__(self, spec): return ran.append('format') or ''
+        def __deepcopy__(self, memo): return ran.append('deepcopy') or self
+    class Image:
+        def __repr__(self): return f'<Image {self.format}>'
+    def f(image, headers, frame): return headers['host']
+    image, frame = Image(), pd.DataFrame({'a': [1.]})
+    image.format = frame.attrs['note'] = Spy()
+    assert 'DataFrame((1, 1))' in str(tracetool(f, [image, {Spy('host'): 1}, frame])) and ran == ['eq']

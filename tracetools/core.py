@@ -47,7 +47,8 @@ def explain_absence(summary: Summary, names: list[Any]) -> Summary:
     "`summary`, with a note if no target was called."
     if not names or any(function.name != '<module>' for function in summary.functions): return summary
     said = ', '.join(name if isinstance(name, str) else getattr(name, '__qualname__', 'The target') for name in names)
-    note = f'{said} was never called in this run. If it should have been, a cached result or a C version of it was used instead.'
+    note = (f'{said} was never called in this run. If it should have been, check the name; a cache, a C version or another overload may have '
+            'stood in, a context manager starts only in a `with`, and threads that were already there are not traced.')
     return summary._replace(notes=[*summary.notes, note])
 
 # %% ../nbs/41_core.ipynb #d54aed56

@@ -12,13 +12,13 @@ from typing import NamedTuple
 
 from .files import PACKAGE, is_library, short_label
 from .frames import all_variables, is_function
-from .objects import ABSENT, is_definition
 from .plan import Plan, plan_of
+from .record import Raisings
 from .running import Run
-from .snapshots import Camera, Studio
+from .snapshots import Studio
 from .statements import Row
 from .values import shorten
-from .variables import row_reader
+from .variables import scene
 
 # %% ../nbs/35_failure.ipynb #933fe882
 Snapshot = tuple[str, str]
@@ -30,6 +30,9 @@ class Place(NamedTuple):
     line: int
 
     def __str__(self) -> str: return f'{self.frame.f_code.co_qualname} ({short_label(self.frame.f_code.co_filename)}:{self.line})'
+
+    @property
+    def key(self) -> tuple[int, str, int]: return id(self.frame), self.frame.f_code.co_qualname, self.offset
 
     def statement(self) -> tuple[Plan, Row] | None:
         try: plan = plan_of(self.frame.f_code)
@@ -84,30 +87,22 @@ def _telling_place(trail: list[Place], followed: Container[int]) -> int:
         return id(code) in followed and is_function(code), not is_library(code.co_filename), has_begun, n
     return max(range(len(trail)), key=interest)
 
-def _snapshots(place: Place, studio: Studio) -> list[dict[str, Snapshot]]:
-    "Those of the failing statement's variables, and those of the frame's others."
-    frame, found = place.frame, place.statement()
-    values = dict(zip(found[1].variables, row_reader(*found)(frame))) if found else {}
-    others = {name: v for name, v in all_variables(frame).items() if name not in values and not is_definition(v)}
-    if not is_function(frame.f_code): others = {name: v for name, v in others.items() if name in frame.f_code.co_names}
-    shots = [{name: Camera(studio, name).take(v) for name, v in group.items() if v is not ABSENT} for group in (values, others)]
-    return [{name: studio.snapshot(shot) for name, shot in group.items()} for group in shots]  # only now is every secret known
-
 def _source(place: Place, studio: Studio) -> str: return studio.secrets.scrub_source(found[1].text) if (found := place.statement()) else ''
 
-def _call_number(trail: list[Place], numbers: dict[tuple[int, str], int]) -> int:
+def _call_number(trail: list[Place], raisings: Raisings) -> int:
     "That of the last place's call; for a lambda or a generator expression, of the call that holds it."
-    keys = [(id(place.frame), place.frame.f_code.co_qualname) for place in reversed(trail)]
-    return next((numbers[frame, name] for frame, name in keys if (frame, name) in numbers and keys[0][1].startswith(name)), 0)
+    keys = [place.key for place in reversed(trail)]
+    return next((raisings[key][0] for key in keys if key in raisings and keys[0][1].startswith(key[1])), 0)
 
-def failure_of(run: Run, studio: Studio, followed: Container[int], numbers: dict[tuple[int, str], int]) -> Failure | None:
-    "`followed` holds the ids of code objects, and `numbers` the number of the call for the id and name of a frame."
+def failure_of(run: Run, studio: Studio, followed: Container[int], raisings: Raisings) -> Failure | None:
+    "`followed` holds the ids of code objects."
     if run.ending is None: return None
     stopped, trail = run.error is None or isinstance(run.error, KeyboardInterrupt), places(run.ending)
     for place in trail[-50:]: studio.secrets.search(all_variables(place.frame), limit=500)
     if not trail: return Failure(stopped, _what(run, studio))
     place, deepest = trail[at := _telling_place(trail, followed)], trail[-1]
-    values, variables = _snapshots(place, studio)
+    seen = raisings.get(place.key, (0, None))[1] or scene(place.frame, place.statement(), studio)
+    values, variables = ({name: studio.snapshot(shot) for name, shot in group.items()} for group in seen)
     origin = _source(deepest, studio) if deepest.frame.f_code is not place.frame.f_code else ''
-    return Failure(stopped, _what(run, studio), str(place), _source(place, studio), _call_number(trail[:at + 1], numbers),
+    return Failure(stopped, _what(run, studio), str(place), _source(place, studio), _call_number(trail[:at + 1], raisings),
                    values, variables, origin and f'{deepest}: {origin}', [str(p) for p in trail[:at]])

@@ -14,11 +14,13 @@ from typing import Any
 
 from .arrays import COMPARED, array_handlers
 from .masking import Secrets
-from .objects import Kind, attribute, fields, kind_of
+from .objects import WRAPPERS, Kind, attribute, fields, kind_of
 from .reprs import shared_fields
-from .values import dict_items, exception_args, field_names, reads_as_usual, text, usual_text
+from .values import dict_items, exception_args, exception_fields, field_names, reads_as_usual, text, usual_text
 
-# %% ../nbs/16_fingerprints.ipynb #7caeb6d4
+# %% ../nbs/16_fingerprints.ipynb #7ffd3a67
+_MAX_BYTES = 250_000
+
 class _Incomparable(Exception): "The value is too large to compare, or hides its state."
 
 def _items(base: Any) -> Callable[[Any], Any]:
@@ -36,26 +38,33 @@ _CONTENTS: dict[str, Callable[[Any], Any]] = {
     **{f'builtins.dict_{view}': _items(None) for view in ('keys', 'values', 'items')},
     'collections.deque': _items(deque), 'builtins.str': str.__str__, 'builtins.int': int.__index__, 'builtins.float': float.hex,
     'builtins.dict': lambda value: list(items) if dict.__len__(value) <= COMPARED and (items := dict_items(value)) is not None else None,
-    'builtins.slice': lambda value: (value.start, value.stop, value.step),
     'builtins.method': lambda value: (_identity(value.__func__), id(value.__self__)),
     'builtins.builtin_function_or_method': lambda value: (value.__qualname__, id(value.__self__)),
-    'builtins.BaseException': exception_args, 'types.SimpleNamespace': lambda value: ()}
+    'builtins.BaseException': lambda error: (exception_args(error), exception_fields(error)), 'types.SimpleNamespace': lambda value: ()}
+
+# For the exact class only, since they call its methods. A pattern's or a match's own text is cut short.
+_EXACT: dict[str, Callable[[Any], Any]] = WRAPPERS | {
+    'array.array': lambda value: (value.typecode, value.tobytes()) if len(value) <= COMPARED else None,
+    're.Pattern': lambda pattern: (pattern.pattern, pattern.flags),
+    're.Match': lambda match: (match.regs, match[0]) if match.end() - match.start() <= _MAX_BYTES else None}
+
+_ENUM_INTERNALS = '__objclass__', '_sort_order_', '_inverted_'
 
 @lru_cache(1024)
 def _contents_function(kind: Kind) -> Callable[[Any], Any]:
-    if 'enum.Enum' in kind.lineage: return lambda value: (fields(value).get('_name_'), fields(value).get('_value_'))
+    if 'enum.Enum' in kind.lineage: return lambda value: {name: v for name, v in fields(value).items() if name not in _ENUM_INTERNALS}
     if any(f'builtins.{name}' in kind.lineage for name in ('type', 'module', 'function', 'code')): return _identity
+    if kind.lineage[0] in _EXACT: return _EXACT[kind.lineage[0]]
     if reads_as_usual(kind): return usual_text
     if handlers := array_handlers(kind.lineage): return handlers[1]
-    if kind.lineage[0] == 'array.array': return _items(None)
     shared = shared_fields(kind.cls())
     own = (lambda value: (fields(value), [attribute(value, name) for name in shared])) if shared else fields
     if kind.native == 'builtins.object': return own
     held = next((_CONTENTS[name] for name in kind.lineage if name in _CONTENTS), lambda value: None)
     return lambda value: None if (contents := held(value)) is None else (contents, own(value), field_names(value))
 
-# %% ../nbs/16_fingerprints.ipynb #d38ded70
-_MAX_BYTES, _FROZENSET_OPCODE = 250_000, 0x91
+# %% ../nbs/16_fingerprints.ipynb #474a55a0
+_FROZENSET_OPCODE = 0x91
 _OBJECT_COST = 700  # an object costs about as much time as this many bytes of plain data
 
 class _Buffer(bytearray):

@@ -12,7 +12,7 @@ from itertools import chain, islice, pairwise
 from typing import Any
 
 from .credentials import LITERAL, in_source, in_text, is_secret_name
-from .objects import SCALARS, fields, is_definition
+from .objects import SCALARS, WRAPPERS, fields, is_definition, kind_of
 
 # %% ../nbs/12_masking.ipynb #c29fc2fd
 _CONTAINERS: tuple[Any, ...] = list, tuple, deque, set, frozenset
@@ -56,6 +56,7 @@ def _parts(value: Any, secret: bool, n: int) -> list[tuple[Any, bool]]:
         labelled = _labelled(cls, items)
         return [(v, secret or place in labelled) for place, v in enumerate(items)]
     elif is_definition(value): return []
+    elif unwrap := WRAPPERS.get(kind_of(value).lineage[0]): return [(unwrap(value), secret)]
     else: entries, secret = fields(value).items(), False
     pairs = list(entries) if len(entries) < n else _ends(type(entries), entries, n)
     return [(v, secret or is_secret_key(k)) for k, v in pairs]

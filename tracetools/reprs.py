@@ -20,13 +20,16 @@ _FORMATTING = ('RESUME', 'NOP', 'NOT_TAKEN', 'EXTENDED_ARG', 'PUSH_NULL', 'POP_T
                'FORMAT_', 'CONVERT_VALUE', 'BUILD_STRING', 'BUILD_TUPLE', 'BINARY_', 'COMPARE_OP', 'IS_OP', 'UNARY_NOT',
                'CALL', 'POP_JUMP', 'JUMP_FORWARD', 'RETURN_')
 _BUILTINS = {'repr', 'str', 'len', 'round', 'format', 'type'}
-_HARMLESS_ATTRIBUTES = {'__class__', '__name__', '__qualname__', 'format', 'join'}
+_HARMLESS_ATTRIBUTES = {'__class__', '__name__', '__qualname__'}
+
+def _is_field(before: dis.Instruction, op: dis.Instruction) -> bool:
+    if op.opname != 'LOAD_ATTR' or op.argval in _HARMLESS_ATTRIBUTES: return False
+    return not (before.opname == 'LOAD_CONST' and op.argval in ('format', 'join'))
 
 def _is_formatting(before: dis.Instruction, op: dis.Instruction, after: dis.Instruction, this: str) -> bool:
     if not op.opname.startswith(_FORMATTING) or (op.opname == 'BINARY_OP' and op.argrepr.endswith('=')): return False
     if op.opname == 'LOAD_GLOBAL': return op.argval in _BUILTINS
-    if op.opname == 'LOAD_ATTR' and op.argval not in _HARMLESS_ATTRIBUTES:
-        return 'LOAD_FAST' in before.opname and before.argrepr.split(', ')[-1] == this
+    if _is_field(before, op): return 'LOAD_FAST' in before.opname and before.argrepr.split(', ')[-1] == this
     if 'FAST' not in op.opname or this not in (names := op.argrepr.split(', ')): return True
     # The object itself must go nowhere but into `.field` or `type(...)`: formatting it would run its `__str__`.
     return this not in names[:-1] and (after.opname == 'LOAD_ATTR' or (before.argval == 'type' and after.opname == 'CALL'))
@@ -37,7 +40,7 @@ def _fields_formatted(code: CodeType) -> set[str] | None:
     ops = list(dis.get_instructions(code))
     if code.co_argcount != 1: return None
     if not all(_is_formatting(*window, code.co_varnames[0]) for window in zip(ops, ops[1:], ops[2:])): return None
-    return {op.argval for op in ops if op.opname == 'LOAD_ATTR'} - _HARMLESS_ATTRIBUTES
+    return {op.argval for before, op in zip(ops, ops[1:]) if _is_field(before, op)}
 
 def shared_fields(cls: Any) -> list[str]:
     "The attributes of the class itself that its `__repr__` formats."

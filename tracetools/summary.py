@@ -168,7 +168,10 @@ def _call_text(call: Call, studio: Studio) -> str:
 
 def _function(target: Target, studio: Studio, stacks: bool) -> Function:
     plan, tables = target.plan, sorted(target.tables, key=lambda table: table.number)
-    listed = [Listed(t.number, _stack(t.stack) if stacks else '', _lines(plan.scope, [t], True, studio)) for t in tables]
+    unsure = {plan.scope.keys.get(row) for stray in target.strays for row in stray.scope.outline}  # these may have run for any call
+    def lines_of(table: Table) -> list[Line]:
+        return [line for line in _lines(plan.scope, [table], True, studio) if line.hits is not None or line.key not in unsure]
+    listed = [Listed(t.number, _stack(t.stack) if stacks else '', lines_of(t)) for t in tables]
     alone = len(listed) == 1 and not target.rest.counts
     lines = listed[0].lines if alone else _lines(plan.scope, [*tables, target.rest], False, studio)
     calls = sorted(target.calls, key=lambda call: call.number)
@@ -181,6 +184,8 @@ def _function(target: Target, studio: Studio, stacks: bool) -> Function:
 def _run_notes(recorder: Recorder, run: Run) -> Iterator[str]:
     if run.cut_short: yield f'The generator was closed after its first {MAX_ITEMS} items.'
     yield from recorder.problems
+    if strays := [plan.name for target in recorder.records.values() if not target.later for plan in target.strays]:
+        yield f"{', '.join(strays)} also ran for no known call; those hits are only in the totals."
     if not recorder.records: return
     for expression in (*filter(None, [recorder.when]), *recorder.watches):
         if expression.error and not expression.evaluated: yield f'{expression.role}={expression.text!r} never evaluated: {expression.error}'
@@ -206,7 +211,7 @@ def summarize(recorder: Recorder, run: Run, title: str, has_value: bool = True, 
     secrets.add_environment()
     secrets.spot(run.output.text)
     result = result_text(run.result, secrets) if has_value else None
-    failure = failure_of(run, studio, recorder.plans, recorder.call_numbers)
+    failure = failure_of(run, studio, recorder.plans, recorder.raisings)
     functions = [_function(target, studio, stacks) for target in recorder.records.values()]
     warnings = [shorten(secrets.scrub(said), 200) + (f' ×{n}' if n > 1 else '') for said, n in run.output.warnings.items()]
     notes = [shorten(secrets.scrub(note), 300) for note in _run_notes(recorder, run)]
