@@ -1,4 +1,6 @@
 "`trace_why` follows each kind of dependence and nothing else; `trace_diff` finds where runs part."
+import re
+import sys
 from textwrap import dedent
 
 import pytest
@@ -47,6 +49,44 @@ CHAINS = {
         row[1] = 6  # no
         grid[0][0] = 7  # no
         grid[1][0]''',
+    'a list that its own name replaces': '''
+        xs = [3]
+        xs.append(1)  # yes
+        xs = sorted(xs)  # yes
+        xs[0]''',
+    'a walk along links': '''
+        a, b, c = {'v': 1}, {'v': 2}, {'v': 3}
+        a['next'] = b  # yes
+        b['next'] = c  # no
+        node = a
+        node = node['next']  # yes
+        node['v']''',
+    'an index that the item replaces': '''
+        parent, i = [0, 0, 0], 2
+        parent[2] = 1  # yes
+        parent[1] = 0  # no
+        i = parent[i]
+        i''',
+    'spread keywords': '''
+        def g(x): return x
+        options = {'x': 1}
+        options['x'] = 5  # yes
+        g(**options)''',
+    'an indexer': '''
+        import pandas
+        df, other = pandas.DataFrame({'a': [1, 2]}), pandas.DataFrame({'a': [1, 2]})
+        df.loc[0, 'a'] = 100  # yes
+        df.loc[df['a'] < 5, 'a'] *= 2  # yes
+        other.loc[0, 'a'] = 7  # no
+        df['a'].sum()''',
+    'a view of an array': '''
+        import numpy
+        a = numpy.zeros(4)
+        part, doubled = None, a * 2
+        part = a[1:3]
+        part[0] = 99  # yes
+        doubled[1] = 5  # no
+        a[1]''',
     'mutating methods': '''
         def add(out, v):
             out.append(v)  # yes
@@ -233,3 +273,51 @@ def test_a_step_never_shows_an_earlier_state_of_a_large_value(dialog, rounds, sh
 def test_a_value_that_one_run_did_not_read_is_no_difference(dialog):
     code = 'row = [0] * 2000\nfor i in range(3000): last = {}'
     assert 'behave alike' in dialog(trace_diff, code.format('row'), code.format('row if i % 2 else row[:]'))
+
+
+@pytest.mark.parametrize('code', ['for i in range(1000): print("big" if i {} 500 else "wee", "." * 9)', 'raise ValueError("x" * 500 + "{}" + "x" * 500)',
+                                  'def f(password): return password + "{}"\nf("hunter2abc")'])
+def test_outcomes_that_differ_where_their_text_is_cut_or_masked(dialog, code):
+    assert not re.search('alike|are the same', dialog(trace_diff, code.format('>'), code.format('>=')))
+    assert 'alike' in dialog(trace_diff, code.format('>'), code.format('>'))
+
+
+STATE = """
+class Missing: pass
+class Account:
+    def __init__(self): self.total = 0
+    def add(self): self.total += 1; return self.total
+def counter(n=0):
+    def count():
+        nonlocal n
+        return (n := n + 1)
+    return count
+MISSING, blank, account, count = Missing(), Missing(), Account(), counter()
+add = account.add
+def get(x=MISSING): return int(x is MISSING)
+def is_ours(x=account): return int(x is account)
+def grow(xs=[], *, ys=[]): xs.append(1); ys.append(1); return len(xs) * len(ys)
+def mark(): blank.n = getattr(blank, 'n', 0) + 1; return blank.n
+"""
+
+
+@pytest.mark.parametrize('code', ['get()', 'is_ours()', 'grow()', 'count()', 'add()', 'mark()', 'add() * account.total'])
+def test_no_state_goes_from_one_side_to_the_other(dialog, code):
+    exec(STATE, dialog.space)
+    assert dialog(trace_diff, code, code).endswith('A → 1\nB → 1') and eval(code, dialog.space) == 1
+
+
+@pytest.mark.parametrize('imported', [True, False])
+def test_a_module_that_the_snippets_import_starts_the_same(dialog, module, imported):
+    name = module('items = []\ndef add(): items.append(1); return len(items)').__name__
+    if not imported: del sys.modules[name]
+    assert dialog(trace_diff, *[f'import {name}; {name}.add()'] * 2).endswith('A → 1\nB → 1')
+
+
+@pytest.mark.parametrize('timeout', [.1, 2])
+def test_where_a_run_was_cut_off_is_no_difference(dialog, timeout):
+    assert 'another way' not in dialog(trace_diff, 'while True: pass', 'x = 1\nwhile True: pass', timeout=timeout)
+
+
+def test_a_syntax_error_names_its_side(dialog):
+    with pytest.raises(SyntaxError, match='code_b'): dialog(trace_diff, '1', '1 +')

@@ -82,6 +82,11 @@ def test_cell_magic_acts_as_the_cell_would(kernel):
     assert out['error']['ename'] == 'TypeError' and 'running.py' not in ''.join(out['error']['traceback']) and 'display_data' in out
 
 
+def test_cell_magic_obeys_an_earlier_future_import(kernel):
+    kernel('from __future__ import annotations')
+    assert kernel('%%trace\ndef g(a: Unknown): return a\ng(1)')['execute_result']['text/plain'] == '1'
+
+
 @pytest.mark.parametrize('first', ['', '%%time\n', '%%trace\n', '\n\n'])
 def test_functions_from_redefined_cells(kernel, first):
     kernel(f'{first}import os\ndef f(x):\n    return x + len(os.sep.strip())\nold = f')
@@ -134,6 +139,29 @@ def test_shell_loses_no_file(python, tmp_path):
     assert (tmp_path/'out').read_text().startswith('main.py finished')
 
 
+def test_shell_diff_runs_files_as_scripts(python, tmp_path):
+    for n in (1, 2):
+        (folder := tmp_path/f'v{n}').mkdir()
+        (folder/'helper.py').write_text(f'def rate(): return {n}')
+        (folder/'main.py').write_text('import helper, sys\nassert sys.argv == [__file__[-10:]]\nprint(helper.rate())')
+    out = python('-m', 'tracetools', 'diff', 'v1/main.py', 'v2/main.py').stdout
+    assert 'B helper.py:1 rate: return 2' in out and 'A finished\nB finished' in out
+
+
+@pytest.mark.parametrize('target, program', [('main.total', 'main.py'), ('total', 'app'), ('\xb5s', 'main.py')])
+def test_shell_targets_and_folders(python, tmp_path, target, program):
+    (tmp_path/'app').mkdir()
+    (tmp_path/'app/__main__.py').write_text(SHOP)
+    out = python('-m', 'tracetools', 'run', '-t', target, program, '1', script='def \xb5s(): pass\n\xb5s()\n' + SHOP, input='').stdout
+    assert '1 call' in out
+
+
+def test_a_failed_subtest_has_its_counts(python):
+    script = 'import unittest\ndef rate(n): return n\nclass T(unittest.TestCase):\n    def test_it(self):\n        with self.subTest(): assert rate(5) == 6'
+    out = python('-m', 'pytest', '--tracetools', '-p', 'no:cacheprovider', 'main.py', script=script).stdout
+    assert 'n: 5' in out and 'never ran' not in out
+
+
 def test_pytest_flag(python, tmp_path):
     (tmp_path/'shop.py').write_text('def rate(n):\n    r = 0\n    if n > 50: r = 10\n    return r\ndef early(): return 1\ndef cost(n): return n - rate(n)\n')
     (tmp_path/'test_shop.py').write_text('import shop, unittest\ndef test_ok(): assert shop.cost(1) == 1\ndef test_cost():\n    open("runs", "a").write("x")\n'
@@ -165,6 +193,7 @@ def test_mcp_with_the_real_client(tmp_path):
             assert 'exit code -11' in await call('trace_code', code='import os; os.write(1, b"stray"); os.kill(os.getpid(), 11)')
             assert 'timed out' in await call('trace_code', code='while True: print("stray")', timeout=.2)
             assert 'error: ' in (hung := await call('trace_code', code='import time; time.sleep(99)', timeout=.2)) and 'Killed' in hung
+            assert "unexpected keyword argument 'whn'" in await call('trace_code', code='1', whn='x')
             assert "Did you mean 'total'" in await call('tracetool', sym='shop.totl')
             (tmp_path/'shop.py').write_text(SHOP.replace('+=', '-='))
             assert 't -= price' in await call('trace_why', code='import shop; shop.total([1, 2])')

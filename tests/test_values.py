@@ -476,3 +476,13 @@ def test_no_user_code_runs_by_way_of_a_field_or_a_key():
     image, frame = Image(), pd.DataFrame({'a': [1.]})
     image.format = frame.attrs['note'] = Spy()
     assert 'DataFrame((1, 1))' in str(tracetool(f, [image, {Spy('host'): 1}, frame])) and ran == ['eq']
+
+
+@pytest.mark.parametrize('code', ["users = [('ann', make())]\n[len(password) for _, password in users]",
+                                  "users = [('ann', make())]\nsum(len(password) for _, password in users)",
+                                  "import os\nkey = os.getenv('MY_API_KEY', 'Zq81xPw7Lk55')\nkey", "key = {}.get('api_key', 'Zq81xPw7Lk55')\nkey",
+                                  "password = make()\nassert not password, password[:9] + '...' + password[-2:]"])
+def test_credentials_in_every_tool(code):
+    code = "def make(): return '55kL7wPx18qZ'[::-1]\n" + code
+    said = [trace_code(code), trace_why(code), trace_diff(code, code + '\n1'), json.dumps(trace_execution(code)['events'])]
+    assert [text for text in said if 'Pw7L' in text] == [] and '<masked>' in said[1]

@@ -91,12 +91,14 @@ class Difference(NamedTuple):
 class Alignment:
     def __init__(self, a: Log, b: Log):
         self.logs, self.hits, self.pairs = (a, b), (a.hits, b.hits), pair(a, b)
+        self.cut = {log.steps[-1] for log in self.logs if log.outgrown}  # which way these went is not known
         kept = {x: y for x, y in self.pairs.items() if _meaning(x) == _meaning(y)}
         self.edited = [{row for row in hits if row not in same_rows} for hits, same_rows in zip(self.hits, (kept, set(kept.values())))]
 
     def _kind(self, x: Step, y: Step) -> str:
-        if x.error != y.error and 'Stopped' not in (x.error, y.error): return 'branch'
-        if x.taken != y.taken and not (x.row in self.edited[0] and self._rejoin(x, y)): return 'branch'
+        if 'Stopped' in (x.error, y.error): return ''
+        if x.error != y.error: return 'branch'
+        if x.taken != y.taken and x not in self.cut and y not in self.cut and not (x.row in self.edited[0] and self._rejoin(x, y)): return 'branch'
         if x.error or y.error: return ''
         values = [*zip(_stored(x), _stored(y)), (x.result, y.result)]
         return '' if all(same(p, q) for p, q in values if p is not ABSENT and q is not ABSENT) else 'value'

@@ -8,18 +8,18 @@ __all__ = ['main']
 # %% ../nbs/78_cli.ipynb #8381a0e5
 import atexit, contextlib, json, os, stat, sys
 from argparse import REMAINDER, ArgumentParser, Namespace
-from types import CodeType
+from types import ModuleType
 from typing import Any, TextIO
 
 from .arguments import check_budget
 from .core import explain_absence, new_recorder
 from .failure import program_traceback
-from .inputs import check_number
+from .inputs import as_identifier, check_number
 from .options import add_options
 from .program import Program
 from .running import Run
-from .selection import users_own
-from .snippets import as_list, by_name
+from .selection import Chooser, users_own
+from .snippets import as_list, by_name, run_live, snippet
 from .summary import summarize
 from .traces import Traces, fmt_trace
 
@@ -43,37 +43,38 @@ def _parser() -> ArgumentParser:
     commands.add_parser('mcp', help='serve the tools over MCP, on standard input and output')
     return parser
 
-# %% ../nbs/78_cli.ipynb #067ce83d
-def _own(code: CodeType, module: str) -> bool:
-    "The user's functions; and the program's, also if it is an installed module."
-    return module == '__main__' or users_own(code, module)
+def _options(argv: list[str]) -> Namespace:
+    options = _parser().parse_args(argv)
+    if 'arguments' in options and argv[-len(options.arguments) - 1] == '--': options.arguments.insert(0, '--')  # which argparse drops
+    return options
+
+# %% ../nbs/78_cli.ipynb #9ab5b47d
+def _chooser(targets: list[str], programs: list[Program], also_own: bool) -> Chooser:
+    "The user's functions include the program's, also if it is an installed module. A target may call the program by its module's name."
+    aliases = ['__main__' + name.removeprefix(p.module) for p in programs for name in targets if f'{name}.'.startswith(f'{p.module}.')]
+    named = by_name(targets + aliases, [])
+    return (lambda code, module: module == '__main__' or users_own(code, module) or named(code, module)) if also_own else named
 
 def _run(options: Namespace, program: Program) -> tuple[str, Run]:
-    targets = [name for target in options.target for name in as_list(target)]
-    recorder = new_recorder(options.when, options.watch, by_name(targets, []) if targets else _own)
+    targets = options.target
+    recorder = new_recorder(options.when, options.watch, _chooser(targets, [program], also_own=not targets))
     if not targets: recorder.add_target(program.code, program.source)
-    run = program.run(recorder, options.timeout)
-    summary = explain_absence(summarize(recorder, run, program.title, has_value=False, stacks=bool(targets)), targets)
+    run = run_live(program, recorder, options.timeout)
+    summary = explain_absence(summarize(recorder, run, program.label, has_value=False, stacks=bool(targets)), targets)
     traces = Traces().fill(summary, run, options.max_chars)
     return {'text': str, 'markdown': fmt_trace, 'json': json.dumps}[options.format](traces), run  # type: ignore[operator]
 
 def _why(options: Namespace, program: Program) -> tuple[str, Run]:
-    from tracetools.log import Log
-    from tracetools.why import explain
-    named = by_name(options.target, [])
-    log = Log(lambda code, module: _own(code, module) or named(code, module))
-    log.add_target(program.code, program.source)
-    run = program.run(log, options.timeout)
-    return explain(log, run, program.title, False, options.name, options.line, options.max_chars), run
+    from tracetools.why import explain, logged
+    run = run_live(program, log := logged(program, _chooser(options.target, [], also_own=True)), options.timeout)
+    return explain(log, run, program.label, False, options.name, options.line, options.max_chars), run
 
 def _diff(options: Namespace) -> str:
-    import tokenize
-    from tracetools.diff import trace_diff
-    def source(side: str) -> str:
-        if not os.path.isfile(side) and (not side.endswith('.py') or '\n' in side): return side
-        with tokenize.open(side) as file: return file.read()
-    sys.path[0], sys.modules['__main__'] = '', type(sys)('__main__')
-    return trace_diff(source(options.sides[0]), source(options.sides[1]), options.target, options.timeout, options.max_chars)
+    from tracetools.diff import compare
+    def is_file(side: str) -> bool: return os.path.isfile(side) or (side.endswith('.py') and '\n' not in side)
+    sides = [Program('', side, [], is_last=False) if is_file(side) else snippet(side, name) for name, side in zip('AB', options.sides)]
+    sys.path[0], sys.argv = '', ['-c']
+    return compare(sides, _chooser(options.target, [], also_own=True), options.timeout, options.max_chars)
 
 def _destination(path: str | None, inputs: list[str]) -> TextIO:
     "Opened before the run, which may close its standard output or change folder; emptied only once there is a report."
@@ -85,6 +86,8 @@ def _work(options: Namespace) -> tuple[TextIO, str, Run | None]:
     "Check everything, and only then open the output and run."
     check_budget(options.max_chars)
     check_number(options.timeout, '--timeout')
+    options.target = [as_identifier(name) for target in options.target for name in as_list(target)]
+    sys.modules['__main__'] = ModuleType('__main__')
     program = None if options.command == 'diff' else Program(options.kind, options.program, options.arguments)
     out = _destination(options.output, [program.code.co_filename] if program else options.sides)
     if not program: return out, _diff(options), None
@@ -103,7 +106,7 @@ def _write(report: str, out: TextIO, to_file: bool, run: Run | None) -> None:
     with contextlib.suppress(ValueError, AttributeError, OSError): sys.stdout.flush()
     if to_file and stat.S_ISREG(os.fstat(out.fileno()).st_mode): out.truncate(0)
     if not to_file and run and run.output.text[-1:] not in ('', '\n'): out.write('\n')
-    with out: print(report, file=out)
+    with contextlib.suppress(BrokenPipeError), out: print(report, file=out)
 
 def _serve() -> None:
     try: from tracetools.mcp import serve
@@ -112,7 +115,7 @@ def _serve() -> None:
 
 def main(argv: list[str] | None = None) -> None:
     "The `tracetools` command."
-    options = _parser().parse_args(argv)
+    options = _options(sys.argv[1:] if argv is None else argv)
     if options.command == 'mcp': return _serve()
     try: out, report, run = _work(options)
     except SyntaxError as e:

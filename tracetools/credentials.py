@@ -66,6 +66,8 @@ _QUOTED_PAIR = r'''(?<![\w-])([\w-]+)(?:\\?['"]\]?)?\s*(?::\s*\w+\s*=|[=!]=|[=:]
 _BARE_PAIR = r'''(?<![\w-])([\w-]+)=(?!None|True|False)([^\s&;,'"\\{%$<(\[][^\s&;,'"\\]*)'''
 _LINE_PAIR = r'(?m)(?<![\w-])([\w-]+): +(?:[A-Z][a-z]+ )?((?=\S*\d)(?=\S*[A-Za-z])\S{6,200})\r?$'  # a header or YAML, but not prose
 _OPTION = r'''--([\w-]+)(?:['"], *['"]| +(?=[^\s'"]*\d))([^\s'"{%$<-][^\s'"]*)'''  # in a list of arguments, or in a command if it has a digit
+# As in `getenv(name, default)`; for any other call, the value must have a digit.
+_DEFAULT = r'''(?:(?:env|environ\.get)\(|\((?=[^,\n]{0,100},[^)'"\n]{0,10}['"][^'"\n]*\d))['"]([\w-]+)['"], *(?:default=)?['"]([^'"\n]+)'''
 LITERAL = r'''(?s)("""|\'\'\'|"|')(?:\\.|(?!\1).)*\1'''
 
 _BY_INITIAL = groupby(sorted(map(str.lower, _HINTS + _SHAPE_HINTS)), lambda hint: hint[0])  # which halves the time of a search
@@ -78,7 +80,7 @@ def is_innocent(text: str) -> bool:
 def in_text(text: str, bare: bool = True) -> list[str]:
     "The credentials that `text` gives away by their shape or their label."
     if is_innocent(text): return []
-    pairs = [pair for form in (_QUOTED_PAIR, _OPTION, *((_BARE_PAIR, _LINE_PAIR) if bare else ())) for pair in re.findall(form, text)]
+    pairs = [pair for form in (_QUOTED_PAIR, _OPTION, _DEFAULT, *((_BARE_PAIR, _LINE_PAIR) if bare else ())) for pair in re.findall(form, text)]
     return [m[m.lastindex or 0] for m in re.finditer(_SHAPES, text)] + [pair[-1] for pair in pairs if is_secret_name(pair[0])]
 
 @lru_cache(4096)

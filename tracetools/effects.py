@@ -26,7 +26,7 @@ def _reads(row: Row, node: ast.AST, whole: bool, followed: frozenset[ast.Call]) 
         for part in ast.iter_child_nodes(node):
             yield from _reads(row, part, part is not getattr(node, 'value', None) or (loading and not known), followed)
         return
-    passes_on = isinstance(node, ast.Assign | ast.AnnAssign | ast.Return | ast.keyword)
+    passes_on = isinstance(node, ast.Assign | ast.AnnAssign | ast.Return) or (isinstance(node, ast.keyword) and node.arg)
     for part in header_parts(node): yield from _reads(row, part, not passes_on, followed)
 
 @lru_cache(4096)
@@ -52,6 +52,7 @@ class Writes(NamedTuple):
     mutated: list[str]   # objects changed in a way that has no plain key
     suspected: list[str]  # objects handed to a call that is made only for its effect
     fresh: bool          # is what it stores a new object?
+    may_view: bool       # or, if an array, may it share the memory of another?
 
     @property
     def touched(self) -> list[str]: return list(dict.fromkeys((*self.stored, *self.mutated, *self.suspected)))
@@ -79,12 +80,16 @@ def _stores_new_object(node: ast.AST) -> bool:
     if not isinstance(node, ast.Assign | ast.AnnAssign): return False
     return isinstance(node.value, _FRESH) or (isinstance(node.value, ast.Call) and called_name(node.value) in _MAKERS)
 
+def _may_view(node: ast.AST) -> bool:
+    if isinstance(value := getattr(node, 'value', None), ast.Call): return called_name(value) in ('reshape', 'ravel', 'view', 'transpose', 'squeeze')
+    return isinstance(node, FOR_LOOPS) or isinstance(value, ast.Subscript | ast.Attribute)
+
 @lru_cache(4096)
 def writes(row: Row) -> Writes:
     owners = list(_mutated(row))
     mutated = [name for node in owners for name in _nearest_variable(row, node)]
     suspected = [] if owners else [name for node in _handed_over(row) for name in _nearest_variable(row, node)]
-    return Writes(row.stored, mutated, suspected, _stores_new_object(row.node))
+    return Writes(row.stored, mutated, suspected, _stores_new_object(row.node), _may_view(row.node))
 
 # %% ../nbs/61_effects.ipynb #778fa536
 RESULT = '<result>'

@@ -11,7 +11,6 @@ from collections.abc import Callable
 from types import CodeType, FrameType
 from typing import Any, NamedTuple
 
-from .credentials import secret_origin
 from .frames import all_variables
 from .marks import END, KEPT, LOOP, Marks
 from .masking import Secrets
@@ -23,7 +22,7 @@ from .source import Source
 from .statements import Row
 from .stepping import Activation, Stepping
 from .values import message
-from .variables import camera_name, result_name, row_reader
+from .variables import result_name
 
 # %% ../nbs/51_events.ipynb #d61c9060
 MAX_TRACE_BYTES = 4_000_000
@@ -60,15 +59,11 @@ class _Call(Activation):
     def arrived(self, marks: Marks, frame: FrameType) -> None:
         "A line starts when a statement on another line does, or when a loop goes round again."
         for kind, row in marks:
-            if kind == END and secret_origin(row.node): self._learn(row, frame)
             if kind in (END, KEPT) or row.is_comprehension: continue
             again = kind == LOOP and not self.fresh_loop
             self.fresh_loop = kind != LOOP and row.is_loop
             if again or row.line != self.line: self.emit('line', row.line, frame)
             self.line = row.line
-
-    def _learn(self, row: Row, frame: FrameType) -> None:
-        for label, value in zip(row.variables, row_reader(self.plan, row)(frame)): Camera(self.studio, camera_name(row, label)).take(value)
 
     def raised(self, row: Row, error: BaseException, frame: FrameType) -> None: self.emit('exception', row.line, frame, error)
 
@@ -79,9 +74,8 @@ class EventLog(Stepping):
     "Writes events to `sink` until a limit is reached, and then closes itself."
     def __init__(self, sink: Callable[[bytes], object], max_events: int, choose: Chooser | None = None, source: Source | None = None):
         "`source` is the text of all the code that `choose` accepts."
-        super().__init__(choose)
-        self.source = source
-        self.sink, self.max_events, self.studio = sink, max_events, Studio(60_000_000)
+        super().__init__(choose, Studio(60_000_000))
+        self.sink, self.max_events, self.source = sink, max_events, source
         self.step = self.size = 0
         self.stopped = False
         self._told: set[str] = set()

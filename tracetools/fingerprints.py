@@ -46,7 +46,7 @@ _CONTENTS: dict[str, Callable[[Any], Any]] = {
 _EXACT: dict[str, Callable[[Any], Any]] = WRAPPERS | {
     'array.array': lambda value: (value.typecode, value.tobytes()) if len(value) <= COMPARED else None,
     're.Pattern': lambda pattern: (pattern.pattern, pattern.flags),
-    're.Match': lambda match: (match.regs, match[0]) if match.end() - match.start() <= _MAX_BYTES else None}
+    're.Match': lambda match: (match.re, match.regs, match[0]) if match.end() - match.start() <= _MAX_BYTES else None}
 
 _ENUM_INTERNALS = '__objclass__', '_sort_order_', '_inverted_'
 

@@ -52,6 +52,13 @@ def part_of(step: Step, name: str) -> tuple[int | None, Any]:
         if key is ABSENT or type(key) is Shot or from_the_end: key = ANY
     return object_id(step, owner), key
 
+def _nearest_object(step: Step, name: str) -> int | None:
+    "The identity of a variable's value; or if that could not be read, as `df.loc` cannot, of its nearest owner."
+    while not (identity := object_id(step, name)) and not name.isidentifier() and name in step.row.variables:
+        if step.values[positions(step.row)[name]] is not ABSENT: return None
+        name = _part(step.call.plan, step.row, name)[0]
+    return identity
+
 @lru_cache(4096)
 def _kind(plan: Plan, name: str) -> str:
     code = plan.code
@@ -79,6 +86,7 @@ class History:
         self.guesses: set[Step] = set()
         self._makers: dict[str, list[Call]] = defaultdict(list)
         self._keys: dict[int, int | None] = {}
+        self._views: dict[int | None, set[int]] = {}
         for step in log.steps: self._add(step)
 
     def owner(self, call: Call, name: str) -> object:
@@ -101,7 +109,8 @@ class History:
         found = writes(row)
         for name in () if step.is_spent or step.error else found.stored:
             if name.isidentifier(): self.variables[self.owner(call, name), name].append(step)
-            else: self._write(*part_of(step, name), step)
+            elif (part := part_of(step, name))[0]: self._write(*part, step)
+            else: self._write(_nearest_object(step, name), ANY, step)
             if found.fresh and not step.feeds and (born := object_id(step, name)): self.births[born].append(step)
         if Shot in map(type, step.values): self._add_objects(step)
 
@@ -113,19 +122,29 @@ class History:
 
     def _write(self, identity: int | None, key: Any, step: Step) -> None:
         if identity: self.parts[identity].setdefault(key, []).append(step)
+        for viewed in self._views.get(identity, ()): self.parts[viewed].setdefault(ANY, []).append(step)
+
+    def _add_views(self, step: Step, arrays: dict[str, int]) -> None:
+        "A write to a part of an array that has a name of its own is a write to the whole."
+        stored = [name for name in writes(step.row).stored if name in arrays and name.isidentifier()]
+        sources = {identity for name, identity in arrays.items() if name not in stored} if writes(step.row).may_view else set()
+        for name in () if isinstance(step.row.node, ast.AugAssign) else stored:
+            if arrays[name] not in sources: self._views[arrays[name]] = sources.union(*(self._views.get(source, ()) for source in sources))
 
     def _add_objects(self, step: Step) -> None:
         found = writes(step.row)
         objects = {name: (shot, identity) for name, shot, identity in zip(step.row.variables, step.values, step.ids) if type(shot) is Shot}
         own_method = any(fed.call.plan.code.co_name in MUTATORS for fed in step.feeds)  # then its own steps tell what changed
         for name in () if own_method else found.mutated:
-            if name in objects and objects[name][0].type not in ('tuple', 'str'): self._write(objects[name][1], ANY, step)
+            if name not in objects and name not in found.stored: self._write(_nearest_object(step, name), ANY, step)
+            elif name in objects and objects[name][0].type not in ('tuple', 'str'): self._write(objects[name][1], ANY, step)
         for name in () if step.feeds else found.suspected:
             if name in objects and (objects[name][0].key is None or objects[name][0].key != self._keys.get(objects[name][1])):
                 self._write(objects[name][1], ANY, step)
                 self.guesses.add(step)
         for outer, inner in self._containments(step, objects):
             if outer in objects and inner in objects and outer != inner: self.holds[objects[outer][1]].add(objects[inner][1])
+        if arrays := {name: identity for name, (shot, identity) in objects.items() if shot.type == 'ndarray'}: self._add_views(step, arrays)
         self._keys.update((identity, shot.key) for shot, identity in objects.values())
 
     def _containments(self, step: Step, names: dict[str, Any]) -> Iterator[tuple[str, str]]:

@@ -8,7 +8,7 @@ __all__ = ['MAX_STEPS', 'MAX_FEEDS', 'MAX_TEXTS', 'Step', 'Call', 'Log']
 # %% ../nbs/60_log.ipynb #725a5fd0
 import ast
 from collections import defaultdict, deque
-from functools import cached_property
+from functools import cached_property, lru_cache
 from types import FrameType
 from typing import Any
 
@@ -18,7 +18,7 @@ from .objects import ABSENT, kind_of
 from .plan import Plan
 from .selection import Chooser
 from .snapshots import UNREAD, Camera, Studio
-from .statements import FOR_LOOPS, Row
+from .statements import FOR_LOOPS, Row, label, mentions
 from .stepping import Activation, Stepping
 from .variables import call_cameras, camera_name, row_reader
 
@@ -29,7 +29,7 @@ MAX_TEXTS = 2000  # hits of one statement at which the same large value is read
 
 class Step:
     "One hit of one statement."
-    __slots__ = ('call', 'row', 'start', 'end', 'values', 'ids', 'taken', 'feeds', 'result', 'result_id', 'error')
+    __slots__ = ('call', 'row', 'start', 'end', 'values', 'ids', 'taken', 'feeds', 'result', 'result_id', 'error', 'prior')
     def __init__(self, call: 'Call', row: Row, start: int):
         self.call, self.row = call, row
         self.start, self.end = start, 0   # on the log's clock; `end` is 0 until it has finished
@@ -39,11 +39,17 @@ class Step:
         self.feeds: Any = ()              # the steps of other calls that returned, yielded or raised into it
         self.result: Any = ABSENT         # what it returned or yielded
         self.result_id, self.error = 0, ''
+        self.prior: Step | None = None    # the values that it read, if it replaces some of them
 
     @property
     def is_spent(self) -> bool:
         "Is this the request that ended a `for`, and so bound nothing?"
         return not self.taken and isinstance(self.row.node, FOR_LOOPS)
+
+@lru_cache(4096)
+def _replaces_what_it_reads(row: Row) -> bool:
+    "As `xs = sorted(xs)` and `node = node.next` do. Afterwards, those names no longer tell which objects were read."
+    return any(isinstance(node.ctx, ast.Load) and label(node) in row.stored for node in mentions(row.node))
 
 # %% ../nbs/60_log.ipynb #62929d5e
 class Call(Activation):
@@ -69,15 +75,20 @@ class Call(Activation):
                 if step and not step.end: self.finish(step, frame)  # a silent body can start before its header ends
                 step = self.step = Step(self, row, log.clock)
                 self.asking = row.is_loop and kind == START
+                if kind == START and _replaces_what_it_reads(row): step.prior = self._read(Step(self, row, log.clock), frame)
 
-    def finish(self, step: Step, frame: FrameType) -> None:
-        log, row = self.log, step.row
-        read, takers = log.readers.get(row) or log.reader(self.plan, row)
+    def _read(self, step: Step, frame: FrameType) -> Step:
+        read, takers = self.log.readers.get(step.row) or self.log.reader(self.plan, step.row)
         try:
             values = read(frame)
             step.values = tuple([ABSENT if value is ABSENT else take(value) for take, value in zip(takers, values)])
             step.ids = tuple(map(id, values))
         except RecursionError: step.values = None
+        return step
+
+    def finish(self, step: Step, frame: FrameType) -> None:
+        log = self.log
+        self._read(step, frame)
         if step.end: return
         step.end = log.clock = log.clock + 1
         log.steps.append(step)
@@ -112,8 +123,8 @@ class Log(Stepping):
     lists_library = False
 
     def __init__(self, choose: Chooser | None = None, limit: int = MAX_STEPS, keep_first: bool = False):
-        super().__init__(choose)
-        self.limit, self.keep_first, self.studio = limit, keep_first, Studio()
+        super().__init__(choose, Studio())
+        self.limit, self.keep_first = limit, keep_first
         self.steps: list[Step] = []
         self.clock, self.outgrown, self.crowded = 0, False, False
         self.origins: dict[int, Step] = {}  # for each recent exception, the innermost step that raised it
@@ -136,7 +147,7 @@ class Log(Stepping):
 
     def reader(self, plan: Plan, row: Row) -> Any:
         # A chain may show any one step alone, so none may borrow the text of an earlier one.
-        takers = [Camera(self.studio, camera_name(row, label), MAX_TEXTS, UNREAD).take for label in row.variables]
+        takers = [Camera(self.studio, camera_name(row, name), MAX_TEXTS, UNREAD).take for name in row.variables]
         return self.readers.setdefault(row, (row_reader(plan, row), takers))
 
     def step_under(self, frame: FrameType | None) -> Step | None:
@@ -153,5 +164,5 @@ class Log(Stepping):
     def overflow(self) -> None:
         self.outgrown = True
         if self.keep_first: return self.close()
-        for step in self.steps[:self.limit // 4]: step.values, step.ids, step.feeds = None, None, ()
+        for step in self.steps[:self.limit // 4]: step.values, step.ids, step.feeds, step.prior = None, None, (), None
         del self.steps[:self.limit // 4]

@@ -63,16 +63,18 @@ def _parts(value: Any, secret: bool, n: int) -> list[tuple[Any, bool]]:
 
 # %% ../nbs/12_masking.ipynb #bf7a18a9
 MASK = '<masked>'
+_ELLIPSIS = re.compile(r'(…|\.\.\.|\[\d+ chars\])')  # ours, pytest's and unittest's
 
 def _mask_pieces(text: str, secret: str) -> str:
-    parts = text.split('…')
-    for i, part in enumerate(parts):
+    parts = _ELLIPSIS.split(text)
+    for i in range(0, len(parts), 2):
+        part = parts[i]
         sizes = range(min(len(secret), len(part)), 3, -1)
         if i < len(parts) - 1 and secret[:4] in part:
             part = next((part[:-n] + MASK for n in sizes if part.endswith(secret[:n])), part)
         if i and secret[-4:] in part: part = next((MASK + part[n:] for n in sizes if part.startswith(secret[-n:])), part)
         parts[i] = part
-    return '…'.join(parts)
+    return ''.join(parts)
 
 def _mask(text: str, secret: str) -> str:
     if secret in text:
@@ -80,7 +82,7 @@ def _mask(text: str, secret: str) -> str:
         else:
             edge = r'[^\W_]' if len(secret) >= 4 else '''[^'"]'''
             text = re.sub(rf'(?:(?<!{edge})|(?<=\\[nrt])){re.escape(secret)}(?!{edge})', MASK, text)
-    return _mask_pieces(text, secret) if '…' in text else text
+    return _mask_pieces(text, secret)
 
 # %% ../nbs/12_masking.ipynb #7f35d08d
 class Secrets:

@@ -15,7 +15,7 @@ from mcp.server.mcpserver.exceptions import ToolError
 from pydantic import Field
 
 from .sandbox import Limits, run_child
-from .toolbox import LIVE_TOOLS, TOOL_REGISTRY, call_tool, tool_schemas
+from .toolbox import LIVE_TOOLS, TOOL_REGISTRY, call_tool, complaint_about, tool_schemas
 
 # %% ../nbs/77_mcp.ipynb #b0997e71
 _WORKER = '''def serve():
@@ -55,8 +55,14 @@ def _served(tool: Callable[..., Any], schema: dict[str, Any]) -> Callable[..., A
     call.__signature__, call.__name__ = inspect.Signature(list(parameters), return_annotation=str), tool.__name__  # type: ignore[attr-defined]
     return call
 
+class _Server(MCPServer):
+    async def call_tool(self, name: str, arguments: dict[str, Any], context: Any = None) -> Any:
+        if complaint := complaint_about(name, arguments): raise ToolError(complaint)  # the SDK would drop a misspelt parameter
+        return await super().call_tool(name, arguments, context)
+
 def server() -> MCPServer:
-    app = MCPServer('tracetools', instructions="Each call runs in a new Python process in the project's folder, so code must import what it uses.")
+    app = _Server('tracetools', instructions="Each call runs in a new Python process, so code must import what it uses. "
+                                             "All tools but trace_execution and run_snippet run in the project's folder.")
     for tool, schema in zip(TOOL_REGISTRY.values(), tool_schemas()):
         app.add_tool(_served(tool, schema['input_schema']), description=inspect.getdoc(tool), structured_output=False)
     return app

@@ -5,8 +5,8 @@
 # %% auto #0
 __all__ = ['KEPT_OUTPUT', 'Output']
 
-# %% ../nbs/31_output.ipynb #9ce71cfd
-import sys, threading, warnings
+# %% ../nbs/31_output.ipynb #57136d5f
+import sys, threading, warnings, zlib
 from collections import Counter
 from collections.abc import Callable
 from typing import Any
@@ -50,6 +50,7 @@ class Output:
     "Both ends of what a run printed, and its warnings."
     def __init__(self, is_ours: Callable[[], bool]):
         self.is_ours, self.head, self.tail, self.size = is_ours, '', '', 0
+        self.checksum = 0  # of all of it
         self.warnings: Counter[str] = Counter()
         self._taps: list[tuple[_Tap, Callable[..., None]]] = []
 
@@ -68,7 +69,7 @@ class Output:
     def _write(self, text: object = '') -> None:
         if type(text) is not str or not self.is_ours(): return
         room = KEPT_OUTPUT - len(self.head)
-        self.size += len(text)
+        self.size, self.checksum = self.size + len(text), zlib.crc32(text.encode(errors='replace'), self.checksum)
         if room: self.head += text[:room]
         self.tail = (self.tail + text[max(room, len(text) - KEPT_OUTPUT):])[-KEPT_OUTPUT:]
 

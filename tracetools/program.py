@@ -7,39 +7,42 @@ __all__ = ['Program']
 
 # %% ../nbs/74_program.ipynb #faf3b317
 import builtins, os, runpy, sys, threading, tokenize
-from types import ModuleType
+from typing import Any
 
 from .inputs import check_text, clean_source
 from .running import Run
 from .selection import Selection
+from .snippets import Snippet
 from .source import parsed, remember
 
-# %% ../nbs/74_program.ipynb #310389b2
-class Program:
-    "What `python` was asked to run: `kind` is `-c`, `-m`, or empty for a script."
-    def __init__(self, kind: str, what: str, arguments: list[str]):
-        self.title, self.attributes = {'-c': 'The command', '-m': f'-m {what}'}.get(kind, what), {}
+# %% ../nbs/74_program.ipynb #478ca572
+class Program(Snippet):
+    "What `python` was asked to run: `kind` is `-c`, `-m`, or empty for a script. It runs in `__main__`."
+    has_value = False
+
+    def __init__(self, kind: str, what: str, arguments: list[str], is_last: bool = True):
+        self.label, self.is_last, self.needs = {'-c': 'The command', '-m': f'-m {what}'}.get(kind, what), is_last, set()
         if kind == '-m':
             sys.path[0], sys.argv = os.getcwd(), ['-m', *arguments]
             _, spec, self.code = runpy._get_module_details(what)  # type: ignore[attr-defined]
-            sys.argv[0], text = spec.origin, spec.loader.get_source(spec.name) or ''
+            self.module, self.folder, self.argv, text = spec.name, os.getcwd(), [spec.origin, *arguments], spec.loader.get_source(spec.name) or ''
             self.attributes = {'__spec__': spec, '__loader__': spec.loader, '__package__': spec.parent, '__file__': spec.origin}
         elif kind == '-c':
-            sys.path[0], sys.argv, text = '', ['-c', *arguments], clean_source(what)
+            self.module, self.folder, self.argv, self.attributes, text = '__main__', '', ['-c', *arguments], {}, clean_source(what)
             self.code = compile(text, '<command>', 'exec', dont_inherit=True)
             remember('<command>', text)
         else:
-            sys.path[0], sys.argv = os.path.dirname(os.path.realpath(what)), [what, *arguments]
-            with tokenize.open(what) as file: text = check_text(file.read(), what)
-            self.code = compile(text, os.path.abspath(what), 'exec', dont_inherit=True)
-            self.attributes = {'__file__': os.path.abspath(what), '__cached__': None}
+            path = os.path.abspath(os.path.join(what, '__main__.py') if os.path.isdir(what) else what)
+            self.module, self.folder, self.argv = os.path.basename(path).removesuffix('.py'), os.path.dirname(os.path.realpath(path)), [what, *arguments]
+            with tokenize.open(path) as file: text = check_text(file.read(), what)
+            self.code, self.attributes = compile(text, path, 'exec', dont_inherit=True), {'__file__': path, '__cached__': None}
         self.source = parsed(text)
 
-    def run(self, session: Selection, timeout: float) -> Run:
-        "Run as `__main__`, and wait for its threads as the interpreter would."
-        main = sys.modules['__main__'] = ModuleType('__main__')
-        vars(main).update(self.attributes, __builtins__=builtins)
+    def run(self, session: Selection, timeout: float, namespace: dict[str, Any], finish: bool = True) -> Run:
+        "If nothing runs after it, also wait for its threads as the interpreter would."
+        sys.path[0], sys.argv = self.folder, self.argv
+        namespace.update(self.attributes, __builtins__=builtins)
         def work() -> None:
-            exec(self.code, vars(main))
-            threading._shutdown()  # type: ignore[attr-defined]
+            exec(self.code, namespace)
+            if self.is_last: threading._shutdown()  # type: ignore[attr-defined]
         return Run(session, timeout)(work, finish=False)

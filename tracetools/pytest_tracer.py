@@ -44,6 +44,7 @@ class Evidence:
     def text(self, title: str, error: BaseException) -> str:
         "The chain behind a failed assert, then the functions that ran, those nearest the failure first."
         self.run.error = error
+        self.recorder.settle()  # a subtest is reported while its test still runs
         summary = summarize(self.recorder, self.run, title, has_value=False, stacks=False)
         depth = {place.frame.f_code.co_qualname: n for n, place in enumerate(places(error), 1)}
         functions = sorted(summary.functions, key=lambda f: (depth.get(f.name, 0), f.last_active), reverse=True)

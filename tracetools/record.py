@@ -251,5 +251,9 @@ class Recorder(Counting):
     def close(self) -> None:
         super().close()
         self.base = None
+        self.settle()
+
+    def settle(self) -> None:
+        "Bring the tables up to date."
         for target in self.records.values():
             for track in target.tracks: track.settle()

@@ -10,7 +10,7 @@ import ast, difflib
 from collections.abc import Iterator
 
 from .arguments import tool
-from .inputs import check_text, clean_source
+from .inputs import as_identifier, check_text, clean_source
 from .sandbox import Limits, run_child
 from .source import UNPARSABLE, Source
 from .statements import FUNCTIONS
@@ -65,7 +65,7 @@ def inspect_function(
 ) -> str:
     "Get a function's signature, arguments, defaults and docstring from source text, without running it."
     try:
-        name = check_text(function_name, 'function_name', 1000).strip().replace('.<locals>', '')
+        name = as_identifier(check_text(function_name, 'function_name', 1000)).strip().replace('.<locals>', '')
         functions = dict(_functions(Source(clean_source(code)).tree))  # as at run time, the last definition wins
         matches = [name] if name in functions else [known for known in functions if known.endswith(f'.{name}')]
         if len(matches) == 1: return '\n'.join(_describe(functions[matches[0]]))

@@ -32,7 +32,7 @@ def _argument(site: ast.Call, callee: Call, name: str) -> list[ast.AST]:
     if names[:1] in (['self'], ['cls']): given.insert(0, site.func.value if isinstance(site.func, ast.Attribute) else site.func)
     spread = any(isinstance(arg, ast.Starred) for arg in given) or any(keyword.arg is None for keyword in site.keywords)
     if spread or name not in parameters(code)[:code.co_argcount + code.co_kwonlyargcount] or len(given) > len(names):
-        return [*given, *(keyword.value for keyword in site.keywords)]
+        return [*given, *(keyword.value if keyword.arg else keyword for keyword in site.keywords)]
     return [value for key, value in (*zip(names, given), *((k.arg, k.value) for k in site.keywords)) if key == name]
 
 # %% ../nbs/63_slicing.ipynb #cf74fcee
@@ -89,7 +89,7 @@ class Slice:
                 if within is None or (within.intersection(sites) if sites else not isinstance(part, ast.Name | ast.Constant)):
                     self._feed(fed, (part or getattr(step.row.node, 'value', None)) not in sites, distance)
                 followed = followed.union(sites)
-        for name, whole in reads(step.row, part, followed): self.read(step, name, whole, time, distance)
+        for name, whole in reads(step.row, part, followed): self.read(step.prior or step, name, whole, time, distance)
 
     def _feed(self, fed: Step, whole: bool, distance: int) -> None:
         "Follow what a call handed back, and the tests that kept it from handing back something else."
@@ -123,7 +123,7 @@ class Slice:
         self._show(step, distance)
         parts: list[Any] = [part for site in _sites(step.row, callee) for part in _argument(site, callee, name)]
         if not _sites(step.row, callee):
-            for read in reads(step.row): self.read(step, read.name, False, callee.start, distance + 1)
+            for read in reads(step.row): self.read(step.prior or step, read.name, False, callee.start, distance + 1)
         for part in parts: self._follow(step, part, callee.start, distance + 1)
 
     def _part(self, owner: int, key: Any, time: int, distance: int) -> None:

@@ -5,14 +5,15 @@
 # %% auto #0
 __all__ = ['Snippet', 'snippet', 'borrowed', 'run_live', 'as_list', 'by_name', 'chooser']
 
-# %% ../nbs/34_snippets.ipynb #1358b2fd
-import ast, builtins, linecache
+# %% ../nbs/34_snippets.ipynb #95262956
+import __future__, ast, builtins, linecache
 from functools import lru_cache
 from types import CodeType, CoroutineType, ModuleType
 from typing import Any
 
+from .files import ipython
 from .frames import all_variables
-from .inputs import clean_source
+from .inputs import as_identifier, clean_source
 from .masking import Secrets
 from .plan import plan_of
 from .running import Run
@@ -27,7 +28,7 @@ _VALUE = '<value>'  # a name that no program can spell
 
 class Snippet:
     "Compiled source, ready to run under a session."
-    def __init__(self, text: str):
+    def __init__(self, text: str, flags: int):
         self.filename = f'<snippet {hash(text) & 0xffffffffffff:x}>'
         tree = ast.parse(text, self.filename)
         last = tree.body[-1] if tree.body else None
@@ -38,7 +39,7 @@ class Snippet:
         self.needs = {n.id for n in names} - self.binds
         if isinstance(last, ast.Expr):
             tree.body[-1] = ast.fix_missing_locations(ast.copy_location(ast.Assign([ast.Name(_VALUE, ast.Store())], last.value), last))
-        self.code: CodeType = compile(tree, self.filename, 'exec', ast.PyCF_ALLOW_TOP_LEVEL_AWAIT, dont_inherit=True)
+        self.code: CodeType = compile(tree, self.filename, 'exec', flags | ast.PyCF_ALLOW_TOP_LEVEL_AWAIT, dont_inherit=True)
         self.source = parsed(text)
         plan_of(self.code, self.source)  # so that it is known without its text being looked up
 
@@ -63,9 +64,12 @@ class Snippet:
 
 _compiled = lru_cache(64)(Snippet)
 
-def snippet(code: object) -> Snippet:
-    "The compiled form of `code`. A syntax error is raised before anything runs."
-    return _compiled(clean_source(code))
+def snippet(code: object, name: str = 'code') -> Snippet:
+    "The compiled form of `code`, under the `__future__` imports of earlier cells. A syntax error is raised before anything runs."
+    try: return _compiled(clean_source(code), shell.compile.flags & __future__.annotations.compiler_flag if (shell := ipython()) else 0)
+    except SyntaxError as error:
+        error.filename = name
+        raise error.with_traceback(None) from None
 
 # %% ../nbs/34_snippets.ipynb #396da7e7
 def borrowed(code: Snippet) -> dict[str, Any]:
@@ -104,7 +108,7 @@ def chooser(target_func: Any, *snippets: Snippet) -> Chooser:
     names, codes = [], []
     for target in as_list(target_func):
         if isinstance(target, str):
-            names.append(target)
+            names.append(target := as_identifier(target))
             root = target.partition('.')[0]
             if root in defined: continue
             try: target = resolve(target)

@@ -7,20 +7,32 @@ __all__ = ['Activation', 'Stepping']
 
 # %% ../nbs/50_stepping.ipynb #5befcf67
 import sys
+from functools import lru_cache
 from types import CodeType, FrameType
 
+from .credentials import is_secret_name, secret_origin
 from .flow import as_raised
 from .frames import is_comprehension
-from .marks import RESUMING, Marks
+from .marks import END, RESUMING, Marks
 from .monitor import DISABLE, frame_of, need_room
 from .plan import Plan
 from .selection import Chooser, Selection
-from .statements import Row
+from .snapshots import Studio
+from .statements import Row, Scope
+from .variables import camera_name, row_reader
 
-# %% ../nbs/50_stepping.ipynb #a416ef16
+# %% ../nbs/50_stepping.ipynb #258f4642
+@lru_cache(1024)
+def _secret_rows(scope: Scope) -> set[Row]:
+    "Those that tell of a credential which may be gone, or have a harmless name, by the time a listener looks."
+    assigning = {row for row in scope.statements if secret_origin(row.node)}
+    return assigning | {row for row in scope.comprehensions if any(map(is_secret_name, row.variables))}
+
 class Activation:
     "One call, however often it resumes. A listener overrides the methods."
-    def __init__(self, plan: Plan): self.plan, self.code, self.last = plan, plan.code, plan.flow.entry.offset
+    def __init__(self, plan: Plan):
+        self.plan, self.code, self.last, self.secret_rows = plan, plan.code, plan.flow.entry.offset, _secret_rows(plan.scope)
+
     def arrived(self, marks: Marks, frame: FrameType) -> None: pass
     def yielded(self, value: object, frame: FrameType) -> None: pass
     def raised(self, row: Row, error: BaseException, frame: FrameType) -> None: pass
@@ -28,18 +40,20 @@ class Activation:
 
 class Stepping(Selection):
     "Follows its targets statement by statement."
-    def __init__(self, choose: Chooser | None = None):
+    def __init__(self, choose: Chooser | None, studio: Studio):
         super().__init__(choose)
+        self.studio = studio
         self.active: dict[int, Activation] = {}  # by the id of the frame
 
     def entered(self, plan: Plan, frame: FrameType) -> Activation: raise NotImplementedError
 
     def on_py_start(self, code: CodeType, offset: int) -> object:
-        if is_comprehension(code): return self.dismiss(code)  # part of the statement that holds it
+        # A generator expression is part of the statement that holds it, and is followed only to learn a credential.
+        if (inner := is_comprehension(code)) and not any(map(is_secret_name, code.co_varnames + code.co_names)): return self.dismiss(code)
         if not (plan := self.follow(code)): return self.dismiss(code)
         need_room()
         frame = frame_of(code)
-        if self.owns_thread(): self.active[id(frame)] = self.entered(plan, frame)
+        if self.owns_thread(): self.active[id(frame)] = Activation(plan) if inner else self.entered(plan, frame)
         else: self.active.pop(id(frame), None)  # an abandoned generator may have had this id
         return None
 
@@ -51,8 +65,15 @@ class Stepping(Selection):
         if plan and offset not in plan.probes: return DISABLE
         if call is None or call.plan is not plan: return None
         last, call.last = call.last, offset
-        if marks := (call.plan.routes.get((last, offset)) or call.plan.route(last, offset))[1]: call.arrived(marks, frame)
+        marks = (call.plan.routes.get((last, offset)) or call.plan.route(last, offset))[1]
+        if call.secret_rows: self._learn(call, marks, frame)
+        if marks: call.arrived(marks, frame)
         return None
+
+    def _learn(self, call: Activation, marks: Marks, frame: FrameType) -> None:
+        for row in (row for kind, row in marks if kind == END and row in call.secret_rows):
+            for label, value in zip(row.variables, row_reader(call.plan, row)(frame)):
+                if is_secret_name(camera_name(row, label)): self.studio.secrets.search(value, secret=True)
 
     def on_py_yield(self, code: CodeType, offset: int, value: object) -> None:
         if call := self.active.get(id(frame := frame_of(code))): call.yielded(value, frame)

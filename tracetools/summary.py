@@ -8,7 +8,7 @@ __all__ = ['MAX_STACK', 'Variable', 'Line', 'Listed', 'Function', 'Summary', 're
 # %% ../nbs/36_summary.ipynb #6115afda
 import ast
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -133,7 +133,8 @@ def _totals(tables: list[Table]) -> tuple[Counter[Mark], dict[Row, Counter[str]]
         for (row, name), n in table.raised.items(): errors.setdefault(row, Counter())[name] += n
     return counts, errors
 
-def _lines(scope: Scope, tables: list[Table], one_call: bool, studio: Studio) -> list[Line]:
+def _lines(scope: Scope, tables: list[Table], one_call: bool, studio: Studio, strays: Container[Row] = ()) -> list[Line]:
+    "`strays` may have run without these tables knowing."
     counts, errors = _totals(tables)
     lines: list[Line] = []
     keys: set[str] = set()
@@ -144,7 +145,7 @@ def _lines(scope: Scope, tables: list[Table], one_call: bool, studio: Studio) ->
         keys.add(key)
         ran = hits or counts[START, row] or (row.is_comprehension and lines and lines[-1].hits is not None)
         if not ran:
-            if not row.is_comprehension: lines.append(Line(key, shown, None, [], row.line, depth, _opens(row)))
+            if not row.is_comprehension and row not in strays: lines.append(Line(key, shown, None, [], row.line, depth, _opens(row)))
             continue
         variables = list(_variables(row, tables, hits, scope if one_call else None, studio))
         checked = sum(table.samples[row].checked for table in tables if row in table.samples)
@@ -168,10 +169,8 @@ def _call_text(call: Call, studio: Studio) -> str:
 
 def _function(target: Target, studio: Studio, stacks: bool) -> Function:
     plan, tables = target.plan, sorted(target.tables, key=lambda table: table.number)
-    unsure = {plan.scope.keys.get(row) for stray in target.strays for row in stray.scope.outline}  # these may have run for any call
-    def lines_of(table: Table) -> list[Line]:
-        return [line for line in _lines(plan.scope, [table], True, studio) if line.hits is not None or line.key not in unsure]
-    listed = [Listed(t.number, _stack(t.stack) if stacks else '', lines_of(t)) for t in tables]
+    strays = {row for stray in target.strays for row in stray.scope.outline}
+    listed = [Listed(t.number, _stack(t.stack) if stacks else '', _lines(plan.scope, [t], True, studio, strays)) for t in tables]
     alone = len(listed) == 1 and not target.rest.counts
     lines = listed[0].lines if alone else _lines(plan.scope, [*tables, target.rest], False, studio)
     calls = sorted(target.calls, key=lambda call: call.number)
