@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 import tracetools.plan
 from tracetools import trace_code, tracetool, tracing
 from tracetools.events import read_events
+from tracetools.monitor import Session
 
 
 def stubborn():
@@ -176,3 +177,12 @@ def test_counts_are_exact_when_the_stack_overflows(module):
     program = module(OVERFLOW)
     lines = tracetool(program.main, target_func=program.sink).summary.functions[0].lines
     assert len({line.hits for line in lines}) == 1 and lines[0].hits > 500
+
+
+def test_a_finalizer_that_closes_a_session_while_it_is_closing():
+    class Interrupted(Session):
+        def wants(self, code):
+            if self.closed: self.close()
+            return super().wants(code)
+    with Interrupted() as session: assert session.watched
+    assert not session.watched

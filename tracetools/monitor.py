@@ -111,7 +111,7 @@ class Session:
         self.watched: dict[int, tuple[CodeType, int]] = {}
         self.skipped: dict[int, CodeType] = {}  # code whose `PY_START` it has disabled
         self.threads: weakref.WeakSet[threading.Thread] = weakref.WeakSet()
-        self.opener, self.closed = threading.get_ident(), True
+        self.opener, self.closed, self._closing = threading.get_ident(), True, False
 
     def wants(self, code: CodeType) -> int: return found[1] if (found := self.watched.get(id(code))) else 0
 
@@ -129,15 +129,21 @@ class Session:
     def close(self) -> None:
         "Leave nothing behind. Safe to call again, also after an interruption half-way."
         with _lock:
-            if self not in _sessions: return
-            # It stays listed until the end: a finalizer may close another session meanwhile, which must not free the tool.
-            self.closed, self.everywhere = True, 0
-            self.watched = {key: (code, 0) for key, (code, _) in self.watched.items()}
-            if _has_tool(): self._switch_off()
-            self.watched, self.skipped = {}, {}
-            for tool in range(6) if _sessions == [self] else ():  # a guest too, if an interruption left one
-                if _monitoring.get_tool(tool) == 'tracetools': _monitoring.free_tool_id(tool)
-            _sessions.remove(self)
+            if self not in _sessions or self._closing: return  # a finalizer or a signal handler can lead back here
+            try:
+                self._closing = True
+                self._leave()
+            finally: self._closing = False
+
+    def _leave(self) -> None:
+        # It stays listed until the end: a finalizer may close another session meanwhile, which must not free the tool.
+        self.closed, self.everywhere = True, 0
+        self.watched = {key: (code, 0) for key, (code, _) in self.watched.items()}
+        if _has_tool(): self._switch_off()
+        self.watched, self.skipped = {}, {}
+        for tool in range(6) if _sessions == [self] else ():  # a guest too, if an interruption left one
+            if _monitoring.get_tool(tool) == 'tracetools': _monitoring.free_tool_id(tool)
+        _sessions.remove(self)
 
     def _switch_off(self) -> None:
         for code, _ in self.watched.values(): _set_local(code)

@@ -81,8 +81,9 @@ def plain_dict(space: Any) -> dict[str, Any]:
     return space if type(space) is dict else dict(dict.items(space)) if issubclass(type(space), dict) else {}
 
 def _slot(value: object, name: str) -> Any:
-    members = (class_vars(base).get(name) for base in mro(type(value)))
-    try: return next(member for member in members if type(member) is MemberDescriptorType).__get__(value)
+    for base in mro(type(value)):
+        if type(member := class_vars(base).get(name)) is MemberDescriptorType: break
+    try: return member.__get__(value)
     except AttributeError: return ABSENT
 
 def fields(value: object) -> dict[str, Any]:

@@ -15,6 +15,7 @@ import pytest
 from .chains import chain
 from .failure import places
 from .log import Log
+from .plan import forget_plan
 from .record import Recorder
 from .report import report
 from .running import Run
@@ -61,10 +62,13 @@ class Evidence:
 class Tracer:
     "The hooks, registered when `--tracetools` is given."
     evidence: Evidence | None = None
+    last_test: CodeType | None = None
 
     @pytest.hookimpl(wrapper=True, trylast=True)
-    def pytest_runtest_call(self) -> Generator[None, None, None]:
-        self.evidence = Evidence()
+    def pytest_runtest_call(self, item: Any) -> Generator[None, None, None]:
+        # A test's own plan is large, and serves only its other parameters. Kept, they would slow every garbage collection.
+        if (code := getattr(getattr(item, 'obj', None), '__code__', None)) is not self.last_test: forget_plan(self.last_test)
+        self.evidence, self.last_test = Evidence(), code
         try:
             self.evidence.open()
             return (yield)
