@@ -199,4 +199,32 @@ def test_a_failure_in_a_lambda_or_a_generator_names_its_call(body):
 
 def test_when_counts_no_hits_in_a_lambda():
     def f(xs): return sorted(xs, key=lambda x: -x)
-    assert 'held after 1 hits' in report(f, [[1, 2, 3]], when='True')
+    assert 'held at 1 hits' in report(f, [[1, 2, 3]], when='True')
+
+
+@pytest.mark.parametrize('size, at', [(1000, 613), (50_000, 40_000)])
+def test_the_values_with_which_a_statement_went_a_rare_way(size, at):
+    def parse(lines):
+        total = 0
+        for line in lines:
+            try: total += int(line)
+            except ValueError: pass
+            if line[-1] == 'x': continue
+    lines = list(map(str, range(size)))
+    lines[at], lines[at + 50] = '1O', '2x'
+    text = str(tracetool(parse, [lines]))
+    assert "first raised ValueError with line='1O'" in text and "true with line='2x'" in text and "false with" not in text
+
+
+def test_calls_with_one_outcome_are_one_line():
+    def look(q): return q != 150
+    text = str(tracetool(lambda: list(map(look, range(200))), target_func=look))
+    assert '#10 (q=9) → True\n  #11-150 ×140 (q=10) … (q=149) → True\n  #151 (q=150) → False\n' in text and len(text) < 1000
+
+
+def test_when_tells_of_its_errors():
+    def last(xs):
+        for x in xs: found = x
+        return found
+    text = str(tracetool(last, [[1, None, 2]], when='x < 0'))
+    assert 'was never true' in text and "raised at 2 of its tests, which count as false; first TypeError: '<' not supported" in text

@@ -10,6 +10,7 @@ from hypothesis import given, seed, settings
 from hypothesis import strategies as st
 
 import tracetools.plan
+import tracetools.source
 from tracetools import trace_code, tracetool, tracing
 from tracetools.events import read_events
 from tracetools.monitor import Session
@@ -186,3 +187,11 @@ def test_a_finalizer_that_closes_a_session_while_it_is_closing():
             return super().wants(code)
     with Interrupted() as session: assert session.watched
     assert not session.watched
+
+
+def test_nested_code_that_was_planned_from_an_earlier_parse():
+    outer = load('def outer():\n    def inner(): return 1\n    return inner()')['outer']
+    first = hits(tracetool(outer))
+    tracetools.plan.forget_plan(outer.__code__)
+    tracetools.source.parsed.cache_clear()
+    assert hits(tracetool(outer)) == first and first['return 1'] == 1

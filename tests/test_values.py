@@ -346,6 +346,9 @@ def test_masks_and_names_are_part_of_a_value():
     "list(map(lambda user: user['password'], users()))", "argv = ['mysql', '-h', 'db', '--password', make(), 'shop']", "pw = make()",
     "argv = [*'abcdefghijkl', '--api-key', make(), *'abcdefghijkl']", "command = f'mysql --password {make()} shop'",
     "import numpy; rows = numpy.array([('ann', make())], [('user', 'U9'), ('password', 'U20')])",
+    "text = f'[db]\\npassword = {make()}\\n'", "text = f'password: {make()}  # live'", "text = f'<password>{make()}</password>'",
+    "text = f'STRIPE_KEY={make()}'", "url = f'https://h/?token={make()}'", "token = make()", "reply = dict(token=make())", "env = dict(SMTP_PASS=make())",
+    "dbpassword = make()", "import types; secrets = types.SimpleNamespace(stripe=make())", "headers = dict(Authorization='Token ' + make())",
     "import pandas; rows = pandas.DataFrame(users())"])
 def test_other_places_that_name_a_credential(body):
     space = load(f"def make(): return '55kL7wPx18qZ'[::-1]\ndef users(): yield dict(password=make())\ndef f():\n    {body}\n    return make()")
@@ -376,7 +379,9 @@ def test_what_is_taken_from_a_secret_name(body):
 
 
 @pytest.mark.parametrize('text', ['password: too short', 'Password: required', 'cookies: 120000', 'password_length: 12chars',
-                                  'use --password to set it', ['--password', '--verbose'], ['--no-password', 'db1'], ['--password-stdin', 'db1']])
+                                  'use --password to set it', ['--password', '--verbose'], ['--no-password', 'db1'], ['--password-stdin', 'db1'],
+                                  'Basic JavaScript course', 'http://host:8080/a@b', {'authorization_status': 'APPROVED'}, {'LPAREN_TOKEN': '('},
+                                  {'token': 'identifier_of_utf8'}, {'next_token': 'Zq8vLm3Rt7Wx'}])
 def test_prose_about_credentials_is_left_alone(text): assert snapshots(text, 1)[1] == repr(text)
 
 
@@ -486,3 +491,11 @@ def test_credentials_in_every_tool(code):
     code = "def make(): return '55kL7wPx18qZ'[::-1]\n" + code
     said = [trace_code(code), trace_why(code), trace_diff(code, code + '\n1'), json.dumps(trace_execution(code)['events'])]
     assert [text for text in said if 'Pw7L' in text] == [] and '<masked>' in said[1]
+
+
+@pytest.mark.parametrize('password', ['p@ss1234', 'pa/ss1234'])
+def test_a_password_with_punctuation_in_a_url(password):
+    assert snapshots(f'postgres://ann:{password}@db/shop', 1)[1] == "'postgres://ann:<masked>@db/shop'"
+
+
+def test_a_long_integer_keeps_its_length(): assert snapshots(-10**400, 1)[1].endswith('000 (401 digits)')

@@ -193,6 +193,7 @@ class Counting(Selection):
         if not edge.rows <= track.started:  # the end of a row that has just begun must be seen
             track.started |= edge.rows
             self._dimmer.wake(track.plan)
+        track.turned(edge, frame_of(code))
         return self._attend(edge, code)
 
     def _inline_edge(self, plan: Plan, offset: int) -> Edge:

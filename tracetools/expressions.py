@@ -31,7 +31,7 @@ class Expression:
             raise ValueError(f'{role}={self.text[:200]!r} is not a Python expression: {reason}') from None
         self.names = names_in(tree)
         self.evaluated = False
-        self.last_error = ''
+        self.last_error, self.n_errors = '', 0  # the count leaves out unbound names
         self.error = ''  # the most telling error so far: any other says more than an unbound name
         self._readers: dict[Plan, Callable[[FrameType], Names]] = {}
 
@@ -45,7 +45,8 @@ class Expression:
             if self.role == 'when': value = bool(value)
         except Exception as e:
             self.last_error = type(e).__name__
-            if not self.evaluated and (not self.error or self.error.startswith('NameError')): self.error = f'{self.last_error}: {e}'
+            self.n_errors += (is_real := not isinstance(e, NameError))
+            if not self.error or (is_real and self.n_errors == 1): self.error = f'{self.last_error}: {e}'
             return ABSENT
         self.evaluated = True
         return value

@@ -57,6 +57,11 @@ def _jumps(numbers: list[float]) -> Iterator[int]:
     bar = max(4 * surprises[-5], 1e-6 * abs(usual))
     if surprises[-1] > bar: yield from (i + 1 for i, step in enumerate(steps) if abs(step - usual) > bar)
 
+def _odd_ones(groups: list[Any], most: int) -> list[int]:
+    "If there are at most `most` groups: where the first two that have hardly any members begin."
+    if len(set(groups[:3 * most])) > most or len(counts := Counter(groups)) > most: return []
+    return sorted(i for group, i in _firsts(groups).items() if counts[group] <= 1 + len(groups) // 100)[:2]
+
 def _rare(heads: list[Any]) -> list[int]:
     "The indexes of the rare values, the most telling first."
     types = set(map(type, heads))
@@ -67,10 +72,8 @@ def _rare(heads: list[Any]) -> list[int]:
     places = range(len(finite)) if None not in finite else [i for i, number in enumerate(finite) if number is not None]
     jumps = [places[i] for i in _jumps([finite[i] for i in places] if len(places) < len(finite) else finite)]
     found += [i for i in jumps if i - 1 not in jumps + found][:2]  # the way back from a rare value is no news
-    if not (types <= {int, float} and min(heads) >= 0):
-        shapes = list(map(_shape, heads))
-        counts = Counter(shapes)
-        if len(counts) <= 6: found += [i for shape, i in _firsts(shapes).items() if counts[shape] <= 1 + len(heads) // 100][:2]
+    if not (types <= {int, float} and min(heads) >= 0): found += _odd_ones(list(map(_shape, heads)), 6)
+    found += _odd_ones([shot.text if type(shot) is Shot else shot for shot in heads] if Shot in types else heads, min(len(heads) // 5, 20))
     return list(dict.fromkeys(found))[:4]
 
 # %% ../nbs/30_picks.ipynb #e48e5417

@@ -5,8 +5,8 @@
 # %% auto #0
 __all__ = ['MAX_PLANS', 'Plan', 'plan_of', 'forget_plan']
 
-# %% ../nbs/08_plan.ipynb #782c96d9
-import os, weakref
+# %% ../nbs/08_plan.ipynb #43516a93
+import ast, os, weakref
 from functools import cached_property, partial
 from itertools import chain
 from types import CodeType
@@ -14,7 +14,7 @@ from typing import Any
 
 from .checkpoints import Checkpoints
 from .flow import Flow, Op, Step, ends_iteration, path, way_in
-from .marks import END, Marks, Sheet, mark
+from .marks import END, START, Marks, Sheet, mark
 from .source import Source, source_of
 from .statements import Row, Scope, is_inline, scope_of
 
@@ -72,6 +72,12 @@ class Plan:
         return {row for way in op.before for kind, row in self.steps.get((way, op), ()) if kind == END}
 
     @cached_property
+    def clear_ifs(self) -> set[Row]:
+        "The `if` statements whose body starts on the very step on which their test ends, as nearly all do."
+        started = [(row.parent, marks) for marks in self.steps.values() for kind, row in marks if kind == START and row.parent and row.parent.first is row]
+        return {row for row, _ in started if isinstance(row.node, ast.If)} - {row for row, marks in started if (END, row) not in marks}
+
+    @cached_property
     def rows_at(self) -> dict[int, tuple[Row, bool]]:
         "For each instruction: its statement, and whether a hit of that is in progress there."
         owner = self._sheet.owner
@@ -99,7 +105,8 @@ def plan_of(code: CodeType, source: Source | None = None) -> Plan | None:
     "The plan of `code`; `None` if it has no rows of its own. Give `source` if it is known to be the right one."
     planned, plan, _ = _plans.get(key := id(code), ((), None, None))
     if plan and plan.scope.source is source: return plan
-    if (stamp := _stamp(code.co_filename)) == planned: return plan
+    # Rows are known by identity, so a plan from another parse of the same text will not do.
+    if (stamp := _stamp(code.co_filename)) == planned and not (plan and source): return plan
     plan = Plan(code, scope) if (scope := scope_of(source or source_of(code), code)) else None
     if len(_plans) >= MAX_PLANS: _plans.clear()
     _plans[key] = stamp, plan, weakref.ref(code, partial(_plans.pop, key))

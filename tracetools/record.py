@@ -24,7 +24,7 @@ from .selection import Chooser
 from .snapshots import FIRST_LOOKS, UNBOUND, Camera, Shot, Studio
 from .statements import FOR_LOOPS, Row
 from .tracks import Cursor, Edge, Track
-from .variables import Scene, call_cameras, camera_name, row_reader, scene
+from .variables import Shots, call_cameras, camera_name, row_reader, row_shots, scene
 
 # %% ../nbs/27_record.ipynb #80911c9f
 MAX_TRACES = 10          # calls with a table of their own
@@ -33,7 +33,7 @@ CHECKS_PER_ROW = 2000    # hits of one statement, in one table, at which values 
 CHECKS_PER_RUN = 25_000  # past this, a statement is read at its first few hits only; new texts count as more
 
 # Where something was raised, by the frame's id, name and offset: the number of the call, and what it held then.
-Raisings = dict[tuple[int, str, int], tuple[int, Scene | None]]
+Raisings = dict[tuple[int, str, int], tuple[int, tuple[Shots, Shots] | None]]
 
 # %% ../nbs/27_record.ipynb #ec9bfffc
 class Sample:
@@ -57,6 +57,7 @@ class Table:
         self.counts: Counter[Marks] = Counter()
         self.raised: Counter[tuple[Row, str]] = Counter()
         self.samples: dict[Row, Sample] = {}
+        self.firsts: dict[tuple[Row, str], Shots] = {}  # a row's values when it was first true, was first false, or first raised
         self.done: set[Row] = set()
 
 class Call:
@@ -118,6 +119,12 @@ class InnerTrack(Track):
         recorder.checks_left -= 1
         if sample.checked >= (CHECKS_PER_ROW if recorder.checks_left > recorder.studio.effort else FIRST_LOOKS): table.done.add(row)
 
+    def turned(self, edge: Edge, frame: FrameType) -> None:
+        if self.recorder.when or not (table := self.holder.table): return
+        for row in edge.ends:
+            if row not in self.plan.clear_ifs or (key := (row, 'true' if row.first in edge.rows else 'false')) in table.firsts: continue
+            table.firsts[key] = row_shots(frame, self.plan, row, self.recorder.studio) if row in table.samples else {}  # the first hit shows anyway
+
     def raised(self, row: Row, error: BaseException, frame: FrameType) -> None:
         if type(error) is GeneratorExit: return
         recorder, holder, key = self.recorder, self.holder, (row, class_name(type(error)))
@@ -126,6 +133,7 @@ class InnerTrack(Track):
         # This may be what ends the run, and clean-up is about to change the values. Few end it after many that did not.
         try: seen = scene(frame, (self.plan, row), recorder.studio) if n <= FIRST_LOOKS else None
         except RecursionError: seen = None
+        if seen and holder.table: holder.table.firsts.setdefault((row, f'raised {key[1]}'), seen[0])
         recorder.raisings[id(frame), self.plan.name, frame.f_lasti] = holder.number or recorder.call_number(holder), seen
 
 # %% ../nbs/27_record.ipynb #eb80b893

@@ -78,7 +78,7 @@ class Detail(NamedTuple):
     reads: bool    # show variables that a statement only reads?
 
 LEVELS = [Detail(MAX_RANK, 160, 200, 1200, 50, 30, True), Detail(CONTEXT + 1, 120, 200, 600, 30, 12, True),
-          Detail(RARE, 100, 100, 400, 20, 8, True), Detail(RARE, 80, 50, 300, 12, 6, True),
+          Detail(RARE, 100, 100, 400, 20, 8, True), Detail(RARE, 80, 50, 300, 12, 6, True), Detail(RARE, 80, 12, 300, 12, 6, True),
           Detail(RARE, 60, 12, 200, 8, 4, False), Detail(RARE, 40, 4, 100, 3, 3, False)]
 
 def _is_rare(variable: Variable) -> bool:
@@ -91,9 +91,22 @@ def _worth(line: Line) -> int:
     if line.hits is None: return 2
     if any(note.startswith('raised') for note in line.notes): return 9
     changing = [v for v in line.variables if len(v.picks) > 1]
-    if any(v.role == 'watched' or _is_rare(v) for v in changing): return 8
+    if any(v.role == 'watched' or _is_rare(v) for v in changing) or any(' with ' in note for note in line.notes): return 8
     if line.text.startswith('return'): return 6
     return 5 if any(v.role == 'written' for v in changing) else 4 if line.notes else 3 if line.variables else 1
+
+# %% ../nbs/37_report.ipynb #fa0df19d
+def _call_parts(said: str) -> tuple[str, str]:
+    "A call's arguments, and its outcome."
+    at = said.rfind(') → ') if ') → ' in said else said.rfind(') ')
+    return said[:at + 1], said[at + 2:]
+
+def _call_runs(calls: list[tuple[int, str, int]]) -> Iterator[list[tuple[int, str, int]]]:
+    for _, group in groupby(calls, lambda call: _call_parts(call[1])[1]):
+        run = list(group)
+        alone = 10 if len(run) >= 20 and len({said for _, said, _ in run}) > 10 else len(run)
+        yield from (list(equal) for _, equal in groupby(run[:alone], lambda call: call[1]))
+        if run[alone:]: yield run[alone:]
 
 # %% ../nbs/37_report.ipynb #9196e1a6
 class _Page:
@@ -177,12 +190,13 @@ class _Page:
         return [f"{v.name}: {series(v, self.detail.rank, ', ', self.detail.width)}" for v in found] + note
 
     def _calls(self, function: Function) -> Iterator[str]:
-        runs = [list(group) for _, group in groupby(function.calls, lambda call: call[1])]
+        runs = list(_call_runs(function.calls))
         chosen = sorted(sorted(runs, key=lambda run: min(rank for *_, rank in run))[:self.detail.calls])
         for run in chosen:
             numbers = f'#{run[0][0]}' + (f'-{run[-1][0]} ×{len(run)}' if len(run) > 1 else '')
-            arguments, arrow, result = run[0][1].rpartition(' → ')
-            yield f'  {numbers} {shorten(arguments, self.detail.width)}{arrow}{shorten(result, self.detail.width)}'
+            arguments = dict.fromkeys(shorten(_call_parts(said)[0], self.detail.width) for _, said, _ in (run[0], run[-1]))
+            varied = ' …' * (len(arguments) == 1 < len({said for _, said, _ in run}))
+            yield f"  {numbers} {' … '.join(arguments)}{varied} {shorten(_call_parts(run[0][1])[1], self.detail.width)}"
         if more := function.n_matched - sum(map(len, chosen)): yield f"  … {counted(more, 'more call')}; when='_call == N' shows one"
 
     def _library(self) -> Iterator[str]:

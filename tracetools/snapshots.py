@@ -9,7 +9,7 @@ __all__ = ['UNBOUND', 'UNREAD', 'Outline', 'FIRST_LOOKS', 'Shot', 'differs', 'Bu
 import math
 from typing import Any
 
-from .credentials import is_secret_name, may_name_secret
+from .credentials import is_secret_name, is_suspect_name, looks_random, may_name_secret
 from .fingerprints import pickled, size_of
 from .masking import MASK, SEARCHED, Secrets
 from .objects import SCALARS, kind_of
@@ -89,14 +89,15 @@ FIRST_LOOKS = 10
 
 class Camera:
     "Takes the snapshots of the variable `name`. For a look that it skips, it gives `stand_in`, or else its last snapshot."
-    __slots__ = ('studio', 'secret', 'patience', 'stand_in', 'looks', 'cost', 'last', 'outline', 'holds_secrets')
+    __slots__ = ('studio', 'secret', 'suspect', 'patience', 'stand_in', 'looks', 'cost', 'last', 'outline', 'holds_secrets')
     def __init__(self, studio: Studio, name: str = '', patience: float = math.inf, stand_in: Shot | None = None):
         self.studio, self.secret, self.patience, self.stand_in = studio, is_secret_name(name), patience, stand_in
-        self.looks = self.cost = 0
+        self.suspect, self.looks, self.cost = is_suspect_name(name), 0, 0
         self.last, self.outline, self.holds_secrets = UNBOUND, (0, 0), False
 
     def take(self, value: Any) -> Any:
         if self.secret and not self.studio.secrets.search(value, secret=True): return Shot(kind_of(value).name, MASK, None)
+        if self.suspect and looks_random(value): self.studio.secrets.add(value)
         cls = type(value)
         if cls is int:
             if -BIG < value < BIG: return value

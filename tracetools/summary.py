@@ -17,7 +17,7 @@ from .files import file_label, short_label
 from .marks import KEPT, START, Mark, hit
 from .masking import Secrets
 from .objects import ABSENT
-from .picks import MAX_RANK, Pick, pick, run_starts, were_compared
+from .picks import MAX_RANK, RARE, Pick, pick, run_starts, were_compared
 from .record import Call, Recorder, Sample, Table, Target
 from .running import MAX_ITEMS, Run
 from .snapshots import FIRST_LOOKS, Shot, Studio
@@ -111,14 +111,27 @@ def _variables(row: Row, tables: list[Table], hits: int, scope: Scope | None, st
         steady = bool(unsure and role != 'watched' and scope and row in scope.within and label in _steady_names(scope))
         yield _variable(studio.secrets.scrub_source(label), role, shots, shown, hits, steady, studio)
 
-# %% ../nbs/36_summary.ipynb #d7a56ab4
-def _notes(row: Row, counts: Counter[Mark], errors: dict[str, int]) -> Iterator[str]:
-    hits, raised = counts[hit(row)], sum(errors.values())
-    if isinstance(row.node, TESTS) and row.first:
-        true = counts[START, row.first]
-        yield f'true {true}, false {max(hits - true - raised, 0)}' if isinstance(row.node, ast.If | ast.While) else f'matched {true}'
-    if isinstance(row.node, COMPREHENSIONS) and row.node.generators[-1].ifs: yield f'kept {counts[KEPT, row]} of {hits}'
-    for name, n in errors.items(): yield f'raised {name}' + (f' ×{n}' if n > 1 else '')
+# %% ../nbs/36_summary.ipynb #d0be8313
+def _ways(row: Row, counts: Counter[Mark], errors: dict[str, int]) -> dict[str, int]:
+    "How often the row went each way."
+    ways = {f'raised {name}': n for name, n in errors.items()}
+    if not (isinstance(row.node, ast.If | ast.While) and row.first): return ways
+    return {'true': (true := counts[START, row.first]), 'false': max(counts[hit(row)] - true - sum(ways.values()), 0)} | ways
+
+def _notes(row: Row, counts: Counter[Mark], ways: dict[str, int]) -> Iterator[str]:
+    if 'true' in ways: yield f"true {ways['true']}, false {ways['false']}"
+    elif isinstance(row.node, TESTS) and row.first: yield f'matched {counts[START, row.first]}'
+    if isinstance(row.node, COMPREHENSIONS) and row.node.generators[-1].ifs: yield f'kept {counts[KEPT, row]} of {counts[hit(row)]}'
+    yield from (way + (f' ×{n}' if n > 1 else '') for way, n in ways.items() if way.startswith('raised'))
+
+def _rare_ways(row: Row, ways: dict[str, int], hits: int, variables: list[Variable], tables: list[Table], studio: Studio) -> Iterator[str]:
+    "The values with which the row went a way that it hardly ever goes, unless they are shown in any case."
+    for way in (way for way, n in ways.items() if n and n * 8 <= hits):
+        shots = next((table.firsts[row, way] for table in tables if (row, way) in table.firsts), {})
+        texts = {studio.secrets.scrub_source(name): studio.snapshot(shot)[1] for name, shot in shots.items()}
+        shown = {(v.name, p.value) for v in variables for p in v.picks if p.rank <= RARE}
+        if news := [f'{name}={said}' for name, said in texts.items() if (name, said) not in shown]:
+            yield f"{'first ' * (ways[way] > 1)}{way} with {shorten(', '.join(sorted(news, key=len)[:3]), 160)}"
 
 def _opens(row: Row) -> str:
     return '' if row.previous or row.is_elif else {'orelse': 'else:', 'finalbody': 'finally:'}.get(row.block, '')
@@ -149,7 +162,8 @@ def _lines(scope: Scope, tables: list[Table], one_call: bool, studio: Studio, st
             continue
         variables = list(_variables(row, tables, hits, scope if one_call else None, studio))
         checked = sum(table.samples[row].checked for table in tables if row in table.samples)
-        notes = list(_notes(row, counts, errors.get(row, {})))
+        ways = _ways(row, counts, errors.get(row, {}))
+        notes = [*_notes(row, counts, ways), *_rare_ways(row, ways, hits, variables, tables, studio)]
         lines.append(Line(key, shown, hits, variables, row.line, depth, _opens(row), notes, checked))
     return lines
 
@@ -190,8 +204,9 @@ def _run_notes(recorder: Recorder, run: Run) -> Iterator[str]:
         if expression.error and not expression.evaluated: yield f'{expression.role}={expression.text!r} never evaluated: {expression.error}'
     if recorder.when and recorder.when.evaluated:
         held = recorder.n_held or any(target.n_matched for target in recorder.records.values())
-        said = f'held after {recorder.n_held} hits; values are from those only' if held else 'was never true'
+        said = f'held at {recorder.n_held} hits; values are from those only' if held else 'was never true'
         yield f'when={recorder.when.text!r} {said}.'
+        if n := recorder.when.n_errors: yield f'It raised at {n} of its tests, which count as false; first {recorder.when.error}'
 
 def _library(recorder: Recorder) -> list[str]:
     "The functions that ran unrecorded: first those of the modules that the code called itself, the largest first."

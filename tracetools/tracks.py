@@ -64,6 +64,7 @@ class Track:
         self.entry = Edge(self, plan.flow.entry.offset)
 
     def ended(self, row: Row, frame: FrameType, edge: Edge) -> None: self.done.add(row)
+    def turned(self, edge: Edge, frame: FrameType) -> None: pass  # `edge` is taken for the first time
     def raised(self, row: Row, error: BaseException, frame: FrameType) -> None: pass
     def left(self, value: object, error: BaseException | None) -> None: pass
 

@@ -16,8 +16,8 @@ from types import FunctionType
 from typing import Any
 
 from .arrays import array_handlers
-from .credentials import is_innocent
-from .masking import MASK, Secrets, is_secret_key
+from .credentials import is_innocent, looks_random
+from .masking import MASK, Secrets, holds_secret, is_secret_key
 from .objects import WRAPPERS, Kind, class_name, fields, is_plain_key, kind_of, lookup, mro
 from .reprs import is_small_plain, own_text
 
@@ -43,7 +43,8 @@ def _string(value: Any, secrets: Secrets, width: int) -> str:
 
 def _integer(value: int, width: int) -> str:
     bits = int.bit_length(value)
-    return f'<int of {bits} bits>' if bits > 2000 else shorten(int.__repr__(value), max(width, 24))
+    if bits > 2000: return f'<int of {bits} bits>'
+    return whole if len(whole := int.__repr__(value)) <= max(width, 24) else f"{shorten(whole, max(width - 13, 12))} ({len(whole.lstrip('-'))} digits)"
 
 # %% ../nbs/15_values.ipynb #b61a0c98
 def _fill(head: Iterator[Any], tail: Iterator[Any] | None, size: int, show: Callable[[Any, int], str], width: int, share: int) -> tuple[str, bool]:
@@ -68,7 +69,7 @@ def _collection(items: Any, base: Any, brackets: str, show: Callable[[Any, int],
 
 def entry_text(name: Any, value: Any, secrets: Secrets, width: int) -> str:
     "The text of a value that is held under `name`. A secret that is too large to learn in full is not shown at all."
-    if is_secret_key(name) and not secrets.search(value, secret=True): return MASK
+    if holds_secret(name, value) and not secrets.search(value, secret=True): return MASK
     return text(value, secrets, width)
 
 def dict_items(value: Any) -> Any:
@@ -100,8 +101,9 @@ def _sequence(base: Any, brackets: str) -> Callable[[Any, Secrets, int], str]:
         return _named(value, base, body) if base in (list, tuple, set) else f'{kind_of(value).name}({body})'
     return show
 
-# %% ../nbs/15_values.ipynb #8dde9b07
-_is_innocent_word = lru_cache(4096)(is_innocent)
+# %% ../nbs/15_values.ipynb #df1ce702
+@lru_cache(4096)
+def _is_innocent_word(word: str) -> bool: return is_innocent(word) and not looks_random(word)
 
 def _is_small(todo: list[Any], room: int) -> bool:
     "Is there nothing in `todo` but such scalars, in lists, tuples and dicts, and are they likely to fit in `room`?"
