@@ -87,6 +87,72 @@ CHAINS = {
         part[0] = 99  # yes
         doubled[1] = 5  # no
         a[1]''',
+    'the call that made a closure': '''
+        def scaler(n):
+            def scale(x): return x * n
+            return scale
+        double = scaler(2)  # yes
+        triple = scaler(3)  # no
+        double(5)''',
+    'objects that get no name': '''
+        class Item:
+            def __init__(self, price):
+                self.total = price * 100  # yes
+        items = []
+        for price in (1, 2): items.append(Item(price))
+        sum(item.total for item in items)''',
+    'an alias from a call': '''
+        accounts, other = {'a': {'balance': 1}}, {'balance': 2}
+        mine = accounts.get('a')
+        mine['balance'] -= 5  # yes
+        other['balance'] = 0  # no
+        sum(v['balance'] for v in accounts.values())''',
+    'a trie': '''
+        node = root = {}
+        node = node.setdefault('a', {})  # yes
+        node['end'] = True  # yes
+        len(str(root))''',
+    'a write that failed': '''
+        port, settings = 80, {}
+        try:
+            port = settings['port']  # yes
+        except KeyError: pass
+        port''',
+    'class attributes': '''
+        class Shop:
+            rate = 2  # no
+            fee = 1  # yes
+            name = 'x'  # no
+            def cost(self, x): return x * self.rate + Shop.fee
+        Shop.rate = 5  # yes
+        Shop().cost(3)''',
+    'the choice of a function': '''
+        def up(x): return x + 1
+        def down(x): return x - 1
+        mode = 'down'  # yes
+        step = up if mode == 'up' else down  # yes
+        step(3)''',
+    'a default': '''
+        k = 4  # yes
+        def times(x, m=k): return x * m
+        times(2)''',
+    'a namesake in a library': '''
+        class Store:
+            def get(s, key, unused): return key
+        key = 2  # yes
+        options = {'x': 5}  # yes
+        Store().get(key, 0) * options.get('x')''',
+    'an item that a callee did not write': '''
+        def note(seen, x):
+            if x > 5:  # yes
+                seen['k'] = x
+        seen = {'k': 0}
+        note(seen, 1)
+        seen['k']''',
+    'a target whose index is assigned next': '''
+        xs, i = [0, 0, 0], 0
+        xs[i], i = 1, 2  # yes
+        xs[0]''',
     'mutating methods': '''
         def add(out, v):
             out.append(v)  # yes
@@ -297,11 +363,22 @@ add = account.add
 def get(x=MISSING): return int(x is MISSING)
 def is_ours(x=account): return int(x is account)
 def grow(xs=[], *, ys=[]): xs.append(1); ys.append(1); return len(xs) * len(ys)
+class User:
+    everyone, NOBODY, made = [], object(), 0
+    def __init__(self): self.boss = User.NOBODY; User.everyone.append(self)
+    def save(self): saved.append(1); User.made += 1; return len(saved) * User.made
+def calls(): calls.n += 1; return calls.n
+import functools, os
+from random import random, seed
+saved, user, calls.n = [], User(), 0
+routes, push = {'save': user.save}, functools.partial(lambda xs: xs.append(1) or len(xs), [])
 def mark(): blank.n = getattr(blank, 'n', 0) + 1; return blank.n
 """
 
 
-@pytest.mark.parametrize('code', ['get()', 'is_ours()', 'grow()', 'count()', 'add()', 'mark()', 'add() * account.total'])
+@pytest.mark.parametrize('code', ['get()', 'is_ours()', 'grow()', 'count()', 'add()', 'mark()', 'add() * account.total', 'calls()', 'push()',
+                                  'routes["save"]()', 'int(user in User.everyone and user.boss is User.NOBODY)',
+                                  'int(seed(5) or random() == __import__("random").Random(5).random())'])
 def test_no_state_goes_from_one_side_to_the_other(dialog, code):
     exec(STATE, dialog.space)
     assert dialog(trace_diff, code, code).endswith('A → 1\nB → 1') and eval(code, dialog.space) == 1
@@ -321,3 +398,21 @@ def test_where_a_run_was_cut_off_is_no_difference(dialog, timeout):
 
 def test_a_syntax_error_names_its_side(dialog):
     with pytest.raises(SyntaxError, match='code_b'): dialog(trace_diff, '1', '1 +')
+
+
+def test_a_copy_does_not_release_what_the_original_holds(dialog):
+    exec('import os\nclass Pipe:\n    def __del__(self): os.close(self.fd)\npipe = Pipe()\npipe.fd = os.dup(1)', dialog.space)
+    assert dialog(trace_diff, *['bool(os.fstat(pipe.fd))'] * 2).endswith('B → True\nShared by both runs, since they cannot be copied: each Pipe')
+
+
+def test_the_process_is_the_same_for_both_sides(python, tmp_path):
+    (tmp_path/'pkg').mkdir()
+    (tmp_path/'pkg/__init__.py').write_text('')
+    (tmp_path/'pkg/sub.py').write_text('seen = []')
+    code = 'from pkg import sub; import numpy; sub.seen.append(1); os.chdir("pkg"); os.environ["N"] += "1"; sub.seen, os.environ["N"], numpy.random.rand()'
+    out = python(script=f'import os, pkg, tracetools\nos.environ["N"] = ""\nprint(tracetools.trace_diff(*[{code!r}] * 2), hasattr(pkg, "sub"))').stdout
+    assert 'behave alike' in out and "B → ([1], '1', " in out and out.endswith('False\n')
+
+
+def test_a_statement_that_only_one_side_ran_is_named(dialog):
+    assert 'Only B ran 1 statement, first\n  B <snippet>:2: x += 1  x: 2' in dialog(trace_diff, 'x = 1', 'x = 1\nx += 1')

@@ -120,9 +120,13 @@ class Alignment:
             if len(xs) != len(ys) and not any(log.outgrown for log in self.logs):
                 n = min(len(xs), len(ys))
                 yield Difference('count', xs[n] if n < len(xs) else None, ys[n] if n < len(ys) else None, n + 1)
-        for side, paired in enumerate((self.pairs, set(self.pairs.values()))):
-            for step in (steps[0] for row, steps in self.hits[side].items() if row not in paired and not _is_final(steps[0])):
-                yield Difference('count', None if side else step, step if side else None, 1)
+        yield from (Difference('count', step, None, 1) for step in self.unpaired(0))
+        yield from (Difference('count', None, step, 1) for step in self.unpaired(1))
+
+    def unpaired(self, side: int) -> list[Step]:
+        "The first hit of each statement that has no partner."
+        paired = set(self.pairs.values() if side else self.pairs)
+        return [steps[0] for row, steps in self.hits[side].items() if row not in paired and not _is_final(steps[0])]
 
     def first(self, outcomes_differ: bool) -> Difference | None:
         "The difference to lead with."

@@ -76,8 +76,13 @@ def _caveats(runs: list[Run], logs: list[Log], shared: set[str], differ: bool) -
 _ALIKE = 'The two runs behave alike: the same branches and values at the statements that they share, and the same outcome.'
 _ELSEWHERE = 'The outcomes differ, but no followed statement does. If the cause is in a library, name it in target_func.'
 
+def _unshared(aligned: Alignment) -> Iterator[str]:
+    for side, log in enumerate(aligned.logs):
+        if steps := aligned.unpaired(side): yield f"Only {'AB'[side]} ran {counted(len(steps), 'statement')}, first\n{_line('AB'[side], steps[:1], log)}"
+
 def _report(aligned: Alignment, differ: bool, ends: list[str], notes: list[str], max_chars: int) -> str:
-    if not (difference := aligned.first(differ)): return cut('\n'.join([_ELSEWHERE if differ else _ALIKE, *ends, *notes]), max_chars)
+    if not (difference := aligned.first(differ)):
+        return cut('\n'.join([_ELSEWHERE if differ else _ALIKE, *_unshared(aligned), *ends, *notes]), max_chars)
     ranked = _causes(0, difference.a, difference.time, aligned) + _causes(1, difference.b, difference.time, aligned)
     causes = [line for _, line in sorted(ranked, key=lambda cause: cause[0])]
     head = [*_parting(difference, aligned), *(['What led there:'] if causes else [])]

@@ -19,7 +19,9 @@ class Read(NamedTuple):
     whole: bool
 
 def _reads(row: Row, node: ast.AST, whole: bool, followed: frozenset[ast.Call]) -> Iterator[Read]:
-    if node in followed: return  # its arguments matter only if the callee used them
+    if isinstance(node, ast.Call) and node in followed:  # its arguments matter only if the callee used them; who was called always does
+        yield from _reads(row, node.func.value if isinstance(node.func, ast.Attribute) else node.func, False, followed)
+        return
     if isinstance(node, ast.Name | ast.Attribute | ast.Subscript):
         known, loading = (name := label(node)) in row.variables, isinstance(node.ctx, ast.Load)
         if known and (loading or isinstance(row.node, ast.AugAssign)): yield Read(name, whole)
@@ -46,12 +48,14 @@ MUTATORS = set('''append appendleft extend extendleft insert pop popleft popitem
     setdefault subtract move_to_end difference_update intersection_update symmetric_difference_update __setitem__'''.split())
 _FRESH = (ast.List, ast.Dict, ast.Set, ast.ListComp, ast.DictComp, ast.SetComp, ast.BinOp)
 _MAKERS = {'list', 'dict', 'set', 'sorted', 'deque', 'defaultdict', 'Counter', 'bytearray', 'copy', 'deepcopy', 'split'}
+_PICKERS = {'get', 'setdefault', 'next', 'min', 'max', 'choice'}
 
 class Writes(NamedTuple):
     stored: list[str]    # names, attributes and items, as keys of `row.variables`
     mutated: list[str]   # objects changed in a way that has no plain key
     suspected: list[str]  # objects handed to a call that is made only for its effect
     fresh: bool          # is what it stores a new object?
+    picks: bool          # or an item of something that it reads?
     may_view: bool       # or, if an array, may it share the memory of another?
 
     @property
@@ -73,12 +77,16 @@ def _mutated(row: Row) -> Iterator[ast.AST]:
 
 def _handed_over(row: Row) -> list[ast.expr]:
     if not isinstance(call := getattr(row.node, 'value', None), ast.Call): return []
-    if called_name(call) in ('next', 'setattr', 'heappop'): return call.args[:1]
+    if called_name(call) in ('next', 'setattr', 'heappop', 'heapreplace', 'heappushpop'): return call.args[:1]
     return [call.func, *call.args[:1]] if isinstance(row.node, ast.Expr) and not hasattr(builtins, label(call.func)) else []
 
 def _stores_new_object(node: ast.AST) -> bool:
     if not isinstance(node, ast.Assign | ast.AnnAssign): return False
     return isinstance(node.value, _FRESH) or (isinstance(node.value, ast.Call) and called_name(node.value) in _MAKERS)
+
+def _picks(node: ast.AST) -> bool:
+    if isinstance(value := getattr(node, 'value', None), ast.Call) and not isinstance(node, ast.Expr): return called_name(value) in _PICKERS
+    return isinstance(node, FOR_LOOPS)
 
 def _may_view(node: ast.AST) -> bool:
     if isinstance(value := getattr(node, 'value', None), ast.Call): return called_name(value) in ('reshape', 'ravel', 'view', 'transpose', 'squeeze')
@@ -89,7 +97,7 @@ def writes(row: Row) -> Writes:
     owners = list(_mutated(row))
     mutated = [name for node in owners for name in _nearest_variable(row, node)]
     suspected = [] if owners else [name for node in _handed_over(row) for name in _nearest_variable(row, node)]
-    return Writes(row.stored, mutated, suspected, _stores_new_object(row.node), _may_view(row.node))
+    return Writes(row.stored, mutated, suspected, _stores_new_object(row.node), _picks(row.node), _may_view(row.node))
 
 # %% ../nbs/61_effects.ipynb #778fa536
 RESULT = '<result>'
@@ -120,6 +128,7 @@ class Control:
         # Each jump, with the loop that it leaves or restarts; `None` for the whole function.
         self.jumps = [(row, _loop_of(row) if isinstance(row.node, ast.Break | ast.Continue) else None)
                       for row in self.rows if isinstance(row.node, ast.Break | ast.Continue | ast.Return | ast.Raise)]
+        self.handlers = [row for row in self.rows if row.block == 'handlers']
         self._deciders: dict[Row, list[Row]] = {}
         self.bypasses: dict[str, dict[Row, set[bool]]] = {}
         for row in self.rows:
@@ -139,6 +148,8 @@ class Control:
     def _ways_past(self, row: Row) -> Iterable[tuple[Row, bool]]:
         "The tests, each with an outcome, that keep `row` from running."
         yield from ((test, not in_body) for test, in_body in _tests_around(row))
+        tries = [parent for parent, child in ancestors(row) if child.block in ('body', 'orelse')]
+        yield from ((handler, True) for handler in self.handlers if handler.parent in tries)
         for jump, loop in self.jumps:
             repeats = not isinstance(jump.node, ast.Continue) and (around := _loop_of(jump)) and _is_under(row, around)
             if _is_under(row, loop) and (jump.extent < row.extent or repeats): yield from list(_tests_around(jump, loop))[:1]

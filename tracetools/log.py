@@ -61,6 +61,7 @@ class Call(Activation):
         self.asking = False            # has a `for` just started, so that its first request is the same step?
         cameras = log.cameras.get(plan) or log.cameras.setdefault(plan, call_cameras(plan, log.studio))
         arguments = read_locals(frame, parameters(frame.f_code)) if is_function(frame.f_code) else {}
+        self.free = {name: id(value) for name, value in read_locals(frame, free).items()} if (free := frame.f_code.co_freevars) else {}
         self.arguments = {name: (cameras[name].take(value), id(value)) for name, value in arguments.items()}
 
     def arrived(self, marks: Marks, frame: FrameType) -> None:

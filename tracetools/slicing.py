@@ -18,24 +18,31 @@ from .history import ANY, History, end_of, latest, object_id, part_of, positions
 from .log import Call, Log, Step
 from .objects import ABSENT
 from .snapshots import Shot
-from .statements import Row, called_name
+from .statements import FUNCTIONS, Row, called_name, label
 
 # %% ../nbs/63_slicing.ipynb #6e4bfe29
 def _sites(row: Row, callee: Call) -> list[ast.Call]:
     *outer, name = callee.plan.name.split('.')
     return [call for call in calls(row) if called_name(call) == (outer[-1] if name == '__init__' and outer else name)]
 
+def _is_bound(callee: Call) -> bool:
+    "Is this a method whose first parameter comes from before the dot?"
+    static = any(label(decorator) == 'staticmethod' for decorator in getattr(callee.plan.scope.node, 'decorator_list', ()))
+    return callee.code.co_varnames[:1] == ('self',) or ('.' in callee.plan.name.rpartition('<locals>.')[2] and not static)
+
 def _argument(site: ast.Call, callee: Call, name: str) -> list[ast.AST]:
     "The expressions at `site` that the parameter `name` may come from."
     code = callee.plan.code
     names, given = list(code.co_varnames[:code.co_argcount]), list(site.args)
-    if names[:1] in (['self'], ['cls']): given.insert(0, site.func.value if isinstance(site.func, ast.Attribute) else site.func)
+    if _is_bound(callee): given.insert(0, site.func.value if isinstance(site.func, ast.Attribute) else site.func)
     spread = any(isinstance(arg, ast.Starred) for arg in given) or any(keyword.arg is None for keyword in site.keywords)
     if spread or name not in parameters(code)[:code.co_argcount + code.co_kwonlyargcount] or len(given) > len(names):
         return [*given, *(keyword.value if keyword.arg else keyword for keyword in site.keywords)]
     return [value for key, value in (*zip(names, given), *((k.arg, k.value) for k in site.keywords)) if key == name]
 
-# %% ../nbs/63_slicing.ipynb #cf74fcee
+# %% ../nbs/63_slicing.ipynb #7f9c9a93
+_DEFINITIONS = (*FUNCTIONS, ast.ClassDef, ast.Import, ast.ImportFrom)  # these explain nothing
+
 class Slice:
     "The steps that bear on a value, each with its distance from it."
     def __init__(self, log: Log):
@@ -88,35 +95,39 @@ class Slice:
                 sites = _sites(step.row, fed.call)
                 if within is None or (within.intersection(sites) if sites else not isinstance(part, ast.Name | ast.Constant)):
                     self._feed(fed, (part or getattr(step.row.node, 'value', None)) not in sites, distance)
-                followed = followed.union(sites)
+                if len(sites) <= len(step.feeds): followed = followed.union(sites)  # or else a namesake is a library's
         for name, whole in reads(step.row, part, followed): self.read(step.prior or step, name, whole, time, distance)
 
     def _feed(self, fed: Step, whole: bool, distance: int) -> None:
         "Follow what a call handed back, and the tests that kept it from handing back something else."
         if fed.result is not ABSENT or fed.error: self.add(fed, distance)
         if whole and type(fed.result) is Shot: self.contents(fed.result_id, fed.end, distance)
+        if whole and fed.call.code.co_name == '__init__' and fed.call.arguments: self.contents(next(iter(fed.call.arguments.values()))[1], fed.end, distance)
         self._bypassed(RESULT, fed.call, 0, fed.end, distance)
 
     def read(self, step: Step, name: str, whole: bool, time: int, distance: int) -> None:
         "Follow the variable `name` of `step`, as it was at `time`."
         n = positions(step.row).get(name)
-        if name.isidentifier():
-            value = step.values[n] if n is not None and step.values else None
-            if value is ABSENT or getattr(value, 'type', '') == 'function' and name not in step.call.arguments: return
-            self._variable(step.call, name, time, distance)
+        if name.isidentifier(): self._variable(step.call, name, time, distance)
         else:
             owner, key = part_of(step, name)
-            if owner: self._part(owner, key, time, distance)
+            if not (owner and self._part(owner, key, time, distance)): self._by_name(name.rpartition('.')[2], 0, time, distance)
             if owner and n is not None and step.values[n] is ABSENT and not step.feeds: self.contents(owner, time, distance)
         if whole and (identity := object_id(step, name)): self.contents(identity, time, distance)
 
     def _variable(self, call: Call, name: str, time: int, distance: int) -> None:
         owner = self.history.owner(call, name)
         writer = latest(self.history.variables.get((owner, name), []), time)
-        if writer: self.add(writer, distance)
+        if not isinstance(owner, Call): self._by_name(name, writer.end if writer else 0, time, distance)
+        if writer: self.add(None if isinstance(writer.row.node, _DEFINITIONS) else writer, distance)
         elif isinstance(owner, Call) and name in owner.arguments and (owner, name) not in self._done:
             self._ask((owner, name), self._parameter, owner, name, distance)
         self._bypassed(name, owner, writer.end if writer else 0, time, distance)
+
+    def _by_name(self, name: str, since: int, time: int, distance: int) -> None:
+        "Follow the latest write in the interval to an attribute `name` of any class or module."
+        writer = latest(self.history.by_name.get(name, []), time)
+        if writer and writer.end > since and not isinstance(writer.row.node, _DEFINITIONS): self.add(writer, distance)
 
     def _parameter(self, callee: Call, name: str, distance: int) -> None:
         if not (step := callee.site): return
@@ -124,16 +135,26 @@ class Slice:
         parts: list[Any] = [part for site in _sites(step.row, callee) for part in _argument(site, callee, name)]
         if not _sites(step.row, callee):
             for read in reads(step.row): self.read(step.prior or step, read.name, False, callee.start, distance + 1)
+        if not parts: self.add(latest(self.history.definitions.get((callee.plan.filename, callee.plan.line), []), callee.start), distance + 1)
         for part in parts: self._follow(step, part, callee.start, distance + 1)
 
-    def _part(self, owner: int, key: Any, time: int, distance: int) -> None:
-        if key is ANY: return self.contents(owner, time, distance, deep=False)
+    def _part(self, owner: int, key: Any, time: int, distance: int) -> bool:
+        "Follow one attribute or item of an object. Was it written on that very object?"
+        if key is ANY:
+            self.contents(owner, time, distance, deep=False)
+            return True
         parts, born = self.history.parts.get(owner, {}), self.history.born(owner, time)
         writer = latest(parts.get(key, []), time)
         since = max(born, writer.end if writer else 0)
         if writer and writer.end > born: self.add(writer, distance)
         self.inexact |= self._between((owner, ANY, since), parts.get(ANY, []), since, time, distance)
         if isinstance(key, str) and key.startswith('.'): self._bypassed(key, None, since, time, distance)
+        else: self._skipped_by_callees(owner, since, time, distance)
+        return since > born
+
+    def _skipped_by_callees(self, identity: int, since: int, time: int, distance: int) -> None:
+        for call, name in self.history.received.get(identity, ())[-20:]:
+            if since <= call.start <= time: self._bypassed(name, call, 0, time, distance)
 
     def contents(self, identity: int, time: int, distance: int, deep: bool = True) -> None:
         "Follow every write that still shows in the object at `time`, and in the objects that it holds."
@@ -145,8 +166,7 @@ class Slice:
             for key, writers in history.parts.get(identity, {}).items():
                 if key is ANY: self._between((identity, ANY, born), writers, born, time, distance)
                 elif (writer := latest(writers, time)) and writer.end > born: self.add(writer, distance)
-            for call, name in history.received.get(identity, ())[-20:]:
-                if born <= call.start <= time: self._bypassed(name, call, 0, time, distance)
+            self._skipped_by_callees(identity, born, time, distance)
             if deep: todo += history.holds.get(identity, ())
 
     def _between(self, key: Any, steps: list[Step], since: int, time: int, distance: int) -> bool:
