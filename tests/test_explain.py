@@ -153,6 +153,13 @@ CHAINS = {
         xs, i = [0, 0, 0], 0
         xs[i], i = 1, 2  # yes
         xs[0]''',
+    'writes to a buffer': '''
+        import io, json
+        out = io.StringIO()
+        n = out.write('a')  # yes
+        print('b', file=out)  # yes
+        json.dump([1], out)  # yes
+        out.getvalue()''',
     'mutating methods': '''
         def add(out, v):
             out.append(v)  # yes

@@ -45,7 +45,8 @@ def calls(row: Row) -> list[ast.Call]:
 
 # %% ../nbs/61_effects.ipynb #2e8d066c
 MUTATORS = set('''append appendleft extend extendleft insert pop popleft popitem remove discard clear sort reverse rotate add update
-    setdefault subtract move_to_end difference_update intersection_update symmetric_difference_update __setitem__'''.split())
+    setdefault subtract move_to_end difference_update intersection_update symmetric_difference_update __setitem__
+    write writelines'''.split())
 _FRESH = (ast.List, ast.Dict, ast.Set, ast.ListComp, ast.DictComp, ast.SetComp, ast.BinOp)
 _MAKERS = {'list', 'dict', 'set', 'sorted', 'deque', 'defaultdict', 'Counter', 'bytearray', 'copy', 'deepcopy', 'split'}
 _PICKERS = {'get', 'setdefault', 'next', 'min', 'max', 'choice'}
@@ -78,6 +79,7 @@ def _mutated(row: Row) -> Iterator[ast.AST]:
 def _handed_over(row: Row) -> list[ast.expr]:
     if not isinstance(call := getattr(row.node, 'value', None), ast.Call): return []
     if called_name(call) in ('next', 'setattr', 'heappop', 'heapreplace', 'heappushpop'): return call.args[:1]
+    if files := [keyword.value for keyword in call.keywords if keyword.arg == 'file'] + call.args[1:2] * (called_name(call) == 'dump'): return files
     return [call.func, *call.args[:1]] if isinstance(row.node, ast.Expr) and not hasattr(builtins, label(call.func)) else []
 
 def _stores_new_object(node: ast.AST) -> bool:
