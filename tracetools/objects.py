@@ -114,7 +114,10 @@ _SEQUENCE_GETTERS = frozenset(id(vars(cls)['__getitem__']) for cls in (list, tup
 _DICT_GETTER = vars(dict)['__getitem__']
 
 def is_plain_key(key: Any) -> bool:
-    return id(type(key)) in SCALARS or (type(key) is tuple and len(key) <= 20 and all(map(is_plain_key, key)))
+    if type(key) is not tuple: return id(type(key)) in SCALARS
+    for part in key[:21]:
+        if type(part) is not int and not is_plain_key(part): return False
+    return len(key) <= 20
 
 def is_unmapped(array: Any) -> bool:
     "Has the file or shared memory under an `ndarray` been closed? Reading it would then crash the interpreter."

@@ -7,7 +7,7 @@ __all__ = ['ALWAYS', 'RARE', 'CONTEXT', 'MAX_RANK', 'run_starts', 'were_compared
 
 # %% ../nbs/30_picks.ipynb #217ac827
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import compress
 from operator import is_not, ne, sub
 from typing import Any, NamedTuple
@@ -39,8 +39,6 @@ def _shape(shot: Any) -> object:
     if type(shot) is str: return shot.encode(errors='replace').translate(None, _WORDS), not shot, shot != shot.strip()
     return shot if shot is None or type(shot) is bool else shot < 0
 
-def _firsts(groups: list[object]) -> dict[object, int]: return dict(zip(reversed(groups), range(len(groups) - 1, -1, -1)))
-
 def _as_number(shot: Any) -> float | None:
     if type(shot) is Shot and shot.type.startswith(('float', 'int', 'uint')):  # numpy's
         try: shot = float(shot.text)
@@ -57,23 +55,25 @@ def _jumps(numbers: list[float]) -> Iterator[int]:
     bar = max(4 * surprises[-5], 1e-6 * abs(usual))
     if surprises[-1] > bar: yield from (i + 1 for i, step in enumerate(steps) if abs(step - usual) > bar)
 
-def _odd_ones(groups: list[Any], most: int) -> list[int]:
-    "If there are at most `most` groups: where the first two that have hardly any members begin."
-    if len(set(groups[:3 * most])) > most or len(counts := Counter(groups)) > most: return []
-    return sorted(i for group, i in _firsts(groups).items() if counts[group] <= 1 + len(groups) // 100)[:2]
+def _odd_ones(heads: list[Any], group_of: Callable[[Any], object], most: int) -> list[int]:
+    "If the values fall into at most `most` groups: where the first two that have hardly any members begin."
+    if len(set(map(group_of, heads[:3 * most]))) > most: return []  # without a look at the rest
+    if not 1 < len(counts := Counter(groups := list(map(group_of, heads)))) <= most: return []
+    return sorted(groups.index(group) for group, n in counts.items() if n <= 1 + len(groups) // 100)[:2]
 
 def _rare(heads: list[Any]) -> list[int]:
     "The indexes of the rare values, the most telling first."
     types = set(map(type, heads))
     plain = types == {int} or (types == {float} and (total := sum(heads)) - total == 0)  # finite numbers of one type
-    found = [] if plain or types == {str} else sorted(_firsts(list(map(_sort, heads))).values())[1:3]
+    sorts = [] if plain or types == {str} else list(map(_sort, heads))
+    found = [sorts.index(sort) for sort in list(dict.fromkeys(sorts))[1:3]]
     if len(heads) < 8: return found  # too few to tell what is usual
-    finite: Any = heads if plain else [] if types == {str} else list(map(_as_number, heads))
+    finite: Any = heads if plain else list(map(_as_number, heads)) if any(_as_number(heads[sorts.index(sort)]) is not None for sort in set(sorts)) else []
     places = range(len(finite)) if None not in finite else [i for i, number in enumerate(finite) if number is not None]
     jumps = [places[i] for i in _jumps([finite[i] for i in places] if len(places) < len(finite) else finite)]
     found += [i for i in jumps if i - 1 not in jumps + found][:2]  # the way back from a rare value is no news
-    if not (types <= {int, float} and min(heads) >= 0): found += _odd_ones(list(map(_shape, heads)), 6)
-    found += _odd_ones([shot.text if type(shot) is Shot else shot for shot in heads] if Shot in types else heads, min(len(heads) // 5, 20))
+    if not (types <= {int, float} and min(heads) >= 0): found += _odd_ones(heads, _shape, 6)
+    found += _odd_ones(heads, lambda shot: getattr(shot, 'text', shot), min(len(heads) // 5, 20))
     return list(dict.fromkeys(found))[:4]
 
 # %% ../nbs/30_picks.ipynb #e48e5417

@@ -127,14 +127,21 @@ class InnerTrack(Track):
 
     def raised(self, row: Row, error: BaseException, frame: FrameType) -> None:
         if type(error) is GeneratorExit: return
-        recorder, holder, key = self.recorder, self.holder, (row, class_name(type(error)))
-        if type(error) is not Stopped: holder.errors[key] = holder.errors.get(key, 0) + 1
-        n = recorder.n_raised[key] = recorder.n_raised.get(key, 0) + 1
-        # This may be what ends the run, and clean-up is about to change the values. Few end it after many that did not.
-        try: seen = scene(frame, (self.plan, row), recorder.studio) if n <= FIRST_LOOKS else None
-        except RecursionError: seen = None
-        if seen and holder.table: holder.table.firsts.setdefault((row, f'raised {key[1]}'), seen[0])
-        recorder.raisings[id(frame), self.plan.name, frame.f_lasti] = holder.number or recorder.call_number(holder), seen
+        holder, key = self.holder, (row, class_name(type(error)))
+        n = holder.errors.get(key, 0)
+        if type(error) is not Stopped: holder.errors[key] = n + 1
+        number, seen = holder.number or self.recorder.call_number(holder), self._scene(row, key[1], frame) if n < FIRST_LOOKS else None
+        self.recorder.raisings[id(frame), self.plan.name, frame.f_lasti] = number, seen
+
+    def _scene(self, row: Row, error: str, frame: FrameType) -> tuple[Shots, Shots] | None:
+        "This may be what ends the run, and clean-up is about to change the values. But few errors end it after many like them did not."
+        recorder = self.recorder
+        n = recorder.n_scenes[row, error] = recorder.n_scenes.get((row, error), 0) + 1
+        if n > FIRST_LOOKS: return None
+        try: seen = scene(frame, (self.plan, row), recorder.studio)
+        except RecursionError: return None
+        if table := self.holder.table: table.firsts.setdefault((row, f'raised {error}'), seen[0])
+        return seen
 
 # %% ../nbs/27_record.ipynb #eb80b893
 class CallTrack(InnerTrack):
@@ -210,7 +217,7 @@ class Recorder(Counting):
         self.studio, self.checks_left = Studio(), CHECKS_PER_RUN
         self.records: dict[Plan, Target] = {}
         self.raisings: Raisings = {}
-        self.n_raised: dict[tuple[Row, str], int] = {}
+        self.n_scenes: dict[tuple[Row, str], int] = {}
         self.base: FrameType | None = None  # stacks start at this frame
         self.n_held = self.clock = 0
 
