@@ -56,3 +56,15 @@ def hits(traces, call=0): return {key: n for key, (n, _) in traces[call][1].item
 
 
 def texts(traces, key, name, call=0): return [text for _, text in traces[call][1][key][1][name]]
+
+
+def touch(value, n, at=-1, change=None):
+    for i in range(n):
+        if i == at: change(value)
+        seen = value
+    return seen is value
+
+
+def snapshots(*args):
+    "What a trace says of `value` after `touch`."
+    return tracetool(touch, list(args))[0][1]['seen = value'][1]['value']

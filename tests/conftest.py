@@ -37,3 +37,13 @@ def python(tmp_path):
         return subprocess.run([sys.executable, *(args or ['main.py'])], cwd=tmp_path, capture_output=True, encoding='utf-8',
                               timeout=120, **options)
     return run
+
+
+@pytest.fixture
+def dialog():
+    "Calls a tool from a namespace of its own."
+    space = {'__dialog_name': 'test', '__name__': 'dialog'}
+    dispatch = eval('lambda tool, *args, **options: tool(*args, **options)', space)
+    def call(tool, *code, **options): return dispatch(tool, *map(textwrap.dedent, code), **options)
+    call.space = space
+    return call

@@ -156,6 +156,13 @@ def test_shell_targets_and_folders(python, tmp_path, target, program):
     assert '1 call' in out
 
 
+def test_shell_keeps_what_a_package_adds_to_the_path(python, tmp_path):
+    for name, text in {'app/__init__': 'import sys; sys.path.insert(0, "vendor")', 'app/run': 'import helper', 'vendor/helper': ''}.items():
+        (path := tmp_path/f'{name}.py').parent.mkdir(exist_ok=True)
+        path.write_text(text)
+    assert python('-m', 'tracetools', 'run', '-m', 'app.run').returncode == 0
+
+
 def test_a_failed_subtest_has_its_counts(python):
     script = 'import unittest\ndef rate(n): return n\nclass T(unittest.TestCase):\n    def test_it(self):\n        with self.subTest(): assert rate(5) == 6'
     out = python('-m', 'pytest', '--tracetools', '-p', 'no:cacheprovider', 'main.py', script=script).stdout

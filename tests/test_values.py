@@ -9,8 +9,6 @@ import enum
 import functools
 import gc
 import itertools
-import json
-import pickle
 import re
 import sqlite3
 import sys
@@ -20,22 +18,12 @@ import types
 import numpy as np
 import pandas as pd
 import pytest
-from compare import load, texts
+from compare import snapshots, texts, touch
 from hypothesis import given, seed, settings
 from hypothesis import strategies as st
 
-from tracetools import fmt_trace, trace_code, trace_diff, trace_execution, trace_why, tracetool
+from tracetools import fmt_trace, trace_why, tracetool
 from tracetools.objects import _usual_fields
-
-
-def touch(value, n, at=-1, change=None):
-    for i in range(n):
-        if i == at: change(value)
-        seen = value
-    return seen is value
-
-
-def snapshots(*args): return tracetool(touch, list(args))[0][1]['seen = value'][1]['value']
 
 
 def test_late_change_ends_the_list():
@@ -58,10 +46,6 @@ def test_no_promise_without_checking(value, n): assert isinstance(snapshots(valu
 def test_running_out_of_budget_is_not_a_change():
     found = snapshots([{'a': n / 2, 'b': 'text'} for n in range(1000)], 1500)
     assert isinstance(found, list) and len(found) == 10
-
-
-def test_labelled_credentials_in_pandas():
-    assert snapshots(pd.Series({'api_key': 'abcdef'}), 1)[1].count('<masked>') == 1
 
 
 def test_what_cannot_change_is_a_promise_at_any_length():
@@ -206,80 +190,6 @@ def test_a_list_that_holds_itself():
     assert snapshots(looped, 1)[1].startswith('[1, [1, ')
 
 
-SECRET = 'tr0ub4dor&3-horse'
-
-
-class Client:
-    def __init__(self, key): self.api_key = key
-    def __repr__(self): return f'<Client {self.api_key}>'
-
-
-def login(user, given):
-    early = [given]
-    password = given
-    url = 'x' * 40 + password + 'y' * 200
-    headers, client = {'Authorization': f'Bearer {password}'}, Client(password)
-    for _, value in headers.items(): print(value.encode())
-    token = 'NUMBER'
-    raise ValueError(f'{user} failed with {password}', early, url, client, token)
-
-
-def test_credentials_stay_out_of_every_form(capsys):
-    given = SECRET  # noqa: F841
-    traces = tracetool(login, ['ann', SECRET], watch='given * 2')
-    traces.exc = None  # the real exception is the program's own
-    forms = [str(traces), fmt_trace(traces), json.dumps(traces), str(pickle.dumps(traces)), trace_code('login("ann", given)'),
-             trace_why('login("ann", given)'), trace_diff('login("ann", given)', 'login("bob", given)'),
-             str(tracetool(login, ['ann', SECRET], when='"url" in dir() or url'))]
-    assert [form for form in forms if 'tr0ub' in form or 'horse' in form] == []
-    assert 'NUMBER' in forms[0] and SECRET in capsys.readouterr().out
-
-
-def test_credential_in_the_cut_part_of_a_later_value():
-    def records():
-        for n in range(6): yield {f'field{i}': n for i in range(15)} | ({'password': SECRET[::-1]} if n == 5 else {}) | dict.fromkeys('uvwxyz', 0)
-    def f():
-        for record in records():
-            for value in record.values(): print(end='', flush=bool(value))
-    assert SECRET[::-1] not in str(tracetool(f))
-
-
-@pytest.mark.parametrize('kind', [list, tuple, collections.deque, lambda secrets: dict(enumerate(secrets))])
-def test_both_ends_of_a_long_secret_container(kind):
-    def f():
-        passwords = kind([f'hidden-{n}-x' for n in range(5000)])
-        alias = passwords
-        return len(alias)
-    assert not re.search(r'hidden-\d', json.dumps(tracetool(f)))
-
-
-@pytest.mark.parametrize('size, place', [(900, 450), (900, 800), (5000, 20)])
-@pytest.mark.parametrize('kind', [list, collections.deque])
-def test_credential_in_the_middle_of_many_records(kind, size, place):
-    def f(users):
-        found = [*users[place + 0 * size].values()][1]
-        return len(found)
-    users = kind({'name': 'ann', 'password': f'hidden-{n}-x'} for n in range(size))
-    assert not re.search(r'hidden-\d', json.dumps(tracetool(f, [users])))
-
-
-def test_credentials_in_source_environment_and_shapes(monkeypatch):
-    monkeypatch.setenv('SERVICE_TOKEN', 'from-the-environment')
-    code = (f'import os\ndef connect(**options): return options\nfound = os.environ.get("SERVICE_TOKEN", "")\nkey = "ghp_{"a1" * 18}"\n'
-            'if not key: passwd = "never-assigned"\ndsn = "mysql://root:in-a-url@db"\nconnect(password="in-a-call")')
-    events = json.dumps(trace_execution(code)['events'])
-    for form in (trace_code(code), trace_why(code, name='found'), events):
-        assert not re.search('from-the-env|a1a1|never-assigned|in-a-url|in-a-call', form)
-    assert '<masked>' in events
-
-
-def test_thousands_of_credentials_in_a_child_process():
-    code = ('def main():\n users = [{"password": f"{n}-hidden-{n}"} for n in range(900)] + [{"api_key": f"{n}-key-{n}"} for n in range(99)]\n'
-            ' more = {f"password{n}": f"{n}-more-{n}" for n in range(900)}\n'
-            ' for n in range(0, 900, 7): found = [*more.values()][n]\ndef get_password(): return "returned" + "-to-nobody"\nmain(); get_password()')
-    assert not re.search(r'\d-(hidden|more)|returned-to', json.dumps(trace_execution(code)['events']))
-
-
 @pytest.mark.parametrize('n', [3, 30_000])
 def test_an_outer_call_is_read_to_its_end_after_many_inner_ones(n):
     def size(tree):
@@ -290,11 +200,6 @@ def test_an_outer_call_is_read_to_its_end_after_many_inner_ones(n):
         return doubled // 2
     trace = tracetool(size, [[[1, [2]]] * n])[0][1]
     assert trace['doubled = total * 2'][1]['doubled'] == trace['return doubled // 2'][1]['doubled'] == ('int', str(4 * n))
-
-
-@pytest.mark.parametrize('kind, masked', [(tuple, True), (list, False), (collections.deque, False)])
-def test_two_names_are_not_taken_for_a_header_and_its_value(kind, masked):
-    assert ('email' not in snapshots(kind(['password', 'email']), 1)[1]) == masked
 
 
 @pytest.mark.parametrize('make', [lambda name: getattr('', name), types.ModuleType, lambda name: type(name, (), {}),
@@ -340,61 +245,6 @@ def test_masks_and_names_are_part_of_a_value():
     assert isinstance(snapshots(pd.MultiIndex.from_tuples([(1, 2)]), 3), tuple)
 
 
-@pytest.mark.parametrize('body', [
-    "headers = {b'authorization': make().encode()}", "headers = [(b'cookie', make().encode())]", "headers = [['X-Api-Key', make()]]",
-    "password = bytearray(make().encode())", "sorted([make()], key=lambda password: 0)", "any(secret < '' for secret in [make()])",
-    "list(map(lambda user: user['password'], users()))", "argv = ['mysql', '-h', 'db', '--password', make(), 'shop']", "pw = make()",
-    "argv = [*'abcdefghijkl', '--api-key', make(), *'abcdefghijkl']", "command = f'mysql --password {make()} shop'",
-    "import numpy; rows = numpy.array([('ann', make())], [('user', 'U9'), ('password', 'U20')])",
-    "text = f'[db]\\npassword = {make()}\\n'", "text = f'password: {make()}  # live'", "text = f'<password>{make()}</password>'",
-    "text = f'STRIPE_KEY={make()}'", "url = f'https://h/?token={make()}'", "token = make()", "reply = dict(token=make())", "env = dict(SMTP_PASS=make())",
-    "dbpassword = make()", "import types; secrets = types.SimpleNamespace(stripe=make())", "headers = dict(Authorization='Token ' + make())",
-    "import pandas; rows = pandas.DataFrame(users())"])
-def test_other_places_that_name_a_credential(body):
-    space = load(f"def make(): return '55kL7wPx18qZ'[::-1]\ndef users(): yield dict(password=make())\ndef f():\n    {body}\n    return make()")
-    traces = tracetool(space['f'])
-    assert '<masked>' in str(traces) and 'Pw7L' not in str(traces) + json.dumps(traces)
-
-
-TAKEN = '''def make(): return '55kL7wPx18qZ'[::-1]
-def reply(): return dict(access_token=make())
-class Client:
-    def __getattr__(self, name): return make()
-    def get(self, *_): return make()
-    getpass = get
-def f():
-    {}
-    return found
-'''
-
-
-@pytest.mark.parametrize('body', ["found = reply()['access_token']", "found = reply().get('access_token')", 'found = Client().api_key',
-                                  'return Client().password', "found = getattr(Client(), 'password')", 'found = Client().password.strip()',
-                                  "found = None or Client().password", "found = Client().get('db', 'password')", 'found = Client().getpass()',
-                                  r"found = f'Host: a\r\nAuthorization: Token {make()}\r\n'"])
-def test_what_is_taken_from_a_secret_name(body):
-    source = TAKEN.format(body)
-    said = [str(tracetool(load(source)['f'])), trace_why(source + 'f()'), json.dumps(trace_execution(source + 'f()'))]
-    assert [('<masked>' in text, 'Pw7L' in text) for text in said] == [(True, False)] * 3
-
-
-@pytest.mark.parametrize('text', ['password: too short', 'Password: required', 'cookies: 120000', 'password_length: 12chars',
-                                  'use --password to set it', ['--password', '--verbose'], ['--no-password', 'db1'], ['--password-stdin', 'db1'],
-                                  'Basic JavaScript course', 'http://host:8080/a@b', {'authorization_status': 'APPROVED'}, {'LPAREN_TOKEN': '('},
-                                  {'token': 'identifier_of_utf8'}, {'next_token': 'Zq8vLm3Rt7Wx'}])
-def test_prose_about_credentials_is_left_alone(text): assert snapshots(text, 1)[1] == repr(text)
-
-
-def test_a_series_named_as_a_credential():
-    assert 'hunter2' not in snapshots(pd.DataFrame({'password': ['hunter2'] * 9})['password'], 1)[1]
-
-
-def test_a_verdict_on_a_credential_is_shown():
-    def check_password(password): return 'too short'
-    def f(): verdict = check_password('abc'); return verdict
-    assert "verdict: 'too short'" in str(tracetool(f))
-
-
 @pytest.mark.parametrize('base', [object, list])
 def test_a_class_attribute_that_the_text_shows(base):
     class Gauge(base):
@@ -438,10 +288,10 @@ class Refused(Exception):
         self.reason, self.code = reason, code
 
 
-def database_row():
+def database_row(query="select 'ann' as user, 'hunter2' as password"):
     with contextlib.closing(sqlite3.connect(':memory:')) as db:
         db.row_factory = sqlite3.Row
-        return db.execute("select 'ann' as user, 'hunter2' as password").fetchone()
+        return db.execute(query).fetchone()
 
 
 @pytest.mark.parametrize('value, text', [
@@ -449,7 +299,8 @@ def database_row():
     (type('Money', (decimal.Decimal,), {})('1.10'), "Money('1.10')"), (type('Day', (datetime.date,), {})(2027, 1, 2), 'Day(2027, 1, 2)'),
     (enum.Flag('Mode', 'R W')(0), '<Mode: 0>'), (types.MappingProxyType({'a': 1}), "mappingproxy({'a': 1})"), (slice(1, 2), 'slice(1, 2, None)'),
     (database_row(), "Row({'user': 'ann', 'password': '<masked>'})"), (np.array([1.5, 1.0000001]), 'array((2,) float64) [1.5, 1.00000]'),
-    (np.array(['2020-01-01'], 'M8[D]'), "array((1,) datetime64[D]) ['2020-01-01']"), (pd.array([1, None]), 'array((2,) Int64) [1, <NA>]'),
+    (database_row('select 1 as id, 9 as id'), "Row([('id', 1), ('id', 9)])"),
+    (np.array(['2020-01-01'], 'M8[D]'), "array((1,) datetime64[D]) [2020-01-01]"), (pd.array([1, None]), 'array((2,) Int64) [1, <NA>]'),
     (type('Sales', (pd.DataFrame,), {})({'n': [1]}), "DataFrame((1, 1)) columns ['n' int64] index [0]")], ids=itertools.count())
 def test_library_values_show_what_they_hold(value, text): assert snapshots(value, 1)[1] == text
 
@@ -481,21 +332,6 @@ def test_no_user_code_runs_by_way_of_a_field_or_a_key():
     image, frame = Image(), pd.DataFrame({'a': [1.]})
     image.format = frame.attrs['note'] = Spy()
     assert 'DataFrame((1, 1))' in str(tracetool(f, [image, {Spy('host'): 1}, frame])) and ran == ['eq']
-
-
-@pytest.mark.parametrize('code', ["users = [('ann', make())]\n[len(password) for _, password in users]",
-                                  "users = [('ann', make())]\nsum(len(password) for _, password in users)",
-                                  "import os\nkey = os.getenv('MY_API_KEY', 'Zq81xPw7Lk55')\nkey", "key = {}.get('api_key', 'Zq81xPw7Lk55')\nkey",
-                                  "password = make()\nassert not password, password[:9] + '...' + password[-2:]"])
-def test_credentials_in_every_tool(code):
-    code = "def make(): return '55kL7wPx18qZ'[::-1]\n" + code
-    said = [trace_code(code), trace_why(code), trace_diff(code, code + '\n1'), json.dumps(trace_execution(code)['events'])]
-    assert [text for text in said if 'Pw7L' in text] == [] and '<masked>' in said[1]
-
-
-@pytest.mark.parametrize('password', ['p@ss1234', 'pa/ss1234'])
-def test_a_password_with_punctuation_in_a_url(password):
-    assert snapshots(f'postgres://ann:{password}@db/shop', 1)[1] == "'postgres://ann:<masked>@db/shop'"
 
 
 def test_a_long_integer_keeps_its_length(): assert snapshots(-10**400, 1)[1].endswith('000 (401 digits)')

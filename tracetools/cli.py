@@ -12,7 +12,7 @@ from types import ModuleType
 from typing import Any, TextIO
 
 from .arguments import check_budget
-from .core import explain_absence, new_recorder
+from .core import new_recorder, record_snippet
 from .failure import program_traceback
 from .inputs import as_identifier, check_number
 from .options import add_options
@@ -20,8 +20,7 @@ from .program import Program
 from .running import Run
 from .selection import Chooser, users_own
 from .snippets import as_list, by_name, run_live, snippet
-from .summary import summarize
-from .traces import Traces, fmt_trace
+from .traces import fmt_trace
 
 # %% ../nbs/78_cli.ipynb #dda2efbb
 def _parser() -> ArgumentParser:
@@ -48,33 +47,32 @@ def _options(argv: list[str]) -> Namespace:
     if 'arguments' in options and argv[-len(options.arguments) - 1] == '--': options.arguments.insert(0, '--')  # which argparse drops
     return options
 
-# %% ../nbs/78_cli.ipynb #9ab5b47d
-def _chooser(targets: list[str], programs: list[Program], also_own: bool) -> Chooser:
-    "The user's functions include the program's, also if it is an installed module. A target may call the program by its module's name."
-    aliases = ['__main__' + name.removeprefix(p.module) for p in programs for name in targets if f'{name}.'.startswith(f'{p.module}.')]
-    named = by_name(targets + aliases, [])
-    return (lambda code, module: module == '__main__' or users_own(code, module) or named(code, module)) if also_own else named
+# %% ../nbs/78_cli.ipynb #f81eb179
+def _own_and(targets: list[str]) -> Chooser:
+    "The user's functions and `targets`; and the program's, also if it is an installed module."
+    named = by_name(targets, [])
+    return lambda code, module: module == '__main__' or users_own(code, module) or named(code, module)
 
-def _run(options: Namespace, program: Program) -> tuple[str, Run]:
-    targets = options.target
-    recorder = new_recorder(options.when, options.watch, _chooser(targets, [program], also_own=not targets))
-    if not targets: recorder.add_target(program.code, program.source)
-    run = run_live(program, recorder, options.timeout)
-    summary = explain_absence(summarize(recorder, run, program.label, has_value=False, stacks=bool(targets)), targets)
-    traces = Traces().fill(summary, run, options.max_chars)
-    return {'text': str, 'markdown': fmt_trace, 'json': json.dumps}[options.format](traces), run  # type: ignore[operator]
+def _only(targets: list[str], program: Program) -> Chooser:
+    "A target may call the program by its module's name, though it runs as `__main__`."
+    return by_name(targets + ['__main__' + name.removeprefix(program.module) for name in targets if f'{name}.'.startswith(f'{program.module}.')], [])
 
-def _why(options: Namespace, program: Program) -> tuple[str, Run]:
+def _run(options: Namespace, program: Program) -> str:
+    recorder = new_recorder(options.when, options.watch, _only(options.target, program) if options.target else _own_and([]))
+    traces = record_snippet(program, options.target, recorder, options.timeout, options.max_chars)
+    return json.dumps(traces) if options.format == 'json' else fmt_trace(traces) if options.format == 'markdown' else str(traces)
+
+def _why(options: Namespace, program: Program) -> str:
     from tracetools.why import explain, logged
-    run = run_live(program, log := logged(program, _chooser(options.target, [], also_own=True)), options.timeout)
-    return explain(log, run, program.label, False, options.name, options.line, options.max_chars), run
+    log = logged(program, _own_and(options.target))
+    return explain(log, run_live(program, log, options.timeout), program, options.name, options.line, options.max_chars)
 
 def _diff(options: Namespace) -> str:
     from tracetools.diff import compare
     def is_file(side: str) -> bool: return os.path.isfile(side) or (side.endswith('.py') and '\n' not in side)
     sides = [Program('', side, [], is_last=False) if is_file(side) else snippet(side, name) for name, side in zip('AB', options.sides)]
     sys.path[0], sys.argv = '', ['-c']
-    return compare(sides, _chooser(options.target, [], also_own=True), options.timeout, options.max_chars)
+    return compare(sides, _own_and(options.target), options.timeout, options.max_chars)
 
 def _destination(path: str | None, inputs: list[str]) -> TextIO:
     "Opened before the run, which may close its standard output or change folder; emptied only once there is a report."
@@ -91,7 +89,7 @@ def _work(options: Namespace) -> tuple[TextIO, str, Run | None]:
     program = None if options.command == 'diff' else Program(options.kind, options.program, options.arguments)
     out = _destination(options.output, [program.code.co_filename] if program else options.sides)
     if not program: return out, _diff(options), None
-    return out, *(_run if options.command == 'run' else _why)(options, program)
+    return out, (_run if options.command == 'run' else _why)(options, program), program.last_run
 
 # %% ../nbs/78_cli.ipynb #82588178
 def _exit_status(run: Run) -> Any:

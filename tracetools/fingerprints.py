@@ -16,7 +16,8 @@ from .arrays import COMPARED, array_handlers
 from .masking import Secrets
 from .objects import WRAPPERS, Kind, attribute, fields, kind_of
 from .reprs import shared_fields
-from .values import dict_items, exception_args, exception_fields, field_names, reads_as_usual, text, usual_text
+from .usual import reads_as_usual, usual_text
+from .values import dict_items, exception_args, exception_fields, field_names, text
 
 # %% ../nbs/16_fingerprints.ipynb #7ffd3a67
 _MAX_BYTES = 250_000

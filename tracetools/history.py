@@ -93,7 +93,8 @@ class History:
         self.parts: dict[int, dict[Any, list[Step]]] = defaultdict(dict)
         self.births: dict[int, list[Step]] = defaultdict(list)  # an id is reused, so writes from before these are another object's
         self.holds: dict[int, set[int]] = defaultdict(set)      # the objects seen inside each object
-        self.by_name: dict[str, list[Step]] = defaultdict(list)  # attributes of classes and modules, whose identities are not logged
+        # The identities of classes and modules are not logged, so their attributes go by name and value; `None` is any value.
+        self.by_name: dict[tuple[str, int | None], list[Step]] = defaultdict(list)
         self.definitions: dict[tuple[str, int], list[Step]] = defaultdict(list)  # those whose defaults may come from variables
         self.hits = log.hits
         self.tests: dict[tuple[Call, Row], list[Step]] = defaultdict(list)
@@ -138,13 +139,16 @@ class History:
             elif (part := part_of(before, name))[0]: self._write(*part, step)
             else:
                 self._write(_nearest_object(before, name), ANY, step)
-                self.by_name[name.rpartition('.')[2]].append(step)
+                self._add_by_name(step, name)
             if found.fresh and not step.feeds and (born := object_id(step, name)): self.births[born].append(step)
         if Shot in map(type, step.values): self._add_objects(step)
 
     def _assign(self, step: Step, name: str) -> None:
         self.variables[self.owner(step.call, name), name].append(step)
-        if isinstance(step.call.plan.scope.node, ast.ClassDef): self.by_name[name].append(step)
+        if isinstance(step.call.plan.scope.node, ast.ClassDef): self._add_by_name(step, name)
+
+    def _add_by_name(self, step: Step, name: str) -> None:
+        for value in {value_id(step, name), None}: self.by_name[name.rpartition('.')[2], value].append(step)
 
     def _add_call(self, step: Step) -> None:
         self.calls[call := step.call] = None

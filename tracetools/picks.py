@@ -68,7 +68,7 @@ def _rare(heads: list[Any]) -> list[int]:
     sorts = [] if plain or types == {str} else list(map(_sort, heads))
     found = [sorts.index(sort) for sort in list(dict.fromkeys(sorts))[1:3]]
     if len(heads) < 8: return found  # too few to tell what is usual
-    finite: Any = heads if plain else list(map(_as_number, heads)) if any(_as_number(heads[sorts.index(sort)]) is not None for sort in set(sorts)) else []
+    finite: Any = heads if plain else list(map(_as_number, heads)) if sorts else []
     places = range(len(finite)) if None not in finite else [i for i, number in enumerate(finite) if number is not None]
     jumps = [places[i] for i in _jumps([finite[i] for i in places] if len(places) < len(finite) else finite)]
     found += [i for i in jumps if i - 1 not in jumps + found][:2]  # the way back from a rare value is no news

@@ -10,6 +10,7 @@ import builtins, os, runpy, sys, threading, tokenize
 from typing import Any
 
 from .inputs import check_text, clean_source
+from .masking import Secrets
 from .running import Run
 from .selection import Selection
 from .snippets import Snippet
@@ -25,7 +26,7 @@ class Program(Snippet):
         if kind == '-m':
             sys.path[0], sys.argv = os.getcwd(), ['-m', *arguments]
             _, spec, self.code = runpy._get_module_details(what)  # type: ignore[attr-defined]
-            self.module, self.folder, self.argv, text = spec.name, os.getcwd(), [spec.origin, *arguments], spec.loader.get_source(spec.name) or ''
+            self.module, self.folder, self.argv, text = spec.name, sys.path[0], [spec.origin, *arguments], spec.loader.get_source(spec.name) or ''
             self.attributes = {'__spec__': spec, '__loader__': spec.loader, '__package__': spec.parent, '__file__': spec.origin}
         elif kind == '-c':
             self.module, self.folder, self.argv, self.attributes, text = '__main__', '', ['-c', *arguments], {}, clean_source(what)
@@ -38,6 +39,8 @@ class Program(Snippet):
             self.code, self.attributes = compile(text, path, 'exec', dont_inherit=True), {'__file__': path, '__cached__': None}
         self.source = parsed(text)
 
+    def title(self, secrets: Secrets) -> str: return self.label
+
     def run(self, session: Selection, timeout: float, namespace: dict[str, Any], finish: bool = True) -> Run:
         "If nothing runs after it, also wait for its threads as the interpreter would."
         sys.path[0], sys.argv = self.folder, self.argv
@@ -45,4 +48,5 @@ class Program(Snippet):
         def work() -> None:
             exec(self.code, namespace)
             if self.is_last: threading._shutdown()  # type: ignore[attr-defined]
-        return Run(session, timeout)(work, finish=False)
+        self.last_run = Run(session, timeout)
+        return self.last_run(work, finish=False)

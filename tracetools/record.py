@@ -246,7 +246,7 @@ class Recorder(Counting):
         return track, running is not None and running is cursor.edge.track
 
     def _far_holder(self, plan: Plan, target: Target) -> CallTrack:
-        "A closure may run as a task, in another thread or after its call. That call is known if there is just one that it can be."
+        "A closure may run as a task, in another thread or after its call. It is taken to be of the only call, or the only unfinished one."
         if target.n_calls == 1: return target.tracks[0]
         if len(unfinished := list(target.unfinished)) == 1 and not target.later: return unfinished[0]
         target.strays[plan] = None

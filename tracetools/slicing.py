@@ -14,7 +14,7 @@ from typing import Any
 
 from .effects import RESULT, calls, control_of, reads
 from .frames import parameters
-from .history import ANY, History, end_of, latest, object_id, part_of, positions
+from .history import ANY, History, end_of, latest, object_id, part_of, positions, value_id
 from .log import Call, Log, Step
 from .objects import ABSENT
 from .snapshots import Shot
@@ -34,7 +34,7 @@ def _argument(site: ast.Call, callee: Call, name: str) -> list[ast.AST]:
     "The expressions at `site` that the parameter `name` may come from."
     code = callee.plan.code
     names, given = list(code.co_varnames[:code.co_argcount]), list(site.args)
-    if _is_bound(callee): given.insert(0, site.func.value if isinstance(site.func, ast.Attribute) else site.func)
+    if _is_bound(callee) and (len(given) < len(names) or parameters(code)[len(names):]): given.insert(0, site.func.value if isinstance(site.func, ast.Attribute) else site.func)
     spread = any(isinstance(arg, ast.Starred) for arg in given) or any(keyword.arg is None for keyword in site.keywords)
     if spread or name not in parameters(code)[:code.co_argcount + code.co_kwonlyargcount] or len(given) > len(names):
         return [*given, *(keyword.value if keyword.arg else keyword for keyword in site.keywords)]
@@ -102,31 +102,33 @@ class Slice:
         "Follow what a call handed back, and the tests that kept it from handing back something else."
         if fed.result is not ABSENT or fed.error: self.add(fed, distance)
         if whole and type(fed.result) is Shot: self.contents(fed.result_id, fed.end, distance)
-        if whole and fed.call.code.co_name == '__init__' and fed.call.arguments: self.contents(next(iter(fed.call.arguments.values()))[1], fed.end, distance)
+        if whole and fed.call.code.co_name == '__init__':  # what it hands back is its first argument
+            for _, identity in list(fed.call.arguments.values())[:1]: self.contents(identity, fed.end, distance)
         self._bypassed(RESULT, fed.call, 0, fed.end, distance)
 
     def read(self, step: Step, name: str, whole: bool, time: int, distance: int) -> None:
         "Follow the variable `name` of `step`, as it was at `time`."
         n = positions(step.row).get(name)
-        if name.isidentifier(): self._variable(step.call, name, time, distance)
+        if name.isidentifier(): self._variable(step, name, time, distance)
         else:
             owner, key = part_of(step, name)
-            if not (owner and self._part(owner, key, time, distance)): self._by_name(name.rpartition('.')[2], 0, time, distance)
+            if not (owner and self._part(owner, key, time, distance)): self._by_name(step, name, 0, time, distance)
             if owner and n is not None and step.values[n] is ABSENT and not step.feeds: self.contents(owner, time, distance)
         if whole and (identity := object_id(step, name)): self.contents(identity, time, distance)
 
-    def _variable(self, call: Call, name: str, time: int, distance: int) -> None:
-        owner = self.history.owner(call, name)
+    def _variable(self, step: Step, name: str, time: int, distance: int) -> None:
+        owner = self.history.owner(step.call, name)
         writer = latest(self.history.variables.get((owner, name), []), time)
-        if not isinstance(owner, Call): self._by_name(name, writer.end if writer else 0, time, distance)
+        if not isinstance(owner, Call): self._by_name(step, name, writer.end if writer else 0, time, distance)
         if writer: self.add(None if isinstance(writer.row.node, _DEFINITIONS) else writer, distance)
         elif isinstance(owner, Call) and name in owner.arguments and (owner, name) not in self._done:
             self._ask((owner, name), self._parameter, owner, name, distance)
         self._bypassed(name, owner, writer.end if writer else 0, time, distance)
 
-    def _by_name(self, name: str, since: int, time: int, distance: int) -> None:
-        "Follow the latest write in the interval to an attribute `name` of any class or module."
-        writer = latest(self.history.by_name.get(name, []), time)
+    def _by_name(self, step: Step, name: str, since: int, time: int, distance: int) -> None:
+        "Follow the latest write in the interval that gave an attribute of a class or a module this name and value."
+        key = name.rpartition('.')[2], None if isinstance(step.row.node, ast.AugAssign) and name in step.row.stored else value_id(step, name)
+        writer = latest(self.history.by_name.get(key, []), time)
         if writer and writer.end > since and not isinstance(writer.row.node, _DEFINITIONS): self.add(writer, distance)
 
     def _parameter(self, callee: Call, name: str, distance: int) -> None:

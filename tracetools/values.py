@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['WIDTH', 'BIG', 'shorten', 'entry_text', 'dict_items', 'field_names', 'exception_args', 'exception_fields', 'message',
-           'reads_as_usual', 'usual_text', 'register_formatter', 'formatter_for', 'text']
+           'register_formatter', 'formatter_for', 'text']
 
 # %% ../nbs/15_values.ipynb #3a55bc55
 import sys
@@ -20,6 +20,7 @@ from .credentials import is_innocent, looks_random
 from .masking import MASK, Secrets, holds_secret, is_secret_key
 from .objects import WRAPPERS, Kind, class_name, fields, is_plain_key, kind_of, lookup, mro
 from .reprs import is_small_plain, own_text
+from .usual import SUBCLASSED, reads_as_usual, subclass_text, usual_text
 
 # %% ../nbs/15_values.ipynb #54b1a25e
 WIDTH = 80
@@ -194,31 +195,7 @@ def _enum(value: Any, secrets: Secrets, width: int) -> str:
     found = fields(value)
     return f"<{'.'.join(filter(None, [kind_of(value).name, found.get('_name_')]))}: {text(found.get('_value_'), secrets, width // 2)}>"
 
-# %% ../nbs/15_values.ipynb #052085c6
-_USUAL_MODULES = ('datetime.', 'decimal.', 'fractions.', 'pathlib.', 'uuid.', 'ipaddress.', 'zoneinfo.')
-_USUAL = ('builtins.complex', 'builtins.range', 'builtins.ellipsis', 'builtins.NotImplementedType', 're.Pattern', 're.Match')
-_PANDAS_SCALARS = ('Timestamp', 'Timedelta', 'NaTType', 'NAType', 'Period', 'Interval')
-
-def reads_as_usual(kind: Kind) -> bool:
-    "Is this an immutable library class with a `repr` that can be trusted?"
-    name = kind.lineage[0]
-    if name.startswith('numpy.'): return ('numpy.generic' in kind.lineage or 'numpy.dtype' in kind.lineage) and kind.name != 'void'
-    return name in _USUAL or name.startswith(_USUAL_MODULES) or (name.startswith('pandas.') and kind.name in _PANDAS_SCALARS)
-
-def usual_text(value: Any) -> str:
-    kind = kind_of(value)
-    zone = value.tzinfo if 'datetime.datetime' in kind.lineage or 'datetime.time' in kind.lineage else None
-    if zone is not None and not reads_as_usual(kind_of(zone)): return f'{value.replace(tzinfo=None)!r} in <{kind_of(zone).name}>'
-    return str(value) if 'numpy.number' in kind.lineage or 'numpy.bool' in kind.lineage else repr(value)
-
-def _as_base(value: Any, secrets: Secrets, width: int) -> str:
-    "A subclass of a date or a decimal, with the arguments that its base would show."
-    module, name = kind_of(value).native.split('.')
-    base = getattr(sys.modules[module], name)
-    zone = base.tzinfo.__get__(value) if name in ('datetime', 'time') else None
-    arguments = base.__repr__(value).partition('(')[2] if zone is None or reads_as_usual(kind_of(zone)) else '…)'
-    return f'{kind_of(value).name}({shorten(arguments, max(width, 60))}'
-
+# %% ../nbs/15_values.ipynb #9e0c9cb5
 def _wrapper(value: Any, secrets: Secrets, width: int) -> str:
     kind = kind_of(value)
     held = text(WRAPPERS[kind.lineage[0]](value), secrets, width - 4) if width >= 10 else '…'
@@ -239,7 +216,7 @@ _TEXTS: dict[str, Callable[[Any, Secrets, int], str]] = {
     'builtins.frozenset': _sequence(frozenset, '{}'), 'collections.deque': _sequence(deque, '[]'), 'array.array': _array_module,
     'builtins.BaseException': _exception,
     'functools.partial': _partial,
-    **dict.fromkeys(('decimal.Decimal', 'datetime.date', 'datetime.time', 'datetime.timedelta'), _as_base),
+    **dict.fromkeys(SUBCLASSED, lambda value, _, width: shorten(subclass_text(value), max(width, 60))),
     'builtins.type': lambda value, *_: f'<class {class_name(value)}>',
     'builtins.module': lambda value, *_: f"<module {fields(value).get('__name__')}>",
     'builtins.method': lambda value, secrets, _: text(value.__func__, secrets).replace('<function', '<method'),

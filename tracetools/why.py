@@ -63,8 +63,8 @@ def _ask_outcome(log: Log, found: Slice, run: Run) -> None:
     results = [object_id(last, name) for name in writes(last.row).stored] + [id(run.result)] * (id(type(run.result)) not in SCALARS)
     for identity in filter(None, results): found.contents(identity, log.clock, 1)
 
-def explain(log: Log, run: Run, title: str, has_value: bool, name: str | None, line: int | None, max_chars: int) -> str:
-    found, head = Slice(log), [f'{title} {outcome(run, log, has_value)}']
+def explain(log: Log, run: Run, code: Snippet, name: str | None, line: int | None, max_chars: int) -> str:
+    found, head = Slice(log), [f'{code.title(log.studio.secrets)} {outcome(run, log, code.has_value)}']
     if name or line: head.append(_ask_variable(log, found, name, line))
     else: _ask_outcome(log, found, run)
     return chain(log, found.solve(), head, max_chars)
@@ -97,5 +97,4 @@ def trace_why(
     if name: check_text(name, 'name', 1000)
     if line: check_number(line, 'line', 1)
     log = logged(compiled, log_chooser(target_func, compiled))
-    run = run_live(compiled, log, timeout)
-    return FullResponse(explain(log, run, compiled.title(log.studio.secrets), compiled.has_value, name, line, max_chars))
+    return FullResponse(explain(log, run_live(compiled, log, timeout), compiled, name, line, max_chars))

@@ -1,21 +1,8 @@
-"`trace_why` follows each kind of dependence and nothing else; `trace_diff` finds where runs part."
-import re
-import sys
-from textwrap import dedent
+"`trace_why` follows each kind of dependence and nothing else."
 
 import pytest
 
-from tracetools import trace_diff, trace_why
-
-
-@pytest.fixture
-def dialog():
-    "Calls a tool from a namespace of its own."
-    space = {'__dialog_name': 'test', '__name__': 'dialog'}
-    dispatch = eval('lambda tool, *args, **options: tool(*args, **options)', space)
-    def call(tool, *code, **options): return dispatch(tool, *map(dedent, code), **options)
-    call.space = space
-    return call
+from tracetools import trace_why
 
 
 # Statements marked `# yes` must be in the chain, and those marked `# no` must not.
@@ -160,6 +147,13 @@ CHAINS = {
         print('b', file=out)  # yes
         json.dump([1], out)  # yes
         out.getvalue()''',
+    'a namesake in a class': '''
+        rate = 2  # yes
+        class Loan:
+            rate = 9  # no
+            def first(a, b): return a
+        other = 4  # no
+        Loan.first(rate, other)''',
     'mutating methods': '''
         def add(out, v):
             out.append(v)  # yes
@@ -286,140 +280,9 @@ def test_why_follows_a_named_library(dialog):
     assert 'del base_parts[-1]' in dialog(trace_why, 'from urllib.parse import urljoin\nurljoin("http://h/a/b", "c")', target_func='urllib.parse.urljoin')
 
 
-OLD = '''
-def mean(xs):
-    total = 0
-    count = len(xs)
-    for x in xs:
-        total += x
-    return total / count
-'''
-
-
-@pytest.mark.parametrize('old, new', [('total += x', 'total = x + total'), ('total', 'running'), ('def mean', '# moved\n\ndef mean'),
-                                      ('    total = 0\n    count = len(xs)', '    count = len(xs)\n    total = 0'),
-                                      ('return total / count', 'result = total / count\n    return result')])
-def test_harmless_edits_are_no_difference(dialog, old, new):
-    assert dialog(trace_diff, OLD + 'mean([1, 2])', OLD.replace(old, new) + 'mean([1, 2])').startswith('The two runs behave alike')
-
-
-def test_edit_that_matters(dialog):
-    lines = dialog(trace_diff, OLD + 'mean([0, 0, 3])', '\n\n' + OLD.replace('+= x', '-= x') + 'mean([0, 0, 3])').split('\n')
-    assert 'hit 3' in lines[0] and 'total += x  total: 3' in lines[1] and 'total -= x  total: -3' in lines[2] and lines[-2:] == ['A → 1.0', 'B → -1.0']
-
-
-def test_each_side_gets_its_own_copy(dialog):
-    exec('stock = [1]\nclass Shop:\n    def take(self): return stock.pop()', dialog.space)
-    assert dialog(trace_diff, 'left = Shop().take()\nleft', 'Shop().take()').endswith('A → 1\nB → 1')
-    assert dialog.space['stock'] == [1] and 'left' not in dialog.space
-
-
-def test_both_sides_draw_the_same_random_numbers(dialog):
-    assert 'behave alike' in dialog(trace_diff, *['import random; x = random.random()'] * 2)
-
-
-def test_outcomes_that_differ_outside_the_followed_code(dialog):
-    assert dialog(trace_diff, 'abs(1)', '2').startswith('The outcomes differ, but no followed statement does')
-
-
-def test_diff_says_what_it_cut_or_could_not_compare(dialog):
-    assert 'judged by their text' in dialog(trace_diff, 'xs = [0] * 5000', 'xs = [0] * 2500 + [1] + [0] * 2499')
-    code = 'a = b = c = d = e = f = g = %d'
-    assert dialog(trace_diff, code % 1, code % 2).split('\n')[1].endswith('f: 1; +1')
-
-
-def test_failing_and_endless_sides(dialog):
-    assert 'raised ZeroDivisionError' in dialog(trace_diff, OLD + 'mean([1])', OLD + 'mean([])')
-    loop = 'def f(n):\n    while n != 0:\n        n -= 2\n'
-    report = dialog(trace_diff, loop + 'f(4)', loop + 'f(3)', timeout=.3)
-    assert 'while n != 0:  true; n: -1' in report and 'B timed out' in report
-
-
 FILL = 'xs = [0] * 5000\nfor i in range({}):\n    xs[0] = i\n    top = max(xs)\ntop'
 
 
 @pytest.mark.parametrize('rounds, shown', [(100, '[99, 0, '), (3000, '<not read>')])
 def test_a_step_never_shows_an_earlier_state_of_a_large_value(dialog, rounds, shown):
     assert f'top: {rounds - 1}; xs: {shown}' in dialog(trace_why, FILL.format(rounds))
-
-
-def test_a_value_that_one_run_did_not_read_is_no_difference(dialog):
-    code = 'row = [0] * 2000\nfor i in range(3000): last = {}'
-    assert 'behave alike' in dialog(trace_diff, code.format('row'), code.format('row if i % 2 else row[:]'))
-
-
-@pytest.mark.parametrize('code', ['for i in range(1000): print("big" if i {} 500 else "wee", "." * 9)', 'raise ValueError("x" * 500 + "{}" + "x" * 500)',
-                                  'def f(password): return password + "{}"\nf("hunter2abc")'])
-def test_outcomes_that_differ_where_their_text_is_cut_or_masked(dialog, code):
-    assert not re.search('alike|are the same', dialog(trace_diff, code.format('>'), code.format('>=')))
-    assert 'alike' in dialog(trace_diff, code.format('>'), code.format('>'))
-
-
-STATE = """
-class Missing: pass
-class Account:
-    def __init__(self): self.total = 0
-    def add(self): self.total += 1; return self.total
-def counter(n=0):
-    def count():
-        nonlocal n
-        return (n := n + 1)
-    return count
-MISSING, blank, account, count = Missing(), Missing(), Account(), counter()
-add = account.add
-def get(x=MISSING): return int(x is MISSING)
-def is_ours(x=account): return int(x is account)
-def grow(xs=[], *, ys=[]): xs.append(1); ys.append(1); return len(xs) * len(ys)
-class User:
-    everyone, NOBODY, made = [], object(), 0
-    def __init__(self): self.boss = User.NOBODY; User.everyone.append(self)
-    def save(self): saved.append(1); User.made += 1; return len(saved) * User.made
-def calls(): calls.n += 1; return calls.n
-import functools, os
-from random import random, seed
-saved, user, calls.n = [], User(), 0
-routes, push = {'save': user.save}, functools.partial(lambda xs: xs.append(1) or len(xs), [])
-def mark(): blank.n = getattr(blank, 'n', 0) + 1; return blank.n
-"""
-
-
-@pytest.mark.parametrize('code', ['get()', 'is_ours()', 'grow()', 'count()', 'add()', 'mark()', 'add() * account.total', 'calls()', 'push()',
-                                  'routes["save"]()', 'int(user in User.everyone and user.boss is User.NOBODY)',
-                                  'int(seed(5) or random() == __import__("random").Random(5).random())'])
-def test_no_state_goes_from_one_side_to_the_other(dialog, code):
-    exec(STATE, dialog.space)
-    assert dialog(trace_diff, code, code).endswith('A → 1\nB → 1') and eval(code, dialog.space) == 1
-
-
-@pytest.mark.parametrize('imported', [True, False])
-def test_a_module_that_the_snippets_import_starts_the_same(dialog, module, imported):
-    name = module('items = []\ndef add(): items.append(1); return len(items)').__name__
-    if not imported: del sys.modules[name]
-    assert dialog(trace_diff, *[f'import {name}; {name}.add()'] * 2).endswith('A → 1\nB → 1')
-
-
-@pytest.mark.parametrize('timeout', [.1, 2])
-def test_where_a_run_was_cut_off_is_no_difference(dialog, timeout):
-    assert 'another way' not in dialog(trace_diff, 'while True: pass', 'x = 1\nwhile True: pass', timeout=timeout)
-
-
-def test_a_syntax_error_names_its_side(dialog):
-    with pytest.raises(SyntaxError, match='code_b'): dialog(trace_diff, '1', '1 +')
-
-
-def test_a_copy_does_not_release_what_the_original_holds(dialog):
-    exec('import os\nclass Pipe:\n    def __del__(self): os.close(self.fd)\npipe = Pipe()\npipe.fd = os.dup(1)', dialog.space)
-    assert dialog(trace_diff, *['bool(os.fstat(pipe.fd))'] * 2).endswith('B → True\nShared by both runs, since they cannot be copied: each Pipe')
-
-
-def test_the_process_is_the_same_for_both_sides(python, tmp_path):
-    (tmp_path/'pkg').mkdir()
-    (tmp_path/'pkg/__init__.py').write_text('')
-    (tmp_path/'pkg/sub.py').write_text('seen = []')
-    code = 'from pkg import sub; import numpy; sub.seen.append(1); os.chdir("pkg"); os.environ["N"] += "1"; sub.seen, os.environ["N"], numpy.random.rand()'
-    out = python(script=f'import os, pkg, tracetools\nos.environ["N"] = ""\nprint(tracetools.trace_diff(*[{code!r}] * 2), hasattr(pkg, "sub"))').stdout
-    assert 'behave alike' in out and "B → ([1], '1', " in out and out.endswith('False\n')
-
-
-def test_a_statement_that_only_one_side_ran_is_named(dialog):
-    assert 'Only B ran 1 statement, first\n  B <snippet>:2: x += 1  x: 2' in dialog(trace_diff, 'x = 1', 'x = 1\nx += 1')

@@ -1,0 +1,165 @@
+"Credentials stay out of every form of a trace, and other values stay in."
+import collections
+import json
+import pickle
+import re
+
+import pandas as pd
+import pytest
+from compare import load, snapshots
+
+from tracetools import fmt_trace, trace_code, trace_diff, trace_execution, trace_why, tracetool
+
+
+def test_labelled_credentials_in_pandas():
+    assert snapshots(pd.Series({'api_key': 'abcdef'}), 1)[1].count('<masked>') == 1
+
+
+SECRET = 'tr0ub4dor&3-horse'
+
+
+class Client:
+    def __init__(self, key): self.api_key = key
+    def __repr__(self): return f'<Client {self.api_key}>'
+
+
+def login(user, given):
+    early = [given]
+    password = given
+    url = 'x' * 40 + password + 'y' * 200
+    headers, client = {'Authorization': f'Bearer {password}'}, Client(password)
+    for _, value in headers.items(): print(value.encode())
+    token = 'NUMBER'
+    raise ValueError(f'{user} failed with {password}', early, url, client, token)
+
+
+def test_credentials_stay_out_of_every_form(capsys):
+    given = SECRET  # noqa: F841
+    traces = tracetool(login, ['ann', SECRET], watch='given * 2')
+    traces.exc = None  # the real exception is the program's own
+    forms = [str(traces), fmt_trace(traces), json.dumps(traces), str(pickle.dumps(traces)), trace_code('login("ann", given)'),
+             trace_why('login("ann", given)'), trace_diff('login("ann", given)', 'login("bob", given)'),
+             str(tracetool(login, ['ann', SECRET], when='"url" in dir() or url'))]
+    assert [form for form in forms if 'tr0ub' in form or 'horse' in form] == []
+    assert 'NUMBER' in forms[0] and SECRET in capsys.readouterr().out
+
+
+def test_credential_in_the_cut_part_of_a_later_value():
+    def records():
+        for n in range(6): yield {f'field{i}': n for i in range(15)} | ({'password': SECRET[::-1]} if n == 5 else {}) | dict.fromkeys('uvwxyz', 0)
+    def f():
+        for record in records():
+            for value in record.values(): print(end='', flush=bool(value))
+    assert SECRET[::-1] not in str(tracetool(f))
+
+
+@pytest.mark.parametrize('kind', [list, tuple, collections.deque, lambda secrets: dict(enumerate(secrets))])
+def test_both_ends_of_a_long_secret_container(kind):
+    def f():
+        passwords = kind([f'hidden-{n}-x' for n in range(5000)])
+        alias = passwords
+        return len(alias)
+    assert not re.search(r'hidden-\d', json.dumps(tracetool(f)))
+
+
+@pytest.mark.parametrize('size, place', [(900, 450), (900, 800), (5000, 20)])
+@pytest.mark.parametrize('kind', [list, collections.deque])
+def test_credential_in_the_middle_of_many_records(kind, size, place):
+    def f(users):
+        found = [*users[place + 0 * size].values()][1]
+        return len(found)
+    users = kind({'name': 'ann', 'password': f'hidden-{n}-x'} for n in range(size))
+    assert not re.search(r'hidden-\d', json.dumps(tracetool(f, [users])))
+
+
+def test_credentials_in_source_environment_and_shapes(monkeypatch):
+    monkeypatch.setenv('SERVICE_TOKEN', 'from-the-environment')
+    code = (f'import os\ndef connect(**options): return options\nfound = os.environ.get("SERVICE_TOKEN", "")\nkey = "ghp_{"a1" * 18}"\n'
+            'if not key: passwd = "never-assigned"\ndsn = "mysql://root:in-a-url@db"\nconnect(password="in-a-call")')
+    events = json.dumps(trace_execution(code)['events'])
+    for form in (trace_code(code), trace_why(code, name='found'), events):
+        assert not re.search('from-the-env|a1a1|never-assigned|in-a-url|in-a-call', form)
+    assert '<masked>' in events
+
+
+def test_thousands_of_credentials_in_a_child_process():
+    code = ('def main():\n users = [{"password": f"{n}-hidden-{n}"} for n in range(900)] + [{"api_key": f"{n}-key-{n}"} for n in range(99)]\n'
+            ' more = {f"password{n}": f"{n}-more-{n}" for n in range(900)}\n'
+            ' for n in range(0, 900, 7): found = [*more.values()][n]\ndef get_password(): return "returned" + "-to-nobody"\nmain(); get_password()')
+    assert not re.search(r'\d-(hidden|more)|returned-to', json.dumps(trace_execution(code)['events']))
+
+
+@pytest.mark.parametrize('kind, masked', [(tuple, True), (list, False), (collections.deque, False)])
+def test_two_names_are_not_taken_for_a_header_and_its_value(kind, masked):
+    assert ('email' not in snapshots(kind(['password', 'email']), 1)[1]) == masked
+
+
+@pytest.mark.parametrize('body', [
+    "headers = {b'authorization': make().encode()}", "headers = [(b'cookie', make().encode())]", "headers = [['X-Api-Key', make()]]",
+    "password = bytearray(make().encode())", "sorted([make()], key=lambda password: 0)", "any(secret < '' for secret in [make()])",
+    "list(map(lambda user: user['password'], users()))", "argv = ['mysql', '-h', 'db', '--password', make(), 'shop']", "pw = make()",
+    "argv = [*'abcdefghijkl', '--api-key', make(), *'abcdefghijkl']", "command = f'mysql --password {make()} shop'",
+    "import numpy; rows = numpy.array([('ann', make())], [('user', 'U9'), ('password', 'U20')])",
+    "text = f'[db]\\npassword = {make()}\\n'", "text = f'password: {make()}  # live'", "text = f'<password>{make()}</password>'",
+    "text = f'STRIPE_KEY={make()}'", "url = f'https://h/?token={make()}'", "token = make()", "reply = dict(token=make())", "env = dict(SMTP_PASS=make())",
+    "dbpassword = make()", "import types; secrets = types.SimpleNamespace(stripe=make())", "headers = dict(Authorization='Token ' + make())",
+    "import pandas; rows = pandas.DataFrame(users())"])
+def test_other_places_that_name_a_credential(body):
+    space = load(f"def make(): return '55kL7wPx18qZ'[::-1]\ndef users(): yield dict(password=make())\ndef f():\n    {body}\n    return make()")
+    traces = tracetool(space['f'])
+    assert '<masked>' in str(traces) and 'Pw7L' not in str(traces) + json.dumps(traces)
+
+
+TAKEN = '''def make(): return '55kL7wPx18qZ'[::-1]
+def reply(): return dict(access_token=make())
+class Client:
+    def __getattr__(self, name): return make()
+    def get(self, *_): return make()
+    getpass = get
+def f():
+    {}
+    return found
+'''
+
+
+@pytest.mark.parametrize('body', ["found = reply()['access_token']", "found = reply().get('access_token')", 'found = Client().api_key',
+                                  'return Client().password', "found = getattr(Client(), 'password')", 'found = Client().password.strip()',
+                                  "found = None or Client().password", "found = Client().get('db', 'password')", 'found = Client().getpass()',
+                                  r"found = f'Host: a\r\nAuthorization: Token {make()}\r\n'"])
+def test_what_is_taken_from_a_secret_name(body):
+    source = TAKEN.format(body)
+    said = [str(tracetool(load(source)['f'])), trace_why(source + 'f()'), json.dumps(trace_execution(source + 'f()'))]
+    assert [('<masked>' in text, 'Pw7L' in text) for text in said] == [(True, False)] * 3
+
+
+@pytest.mark.parametrize('text', ['password: too short', 'Password: required', 'cookies: 120000', 'password_length: 12chars',
+                                  'use --password to set it', ['--password', '--verbose'], ['--no-password', 'db1'], ['--password-stdin', 'db1'],
+                                  'Basic JavaScript course', 'http://host:8080/a@b', {'authorization_status': 'APPROVED'}, {'LPAREN_TOKEN': '('},
+                                  {'token': 'conv2d_3x3_layer'}, 'http://[::1]:8080/users/@ann', "add('password', 'at least 8 letters')",
+                                  {'next_token': 'Zq8vLm3Rt7Wx'}])
+def test_prose_about_credentials_is_left_alone(text): assert snapshots(text, 1)[1] == repr(text)
+
+
+def test_a_series_named_as_a_credential():
+    assert 'hunter2' not in snapshots(pd.DataFrame({'password': ['hunter2'] * 9})['password'], 1)[1]
+
+
+def test_a_verdict_on_a_credential_is_shown():
+    def check_password(password): return 'too short'
+    def f(): verdict = check_password('abc'); return verdict
+    assert "verdict: 'too short'" in str(tracetool(f))
+
+
+@pytest.mark.parametrize('code', ["users = [('ann', make())]\n[len(password) for _, password in users]",
+                                  "users = [('ann', make())]\nsum(len(password) for _, password in users)",
+                                  "import os\nkey = os.getenv('MY_API_KEY', 'Zq81xPw7Lk55')\nkey", "key = {}.get('api_key', 'Zq81xPw7Lk55')\nkey",
+                                  "password = make()\nassert not password, password[:9] + '...' + password[-2:]"])
+def test_credentials_in_every_tool(code):
+    code = "def make(): return '55kL7wPx18qZ'[::-1]\n" + code
+    said = [trace_code(code), trace_why(code), trace_diff(code, code + '\n1'), json.dumps(trace_execution(code)['events'])]
+    assert [text for text in said if 'Pw7L' in text] == [] and '<masked>' in said[1]
+
+
+@pytest.mark.parametrize('password', ['p@ss1234', 'pa/ss1234'])
+def test_a_password_with_punctuation_in_a_url(password):
+    assert snapshots(f'postgres://ann:{password}@db/shop', 1)[1] == "'postgres://ann:<masked>@db/shop'"
