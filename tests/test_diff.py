@@ -137,7 +137,8 @@ def test_the_process_is_the_same_for_both_sides(python, tmp_path):
     (tmp_path/'pkg').mkdir()
     (tmp_path/'pkg/__init__.py').write_text('')
     (tmp_path/'pkg/sub.py').write_text('seen = []')
-    code = 'import numpy; pass; from pkg import sub; sub.seen.append(1); os.chdir("pkg"); os.environ["N"] += "1"; sub.seen, os.environ["N"], numpy.random.rand()'
+    code = ('import numpy; pass; from pkg import sub; sub.seen.append(1); os.chdir("pkg"); os.environ["N"] += "1"\n'
+            'sub.seen, os.environ["N"], numpy.random.rand()')
     out = python(script=f'import os, pkg, tracetools\nos.environ["N"] = ""\nprint(tracetools.trace_diff(*[{code!r}] * 2), hasattr(pkg, "sub"))').stdout
     assert 'behave alike' in out and "B → ([1], '1', " in out and out.endswith('side effects: pkg.sub False\n')
 

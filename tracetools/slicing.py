@@ -34,7 +34,8 @@ def _argument(site: ast.Call, callee: Call, name: str) -> list[ast.AST]:
     "The expressions at `site` that the parameter `name` may come from."
     code = callee.plan.code
     names, given = list(code.co_varnames[:code.co_argcount]), list(site.args)
-    if _is_bound(callee) and (len(given) < len(names) or parameters(code)[len(names):]): given.insert(0, site.func.value if isinstance(site.func, ast.Attribute) else site.func)
+    if _is_bound(callee) and (len(given) < len(names) or parameters(code)[len(names):]):
+        given.insert(0, site.func.value if isinstance(site.func, ast.Attribute) else site.func)
     spread = any(isinstance(arg, ast.Starred) for arg in given) or any(keyword.arg is None for keyword in site.keywords)
     if spread or name not in parameters(code)[:code.co_argcount + code.co_kwonlyargcount] or len(given) > len(names):
         return [*given, *(keyword.value if keyword.arg else keyword for keyword in site.keywords)]
