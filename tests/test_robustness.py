@@ -110,6 +110,30 @@ for n in range(300):
     assert done.stdout == f'{COUNTS}\n' * 10, done.stderr
 
 
+def test_an_alarm_reaches_the_program_wherever_it_rings(python):
+    done = python(script='''
+import functools, random, signal
+from tracetools import trace_why, tracetool
+class Point:
+    def __init__(self, x): self.x, self.near = x, [x, str(x) * 30]
+class Tag:
+    def __init__(self, n): self.n = n
+    def __repr__(self): return f'<Tag {self.n}>'
+def ring(kind, *_): raise kind
+def patient(kind):
+    signal.signal(signal.SIGALRM, functools.partial(ring, kind))
+    try:
+        signal.setitimer(signal.ITIMER_REAL, rng.uniform(.001, .01))
+        for n in range(10**9): point, tag = Point(n), Tag(n)
+    except kind: return 'rang'
+rng = random.Random(0)
+for kind in [TimeoutError, RuntimeError] * 10:
+    assert tracetool(patient, [kind]).result == tracetool(patient, [kind], when='len(point.near) > 2').result == 'rang'
+    assert trace_why('patient(kind)').startswith("patient(kind) → 'rang'")
+print('all rang')''')
+    assert done.stdout == 'all rang\n', done.stderr
+
+
 def test_ten_thousand_traces_leave_nothing(python):
     done = python(script=SUBJECT + '''
 import gc, os, sys, time

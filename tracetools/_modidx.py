@@ -505,6 +505,7 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                     'tracetools.objects.item': ('objects.html#item', 'tracetools/objects.py'),
                                     'tracetools.objects.kind_of': ('objects.html#kind_of', 'tracetools/objects.py'),
                                     'tracetools.objects.lookup': ('objects.html#lookup', 'tracetools/objects.py'),
+                                    'tracetools.objects.pass_on_signal': ('objects.html#pass_on_signal', 'tracetools/objects.py'),
                                     'tracetools.objects.plain_dict': ('objects.html#plain_dict', 'tracetools/objects.py')},
             'tracetools.options': {'tracetools.options.add_options': ('options.html#add_options', 'tracetools/options.py')},
             'tracetools.output': { 'tracetools.output.Output': ('output.html#output', 'tracetools/output.py'),

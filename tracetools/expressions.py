@@ -13,7 +13,7 @@ from typing import Any
 
 from .frames import Names, name_reader
 from .inputs import check_text
-from .objects import ABSENT
+from .objects import ABSENT, pass_on_signal
 from .plan import Plan
 from .statements import names_in
 
@@ -44,8 +44,8 @@ class Expression:
             value = eval(self.code, names)
             if self.role == 'when': value = bool(value)
         except Exception as e:
-            self.last_error = type(e).__name__
-            self.n_errors += (is_real := not isinstance(e, NameError))
+            if is_real := not isinstance(e, NameError): pass_on_signal(e)
+            self.last_error, self.n_errors = type(e).__name__, self.n_errors + is_real
             if not self.error or (is_real and self.n_errors == 1): self.error = f'{self.last_error}: {e}'
             return ABSENT
         self.evaluated = True

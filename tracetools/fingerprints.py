@@ -14,7 +14,7 @@ from typing import Any
 
 from .arrays import COMPARED, array_handlers
 from .masking import Secrets
-from .objects import WRAPPERS, Kind, attribute, fields, kind_of
+from .objects import WRAPPERS, Kind, attribute, fields, kind_of, pass_on_signal
 from .reprs import shared_fields
 from .usual import reads_as_usual, usual_text
 from .values import dict_items, exception_args, exception_fields, field_names, text
@@ -86,8 +86,7 @@ class _Walker(Pickler):
         seen, kind = self.seen, kind_of(value)
         if id(value) in seen: return tuple, (seen[id(value)][0],)
         seen[id(value)] = len(seen), value
-        try: contents = _contents_function(kind)(value)
-        except Exception: contents = None
+        contents = _contents_function(kind)(value)
         if contents is None or len(seen) > COMPARED: raise _Incomparable
         return tuple, (kind.lineage[0], contents)
 
@@ -106,7 +105,9 @@ def pickled(value: Any) -> tuple[bytes | None, int]:
     except IndexError: walker = _Walker()
     buffer, seen = walker.buffer, walker.seen
     try: walker.dump(value)
-    except (_Incomparable, RuntimeError, ValueError, KeyError): return None, len(buffer) + _OBJECT_COST * len(seen)
+    except Exception as error:
+        if type(error) is not _Incomparable: pass_on_signal(error)
+        return None, len(buffer) + _OBJECT_COST * len(seen)
     else: found = bytes(buffer), len(buffer) + _OBJECT_COST * len(seen)
     finally: seen.clear()
     # On 3.12, a pickler miscounts its depth at each frozenset, and after fifty raises `KeyError`.

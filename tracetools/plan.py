@@ -25,7 +25,7 @@ class Plan:
         self.scope, self._code, self.is_inline = scope, weakref.ref(code), is_inline(scope)
         self.name, self.filename, self.line = code.co_qualname, code.co_filename, code.co_firstlineno
         self.routes: dict[tuple[int, int], tuple[Marks, Marks]] = {}
-        self.readers: dict[Row, Any] = {}  # filled by `frames`
+        self.readers: dict[Row, Any] = {}  # filled by `variables`
 
     @property
     def code(self) -> CodeType: return self._code()  # type: ignore[return-value]

@@ -248,7 +248,8 @@ class Recorder(Counting):
     def _far_holder(self, plan: Plan, target: Target) -> CallTrack:
         "A closure may run as a task, in another thread or after its call. It is taken to be of the only call, or the only unfinished one."
         if target.n_calls == 1: return target.tracks[0]
-        if len(unfinished := list(target.unfinished)) == 1 and not target.later: return unfinished[0]
+        match list(target.unfinished):
+            case [only] if not target.later: return only
         target.strays[plan] = None
         return next((t for t in target.tracks if not t.private), None) or CallTrack(self, target, target.rest)
 

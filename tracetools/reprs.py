@@ -12,7 +12,7 @@ from types import CodeType, FunctionType
 from typing import Any
 
 from .credentials import is_secret_name
-from .objects import ABSENT, SCALARS, attribute, lookup
+from .objects import ABSENT, SCALARS, attribute, lookup, pass_on_signal
 
 # %% ../nbs/13_reprs.ipynb #d5e431ba
 _FORMATTING = ('RESUME', 'NOP', 'NOT_TAKEN', 'EXTENDED_ARG', 'PUSH_NULL', 'POP_TOP', 'COPY', 'SWAP', 'TO_BOOL', 'KW_NAMES',
@@ -63,6 +63,6 @@ def own_text(value: Any, method: str) -> str | None:
     if any(name in function.__globals__ for name in _BUILTINS.intersection(function.__code__.co_names)): return None
     if any(type(lookup(type(value), name)) in (FunctionType, property) for name in _HARMLESS_ATTRIBUTES): return None
     if any(is_secret_name(name) or not is_small_plain(attribute(value, name)) for name in names): return None
-    try: text = function(value)
-    except Exception: return None
-    return text if type(text) is str else None
+    try: return text if type(text := function(value)) is str else None
+    except Exception as error: pass_on_signal(error)
+    return None

@@ -18,7 +18,7 @@ from typing import Any
 from .arrays import array_handlers
 from .credentials import is_innocent, looks_random
 from .masking import MASK, Secrets, holds_secret, is_secret_key
-from .objects import WRAPPERS, Kind, class_name, fields, is_plain_key, kind_of, lookup, mro
+from .objects import WRAPPERS, Kind, class_name, fields, is_plain_key, kind_of, lookup, mro, pass_on_signal
 from .reprs import is_small_plain, own_text
 from .usual import SUBCLASSED, reads_as_usual, subclass_text, usual_text
 
@@ -257,4 +257,5 @@ def text(value: Any, secrets: Secrets, width: int = WIDTH) -> str:
         if (cls is list or cls is tuple or cls is dict) and not _formatters and (quick := _quick(value, width)): return quick
         return _text_function(kind_of(value))(value, secrets, width)
     except RecursionError: raise
-    except Exception: return f'<{kind_of(value).name}>'  # half-built, or being changed by another thread
+    except Exception as error: pass_on_signal(error)
+    return f'<{kind_of(value).name}>'  # half-built, or being changed by another thread
