@@ -142,6 +142,9 @@ def test_prose_about_credentials_is_left_alone(text): assert snapshots(text, 1)[
 
 def test_a_series_named_as_a_credential():
     assert 'hunter2' not in snapshots(pd.DataFrame({'password': ['hunter2'] * 9})['password'], 1)[1]
+    for series in (pd.Series({'token': 'aB3dE5fG7hJ9kL1m'}), pd.Series(['aB3dE5fG7hJ9kL1m'] * 9, name='token')):
+        assert 'aB3d' not in snapshots(series, 1)[1]
+    assert "'while'" in snapshots(pd.Series(['while'], name='token'), 1)[1]
 
 
 def test_a_verdict_on_a_credential_is_shown():

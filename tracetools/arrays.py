@@ -8,14 +8,16 @@ __all__ = ['Show', 'COMPARED', 'Handlers', 'array_handlers']
 # %% ../nbs/12_arrays.ipynb #3c560773
 import sys
 from collections.abc import Callable, Iterable
+from itertools import repeat
 from typing import Any
 
-from .masking import is_secret_key
+from .masking import holds_secret, is_secret_key
 from .objects import fields, is_unmapped
 
 # %% ../nbs/12_arrays.ipynb #c4dc6e29
 Show = Callable[[Any], str]  # gives the short text of a list or a dict
 _CHEAP = 100_000  # above this many values, counting NaN would cost more than the rest of the hit
+_SHOWN = 6        # more values than this show as their ends
 COMPARED = 1000   # the most items that are compared to see whether a value changed
 
 def _nans(size: int, count: Callable[[], Any]) -> str:
@@ -25,7 +27,7 @@ def _nans(size: int, count: Callable[[], Any]) -> str:
 def _count(flags: Any) -> int: return sys.modules['numpy'].count_nonzero(flags)  # many times faster than `sum`
 
 def _ends(size: int, take: Callable[[slice], list[Any]]) -> list[Any]:
-    return take(slice(None)) if size <= 6 else [*take(slice(3)), ..., *take(slice(size - 2, None))]
+    return take(slice(None)) if size <= _SHOWN else [*take(slice(3)), ..., *take(slice(size - 2, None))]
 
 def _float(v: float) -> str: return short if float(short := f'{v:.6g}') == v else f'{v:#.6g}'  # zeros are kept as a sign of rounding
 
@@ -59,20 +61,24 @@ def _tensor(t: Any, show: Show) -> str:
     values = _flat(_ends(size, lambda s: t.reshape(-1)[s].tolist()), show) if size <= _CHEAP or t.is_contiguous() else '[…]'
     return f'{head}{_nans(size, lambda: t.isnan().sum())}) {values}'
 
-def _labels(index: Any, show: Show) -> str: return _flat(_ends(len(index), lambda s: index[s].tolist()), show)
+def _listed(column: Any, sliced: Any) -> list[Any]:
+    "The ends of a pandas column. Slicing one is slow, so a short one is taken whole."
+    return column.tolist() if len(column) <= _SHOWN else _ends(len(column), lambda part: sliced[part].tolist())
+
+def _labels(index: Any, show: Show) -> str: return _flat(_listed(index, index), show)
 
 def _series(s: Any, show: Show) -> str:
-    ends = _ends(len(s), lambda part: list(zip(s.index[part].tolist(), s.iloc[part].tolist())))
-    items = [pair if pair is ... else pair[1] for pair in ends]
-    for pair in (*ends, (s.name, items)): show(pair)  # seeing a value beside its label or name is what tells that it is a credential
-    values = _flat(items, show)
-    return f'Series({s.shape} {s.dtype}{_nans(s.size, lambda: _count(s.isna().to_numpy()))}) {values} index {_labels(s.index, show)}'
+    items, labels = _listed(s, s.iloc), _listed(s.index, s.index)
+    for name, item in (*zip(labels, items), *zip(repeat(s.name), items)):
+        if holds_secret(name, item): show({name: item})
+    return f'Series({s.shape} {s.dtype}{_nans(s.size, lambda: _count(s.array.isna()))}) {_flat(items, show)} index {_flat(labels, show)}'
 
 def _frame(df: Any, show: Show) -> str:
-    names, types = df.columns[:COMPARED].tolist(), df.dtypes.to_numpy()
-    _show_secret_columns(names, lambda n: df.iloc[:COMPARED, n], show)
-    columns = _ends(df.shape[1], lambda s: [f'{show(name)} {dtype}' for name, dtype in zip(df.columns[s].tolist(), types[s])])
-    nans = _nans(df.size, lambda: _count(df.isna().to_numpy()))
+    (height, width), names = df.shape, df.columns
+    _show_secret_columns((names if width <= COMPARED else names[:COMPARED]).tolist(), lambda n: df.iloc[:COMPARED, n], show)
+    types = _ends(width, df.dtypes.tolist().__getitem__)
+    columns = [... if dtype is ... else f'{show(name)} {dtype}' for name, dtype in zip(_listed(names, names), types)]
+    nans = _nans(height * width, lambda: _count(df.isna().to_numpy()))
     return f'DataFrame({df.shape}{nans}) columns {_flat(columns, str)} index {_labels(df.index, show)}'
 
 def _column(name: str) -> Callable[[Any, Show], str]: return lambda items, show: f'{name}({items.shape} {items.dtype}) {_labels(items, show)}'
