@@ -14,12 +14,13 @@ from typing import Any, TextIO
 from .arguments import check_budget
 from .core import new_recorder, record_snippet
 from .failure import program_traceback
-from .inputs import as_identifier, check_number
+from .inputs import check_number
 from .options import add_options
 from .program import Program
 from .running import Run
-from .selection import Chooser, users_own
-from .snippets import as_list, by_name, run_live, snippet
+from .selection import Chooser
+from .snippets import run_live, snippet
+from .targets import as_list, by_name, own_and
 from .traces import fmt_trace
 
 # %% ../nbs/78_cli.ipynb #dda2efbb
@@ -50,8 +51,7 @@ def _options(argv: list[str]) -> Namespace:
 # %% ../nbs/78_cli.ipynb #f81eb179
 def _own_and(targets: list[str]) -> Chooser:
     "The user's functions and `targets`; and the program's, also if it is an installed module."
-    named = by_name(targets, [])
-    return lambda code, module: module == '__main__' or users_own(code, module) or named(code, module)
+    return own_and(by_name([*targets, '__main__'], []))
 
 def _only(targets: list[str], program: Program) -> Chooser:
     "A target may call the program by its module's name, though it runs as `__main__`."
@@ -84,7 +84,7 @@ def _work(options: Namespace) -> tuple[TextIO, str, Run | None]:
     "Check everything, and only then open the output and run."
     check_budget(options.max_chars)
     check_number(options.timeout, '--timeout')
-    options.target = [as_identifier(name) for target in options.target for name in as_list(target)]
+    options.target = [name for target in options.target for name in as_list(target)]
     sys.modules['__main__'] = ModuleType('__main__')
     program = None if options.command == 'diff' else Program(options.kind, options.program, options.arguments)
     out = _destination(options.output, [program.code.co_filename] if program else options.sides)

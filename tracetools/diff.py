@@ -6,7 +6,7 @@
 __all__ = ['compare', 'trace_diff']
 
 # %% ../nbs/69_diff.ipynb #7ffbc468
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from .align import Alignment, Difference, is_top_level
@@ -22,10 +22,11 @@ from .report import counted, cut, most_that_fits
 from .running import Run
 from .selection import Chooser
 from .slicing import Slice
-from .snippets import Snippet, snippet
+from .snippets import Runnable, snippet
+from .targets import chooser, own_and
 from .traces import FullResponse
 from .values import shorten, text
-from .why import log_chooser, logged, outcome
+from .why import logged, outcome
 
 # %% ../nbs/69_diff.ipynb #ca4309d9
 _HEADS = {'branch': 'The runs part at {hit}, which went another way:', 'value': 'The runs part at {hit}, which gave another value:',
@@ -59,7 +60,7 @@ class _Ending(NamedTuple):
     key: int | None  # the fingerprint of the result or the exception
     output: Output
 
-def _ending(run: Run, log: Log, code: Snippet) -> _Ending:
+def _ending(run: Run, log: Log, code: Runnable) -> _Ending:
     return _Ending(outcome(run, log, code.has_value), fingerprint(run.result if run.error is None else run.error), run.output)
 
 def _endings(endings: list[_Ending], secrets: Secrets) -> tuple[list[str], bool]:
@@ -100,12 +101,11 @@ def _report(aligned: Alignment, differ: bool, ends: list[str], notes: list[str],
         return '\n'.join([*head, *causes[:n], *more, *tail])
     return most_that_fits(draw, min(len(causes), _MAX_CAUSES), max_chars)
 
-def compare(snippets: list[Snippet], choose: Chooser, timeout: float, max_chars: int) -> str:
+def compare(snippets: Sequence[Runnable], choose: Chooser, timeout: float, max_chars: int) -> str:
     "Run both, and report where they part."
     logs, endings, shared, forgotten = [logged(code, choose, keep_first=True) for code in snippets], [], set[str](), set[str]()
     secrets = logs[1].studio.secrets = logs[0].studio.secrets  # what one run learns is masked in both
-    for code in snippets:
-        if type(code) is Snippet: import_ahead(code, timeout)  # a script's imports depend on its folder
+    for code in snippets: import_ahead(code, timeout)
     for code, log in zip(snippets, logs):
         with isolated(code, shared, forgotten) as space: endings.append(_ending(code.run(log, timeout, space), log, code))
     ends, differ = _endings(endings, secrets)
@@ -124,4 +124,4 @@ def trace_diff(
     Use it with a passing and a failing input, or with the old and the new version of a function.
     Both really run, so effects on files and services happen twice."""
     snippets = [snippet(code_a, 'code_a'), snippet(code_b, 'code_b')]
-    return FullResponse(compare(snippets, log_chooser(target_func, *snippets), timeout, check_budget(max_chars)))
+    return FullResponse(compare(snippets, own_and(chooser(target_func, *snippets)), timeout, check_budget(max_chars)))

@@ -9,7 +9,6 @@ __all__ = ['import_ahead', 'isolated']
 import ast, contextlib, copy, os, random, sys
 from collections.abc import Iterator
 from functools import partial
-from itertools import takewhile
 from types import BuiltinMethodType, FunctionType, MethodType
 from typing import Any
 
@@ -17,7 +16,7 @@ from .monitor import Session
 from .objects import ABSENT, class_vars, fields, is_definition, kind_of, lookup
 from .reach import CONTAINERS, Namespace, Place, Reach, is_users_module
 from .running import Run
-from .snippets import Snippet, borrowed
+from .snippets import Runnable, borrowed
 from .symbols import live_namespaces
 
 # %% ../nbs/67_isolation.ipynb #17ad20e1
@@ -47,10 +46,9 @@ def _swap_in_copies(reach: Reach, shared: set[str]) -> None:
         if (copied := _copy_of(place.value, memo)) is not place.value: place.put(copied)
 
 # %% ../nbs/67_isolation.ipynb #74bfc017
-def import_ahead(code: Snippet, timeout: float) -> None:
+def import_ahead(code: Runnable, timeout: float) -> None:
     "An import that fails here fails again in the run, which reports it."
-    if leading := list(takewhile(lambda node: isinstance(node, ast.Import | ast.ImportFrom), code.source.tree.body)):
-        Run(Session(), timeout)(lambda: exec(compile(ast.Module(leading, []), '<imports>', 'exec'), {}))
+    if code.imports: Run(Session(), timeout)(lambda: exec(compile(ast.Module([*code.imports], []), '<imports>', 'exec'), {}))
 
 def _restore(space: Any, before: Namespace) -> None:
     for name in space.keys() - before.keys(): del space[name]
@@ -79,7 +77,7 @@ def _save_process(names: set[str], undo: contextlib.ExitStack) -> None:
             undo.callback(numpy.random.set_state, numpy.random.get_state())
 
 @contextlib.contextmanager
-def isolated(code: Snippet, shared: set[str], forgotten: set[str]) -> Iterator[Namespace]:
+def isolated(code: Runnable, shared: set[str], forgotten: set[str]) -> Iterator[Namespace]:
     "The live namespace, holding copies until the block ends. Names what cannot be copied in `shared`, and its new modules in `forgotten`."
     live = live_namespaces()[0]
     with contextlib.ExitStack() as undo:

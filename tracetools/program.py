@@ -13,31 +13,37 @@ from .inputs import check_text, clean_source
 from .masking import Secrets
 from .running import Run
 from .selection import Selection
-from .snippets import Snippet
+from .snippets import Runnable
 from .source import parsed, remember
 
 # %% ../nbs/74_program.ipynb #478ca572
-class Program(Snippet):
+class Program(Runnable):
     "What `python` was asked to run: `kind` is `-c`, `-m`, or empty for a script. It runs in `__main__`."
-    has_value = False
-
     def __init__(self, kind: str, what: str, arguments: list[str], is_last: bool = True):
-        self.label, self.is_last, self.needs = {'-c': 'The command', '-m': f'-m {what}'}.get(kind, what), is_last, set()
-        if kind == '-m':
-            sys.path[0], sys.argv = os.getcwd(), ['-m', *arguments]
-            _, spec, self.code = runpy._get_module_details(what)  # type: ignore[attr-defined]
-            self.module, self.folder, self.argv, text = spec.name, sys.path[0], [spec.origin, *arguments], spec.loader.get_source(spec.name) or ''
-            self.attributes = {'__spec__': spec, '__loader__': spec.loader, '__package__': spec.parent, '__file__': spec.origin}
-        elif kind == '-c':
-            self.module, self.folder, self.argv, self.attributes, text = '__main__', '', ['-c', *arguments], {}, clean_source(what)
-            self.code = compile(text, '<command>', 'exec', dont_inherit=True)
-            remember('<command>', text)
-        else:
-            path = os.path.abspath(os.path.join(what, '__main__.py') if os.path.isdir(what) else what)
-            self.module, self.folder, self.argv = os.path.basename(path).removesuffix('.py'), os.path.dirname(os.path.realpath(path)), [what, *arguments]
-            with tokenize.open(path) as file: text = check_text(file.read(), what)
-            self.code, self.attributes = compile(text, path, 'exec', dont_inherit=True), {'__file__': path, '__cached__': None}
-        self.source = parsed(text)
+        self.label, self.module, self.folder, self.argv, self.is_last = what, '__main__', '', [what, *arguments], is_last
+        self.attributes: dict[str, Any] = {}
+        self.source = parsed({'-c': self._load_command, '-m': self._load_module, '': self._load_script}[kind](what))
+
+    # Each loader compiles the program, and gives its text.
+    def _load_command(self, command: str) -> str:
+        self.label, self.argv[0], text = 'The command', '-c', clean_source(command)
+        self.code = compile(text, '<command>', 'exec', dont_inherit=True)
+        remember('<command>', text)
+        return text
+
+    def _load_module(self, name: str) -> str:
+        sys.path[0], sys.argv = os.getcwd(), ['-m', *self.argv[1:]]  # its packages run now
+        _, spec, self.code = runpy._get_module_details(name)  # type: ignore[attr-defined]
+        self.label, self.module, self.folder, self.argv[0] = f'-m {name}', spec.name, sys.path[0], spec.origin
+        self.attributes = {'__spec__': spec, '__loader__': spec.loader, '__package__': spec.parent, '__file__': spec.origin}
+        return spec.loader.get_source(spec.name) or ''
+
+    def _load_script(self, name: str) -> str:
+        path = os.path.abspath(os.path.join(name, '__main__.py') if os.path.isdir(name) else name)
+        self.module, self.folder = os.path.basename(path).removesuffix('.py'), os.path.dirname(os.path.realpath(path))
+        with tokenize.open(path) as file: text = check_text(file.read(), name)
+        self.code, self.attributes = compile(text, path, 'exec', dont_inherit=True), {'__file__': path, '__cached__': None}
+        return text
 
     def title(self, secrets: Secrets) -> str: return self.label
 
