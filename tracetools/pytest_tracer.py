@@ -30,12 +30,14 @@ MAX_CHARS, CHAIN_CHARS, CHAIN_STEPS = 4000, 1800, 1000
 
 def _in_project(code: CodeType, module: str) -> bool: return users_own(code, module) and not code.co_name.startswith('pytest_')
 
+class _ThriftyRecorder(Recorder):
+    "Every test pays, and only a failure is shown: as totals, in little room. So less is kept than for one trace on request."
+    lists_library, max_tables, max_calls, max_stack, checks_left = False, 1, 12, 3, 3000
+
 class Evidence:
     "The trace of one test."
     def __init__(self) -> None:
-        self.recorder, self.log = Recorder(choose=_in_project), Log(_in_project, CHAIN_STEPS, keep_first=True)
-        # Every test pays, and only a failure is shown, in little room. So less is kept than for one trace on request.
-        self.recorder.lists_library, self.recorder.max_calls, self.recorder.max_stack, self.recorder.checks_left = False, 12, 3, 3000
+        self.recorder, self.log = _ThriftyRecorder(choose=_in_project), Log(_in_project, CHAIN_STEPS, keep_first=True)
         self.log.studio = self.recorder.studio = Studio(budget=300_000)  # they see the same values
         self.run = Run(self.recorder)
 

@@ -12,11 +12,10 @@ from types import FrameType
 from typing import Any
 
 from .counting import Counting
-from .credentials import is_secret_name
 from .deadline import Stopped
 from .expressions import Expression
 from .files import PACKAGE
-from .frames import frames_above, local_names, parameters, read_locals
+from .frames import frames_above, parameters, read_locals
 from .marks import Marks
 from .objects import ABSENT, class_name
 from .plan import Plan
@@ -24,7 +23,7 @@ from .selection import Chooser
 from .snapshots import FIRST_LOOKS, UNBOUND, Camera, Shot, Studio
 from .statements import FOR_LOOPS, Row
 from .tracks import Cursor, Edge, Track
-from .variables import Shots, call_cameras, camera_name, row_reader, row_shots, scene
+from .variables import Shots, call_cameras, camera_name, row_reader, row_shots, scene, secret_locals
 
 # %% ../nbs/27_record.ipynb #80911c9f
 MAX_TRACES = 10          # calls with a table of their own
@@ -40,14 +39,12 @@ class Sample:
     "The snapshots of one row's variables and watches, in one table."
     def __init__(self, recorder: 'Recorder', plan: Plan, row: Row):
         self.read = row_reader(plan, row)
-        self.series: list[tuple[str, list[Any]]] = [(label, []) for label in (*row.variables, *(watch.text for watch in recorder.watches))]
+        self.labels = labels = *row.variables, *[watch.text for watch in recorder.watches]
         # A large value that is only read has probably not changed, so it is not worth a new text at each hit.
         read_only = row.variables.keys() - row.stored
-        self.takers = [(Camera(recorder.studio, camera_name(row, label), FIRST_LOOKS if label in read_only else CHECKS_PER_ROW).take, shots.append)
-                       for label, shots in self.series]
-        self.secret_names = [name for name in local_names(plan.code) if is_secret_name(name)]
-        self.checked = 0
-        self.is_for = isinstance(row.node, FOR_LOOPS)
+        self.cameras = [Camera(recorder.studio, camera_name(row, label), FIRST_LOOKS if label in read_only else CHECKS_PER_ROW) for label in labels]
+        self.series: list[list[Any]] = [[] for _ in labels]
+        self.secret_names, self.checked, self.is_for = secret_locals(plan.code), 0, isinstance(row.node, FOR_LOOPS)
         self.exhausted: set[int] = set()  # the checks at which a `for` found no next item
 
 class Table:
@@ -112,8 +109,8 @@ class InnerTrack(Track):
         for watch in recorder.watches:
             value = watch.evaluate(self.plan, frame, self.holder.number or recorder.call_number(self.holder))
             values.append(Shot(watch.last_error, UNBOUND.text) if value is ABSENT else value)
-        for value, (take, keep) in zip(values, sample.takers):
-            if value is not ABSENT: keep(take(value))
+        for value, camera, shots in zip(values, sample.cameras, sample.series):
+            if value is not ABSENT: shots.append(camera.take(value))
         if sample.is_for and row.first not in edge.rows: sample.exhausted.add(sample.checked)
         sample.checked += 1
         recorder.checks_left -= 1
@@ -173,7 +170,7 @@ class CallTrack(InnerTrack):
     def admit(self, frame: FrameType) -> None:
         "List this call, and give it a table."
         target, recorder = self.target, self.recorder
-        own = len(target.tables) < MAX_TRACES
+        own = len(target.tables) < recorder.max_tables
         self.table = Table(self.number, recorder.stack(frame, self.plan)) if own else target.rest
         if own: target.tables.append(self.table)
         if len(target.calls) < recorder.max_calls:
@@ -206,7 +203,8 @@ class CallTrack(InnerTrack):
 # %% ../nbs/27_record.ipynb #a287b04d
 class Recorder(Counting):
     "The listener behind `tracetool`, `trace_code` and `tracing`."
-    max_calls, max_stack = MAX_CALLS, -1  # -1: whole stacks
+    max_tables, max_calls, max_stack = MAX_TRACES, MAX_CALLS, -1  # -1: whole stacks
+    checks_left = CHECKS_PER_RUN
 
     def __init__(self, when: object = None, watch: object = None, choose: Chooser | None = None):
         super().__init__(choose)
@@ -214,7 +212,7 @@ class Recorder(Counting):
             raise TypeError(f'watch must be a list of expressions, not {type(watch).__name__}')
         self.when = None if when in (None, '') else Expression(when, 'when')
         self.watches = [Expression(text, 'watch') for text in ([watch] if isinstance(watch, str) else watch or ()) if text != '']
-        self.studio, self.checks_left = Studio(), CHECKS_PER_RUN
+        self.studio = Studio()
         self.records: dict[Plan, Target] = {}
         self.raisings: Raisings = {}
         self.n_scenes: dict[tuple[Row, str], int] = {}
@@ -261,7 +259,7 @@ class Recorder(Counting):
             if frames or above.f_code is plan.code: frames.append(above)
             if above is self.base: break
         for above in frames[:50]:
-            self.studio.secrets.search(read_locals(above, filter(is_secret_name, local_names(above.f_code))))
+            if names := secret_locals(above.f_code): self.studio.secrets.search(read_locals(above, names))
         return [(f.f_code.co_qualname, f.f_code.co_filename, f.f_lineno) for f in reversed(frames)]
 
     def close(self) -> None:

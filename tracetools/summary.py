@@ -98,14 +98,14 @@ def _variable(name: str, role: str, shots: list[Any], shown: list[Any], hits: in
 
 def _while_looping(samples: list[Sample], n: int) -> list[Any]:
     "The snapshots of a loop's target, without those from when the loop had ended and bound nothing new."
-    return [shot for sample in samples for i, shot in enumerate(sample.series[n][1]) if i not in sample.exhausted]
+    return [shot for sample in samples for i, shot in enumerate(sample.series[n]) if i not in sample.exhausted]
 
 def _variables(row: Row, tables: list[Table], hits: int, scope: Scope | None, studio: Studio) -> Iterator[Variable]:
     "The row's variables over `tables`. `scope` is given if those cover just one call."
     samples = [table.samples[row] for table in tables if row in table.samples]
-    for n, (label, _) in enumerate(samples[0].series if samples else ()):
+    for n, label in enumerate(samples[0].labels if samples else ()):
         role = 'watched' if n >= len(row.variables) else 'written' if label in row.stored else 'read'
-        if not (shots := [shot for sample in samples for shot in sample.series[n][1]]): continue
+        if not (shots := [shot for sample in samples for shot in sample.series[n]]): continue
         shown = _while_looping(samples, n) if role == 'written' and any(sample.exhausted for sample in samples) else shots
         unsure = len(shots) < hits or type(shots[0]) is Shot
         steady = bool(unsure and role != 'watched' and scope and row in scope.within and label in _steady_names(scope))
