@@ -109,10 +109,11 @@ class Secrets:
 
     def search(self, value: Any, secret: bool = False, limit: int = SEARCHED) -> bool:
         "Learn the strings that `value` holds under secret names, or all its strings if it is itself `secret`. Did `limit` suffice?"
-        todo = [(value, secret)]
+        todo, opened = [(value, secret)], set()
         for value, secret in todo:
             if secret and issubclass(type(value), _STRINGS): self.add(_start_of(value))
-            elif limit > 0 and id(type(value)) not in SCALARS:
+            elif limit > 0 and id(type(value)) not in SCALARS and (key := (id(value), secret)) not in opened:
+                opened.add(key)  # parts often lead back to their owner
                 todo += (parts := _parts(value, secret, limit))
                 limit -= len(parts) + 5  # opening a container costs as much as a few items
         return limit > 0
