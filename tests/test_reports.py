@@ -228,3 +228,18 @@ def test_when_tells_of_its_errors():
         return found
     text = str(tracetool(last, [[1, None, 2]], when='x < 0'))
     assert 'was never true' in text and "raised at 2 of its tests, which count as false; first TypeError: '<' not supported" in text
+
+
+def test_a_large_object_does_not_crowd_out_the_values_beside_it(module):
+    shop = module('''
+        class Shop:
+            def __init__(self): vars(self).update({f'setting_{n}': 'x' * 30 for n in range(20)}, total=0)
+            def sell(self, qty, note):
+                self.total += qty
+                self.last = note
+        def day():
+            shop = Shop()
+            for qty in (2, -777, 3): shop.sell(qty, 'n' * 200)''')
+    text = report(shop.day, target_func=shop.Shop.sell, max_chars=600)
+    assert re.search(r'#2 \(self=Shop\(\S*…\), qty=-777, note=', text) and 'self.total: 2, -775, -772' in text
+    assert 'self: ' not in text and re.search(r'Left out: \d variables', text)

@@ -286,3 +286,18 @@ FILL = 'xs = [0] * 5000\nfor i in range({}):\n    xs[0] = i\n    top = max(xs)\n
 @pytest.mark.parametrize('rounds, shown', [(100, '[99, 0, '), (3000, '<not read>')])
 def test_a_step_never_shows_an_earlier_state_of_a_large_value(dialog, rounds, shown):
     assert f'top: {rounds - 1}; xs: {shown}' in dialog(trace_why, FILL.format(rounds))
+
+
+def test_a_crowded_chain_keeps_names_and_counts_whole(dialog):
+    steps = ''.join(f'total += {n}\n' for n in range(60))
+    text = dialog(trace_why, f'total = 0\n{steps}for n in range(9): running_sum_of_all = total = total + n * 10**6\ntotal', max_chars=700)
+    assert 'all but one value' in text and '  running_sum_of_all: 1770 … 7 more … 36001770\n' in text
+
+
+def test_a_unittest_assertion_changes_nothing(dialog):
+    text = dialog(trace_why, '''
+        import unittest
+        case, a = unittest.TestCase(), 1
+        case.assertEqual(7, 7)
+        case.assertEqual(a, 2)''')
+    assert 'case, a =' in text and '7, 7' not in text

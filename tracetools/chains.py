@@ -16,20 +16,23 @@ from .effects import writes
 from .files import short_label
 from .log import Log, Step
 from .objects import ABSENT
-from .picks import RARE, join, pick, were_compared, within
+from .picks import RARE, join, narrowed, pick, were_compared, within
 from .plan import Plan
 from .report import counted, most_that_fits, one_line
 from .slicing import Slice
 from .snapshots import Studio
 from .statements import TESTS, Row, header_nodes
-from .values import shorten
 
 # %% ../nbs/64_chains.ipynb #81ff3117
+_BRIEF = 14  # the width of a value in a chain that is short of room
+
 def _series(shots: list[Any], studio: Studio, width: int) -> str:
-    picks = [p._replace(value=shorten(studio.snapshot(p.value)[1], width)) for p in pick(shots)]
+    picks = [p._replace(value=narrowed(studio.snapshot(p.value)[1], width)) for p in pick(shots)]
     compared = were_compared(shots)
     if len(picks) == 1 and (compared or len(shots) == 1): return picks[0].value
-    return join(within(picks, RARE), ', ', compared)
+    whole = join(within(picks, RARE), ', ', compared)
+    if width > _BRIEF or len(whole) <= 2 * width or len(picks) == 1: return whole
+    return f"… {picks[-1].start} more … {join(picks[-1:], '', compared)}"
 
 def _outcomes(steps: list[Step]) -> Iterator[str]:
     node, finished = steps[0].row.node, [step for step in steps if not step.error]
@@ -44,7 +47,7 @@ def facts(steps: list[Step], studio: Studio, width: int = 60) -> list[str]:
     row, found = steps[0].row, list(_outcomes(steps))
     if results := [step.result for step in steps if step.result is not ABSENT]: found.append(f'→ {_series(results, studio, width)}')
     written = writes(row)
-    for n, name in sorted(enumerate(row.variables), key=lambda v: v[1] not in (*written.stored, *written.mutated)):
+    for n, name in sorted(enumerate(row.variables), key=lambda v: (v[1] not in (*written.stored, *written.mutated), v[1] == 'self')):
         shots = [s.values[n] for s in steps if s.values and s.values[n] is not ABSENT and not (name in written.stored and s.is_spent)]
         if not shots or any(other.startswith(f'{name}.') for other in row.variables): continue
         if row.text != f'{name} = {(said := _series(shots, studio, width))}': found.append(f'{studio.secrets.scrub_source(name)}: {said}')
@@ -94,7 +97,7 @@ class _Chain:
     def _draw_line(self, row: Row, width: int, most: int) -> str:
         steps, studio = self.steps[row], self.log.studio
         said = facts(steps, studio, width)
-        said = at_most(said, most) if most > 1 else [shorten(fact, 2 * width) for fact in said[:1]]
+        said = at_most(said, most) if most > 1 else said[:1]
         if most > 1 and not row.is_loop and not self.found.untaken.isdisjoint(steps): said.append('the other branch would have set it')
         if row in self.found.approximate: said.append('assumed to change its object')
         times = f'×{len(steps)} ' if len(steps) > 1 else ''
@@ -114,7 +117,7 @@ class _Chain:
         chosen, functions = set(self.nearest[:n]), list(dict.fromkeys(self.plans.values()))
         rows = sorted((row for row in self.steps if row in chosen), key=lambda row: functions.index(self.plans[row]))
         gone = f"{counted(len(self.steps) - n, 'statement')}, and " if n < len(self.steps) else ''
-        return f'{self._text(rows, 14, 1)}\nLeft out: {gone}all but one value on each line. Raise max_chars, or ask about name= and line='
+        return f'{self._text(rows, _BRIEF, 1)}\nLeft out: {gone}all but one value on each line. Raise max_chars, or ask about name= and line='
 
 def chain(log: Log, found: Slice, head: list[str], max_chars: int) -> str:
     "The report of a slice, under the lines `head`."

@@ -78,6 +78,7 @@ def _mutated(row: Row) -> Iterator[ast.AST]:
 
 def _handed_over(row: Row) -> list[ast.expr]:
     if not isinstance(call := getattr(row.node, 'value', None), ast.Call): return []
+    if called_name(call).startswith('assert'): return []
     if called_name(call) in ('next', 'setattr', 'heappop', 'heapreplace', 'heappushpop'): return call.args[:1]
     if files := [keyword.value for keyword in call.keywords if keyword.arg == 'file'] + call.args[1:2] * (called_name(call) == 'dump'): return files
     return [call.func, *call.args[:1]] if isinstance(row.node, ast.Expr) and not hasattr(builtins, label(call.func)) else []

@@ -11,7 +11,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from .picks import ALWAYS, MAX_RANK, Pick, run_starts
-from .report import UNCOMPARED, counted, ending, has_uncompared, never_ran, pairs, series, stretches, trail, unchecked
+from .report import UNCOMPARED, call_line, counted, ending, has_uncompared, never_ran, pairs, series, stretches, trail, unchecked
 from .summary import Function, Line, Listed, Summary, Variable
 from .values import shorten
 
@@ -68,7 +68,7 @@ def _folded(title: str, parts: Iterable[str]) -> str: return '\n\n'.join([f'<det
 
 def _call(function: Function, call: Listed, focused: bool) -> Iterator[str]:
     said = next((text for number, text, _ in function.calls if number == call.number), '')
-    if function.n_calls > 1: yield f'**Call {call.number}** {code(shorten(said, 200))}'
+    if function.n_calls > 1: yield f'**Call {call.number}** {code(call_line(said, 120))}'
     if call.stack: yield '**Stack:**\n\n' + block(call.stack)
     yield _lines(call.lines, focused)
 
@@ -79,7 +79,7 @@ def _function(function: Function, focused: bool) -> Iterator[str]:
     for call in listed[:OPEN_CALLS]: yield from _call(function, call, focused)
     if later: yield _folded(counted(len(later), 'more call'), (part for call in later for part in _call(function, call, focused)))
     if function.lines and (function.n_calls > 1 or not listed):
-        calls = block('\n'.join(f'#{number} {shorten(said, 200)}' for number, said, _ in function.calls))
+        calls = block('\n'.join(f'#{number} {call_line(said, 120)}' for number, said, _ in function.calls))
         yield _folded(f'All {function.n_calls} calls together', [_lines(function.lines, focused), *([calls] if function.calls else [])])
 
 def _outcome(summary: Summary) -> Iterator[str]:

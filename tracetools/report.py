@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['UNCOMPARED', 'LEVELS', 'counted', 'one_line', 'series', 'unchecked', 'has_uncompared', 'stretches', 'never_ran',
-           'ending', 'trail', 'pairs', 'Detail', 'cut', 'most_that_fits', 'report']
+           'ending', 'trail', 'pairs', 'Detail', 'call_line', 'cut', 'most_that_fits', 'report']
 
 # %% ../nbs/37_report.ipynb #07d73059
 from bisect import bisect_left
@@ -14,7 +14,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from .failure import Failure, Snapshot
-from .picks import CONTEXT, MAX_RANK, RARE, join, within
+from .picks import CONTEXT, MAX_RANK, RARE, join, narrowed, within
 from .summary import Function, Line, Summary, Variable
 from .values import shorten
 
@@ -25,8 +25,8 @@ def one_line(source: str, width: int) -> str: return shorten(' '.join(map(str.st
 
 def series(variable: Variable, rank: int, separator: str, width: int = 200) -> str:
     "A variable's values in a line."
-    if isinstance(variable.plain, tuple): return shorten(variable.plain[1], width)
-    picks = [p._replace(value=shorten(p.value, width)) for p in within(variable.picks, rank)]
+    if isinstance(variable.plain, tuple): return narrowed(variable.plain[1], width)
+    picks = [p._replace(value=narrowed(p.value, width)) for p in within(variable.picks, rank)]
     if rank > RARE and sum(len(p.value) for p in picks) > 1.5 * width: return series(variable, min(rank - 1, CONTEXT), separator, width)
     unseen = len({p.value for p in picks}) == 1 < len(picks)
     return join(picks, separator, variable.compared) + (' (changed where the text is cut)' if unseen and variable.compared else '')
@@ -65,7 +65,7 @@ def trail(callers: list[str]) -> str:
     return ' > '.join(folded if len(folded) <= 5 else [*folded[:2], f'… {len(folded) - 4} more', *folded[-2:]])
 
 def pairs(values: dict[str, Snapshot], width: int) -> list[str]:
-    return [f'{name}={shorten(said, width)}' for name, (_, said) in values.items()]
+    return [f'{name}={narrowed(said, width)}' for name, (_, said) in values.items()]
 
 # %% ../nbs/37_report.ipynb #95667f59
 class Detail(NamedTuple):
@@ -99,7 +99,18 @@ def _worth(line: Line) -> int:
 def _call_parts(said: str) -> tuple[str, str]:
     "A call's arguments, and its outcome."
     at = said.rfind(') → ') if ') → ' in said else said.rfind(') ')
-    return said[:at + 1], said[at + 2:]
+    return said[1:at], said[at + 2:]
+
+def _arguments(said: str, width: int) -> str:
+    "The longest are cut first, so that a large `self` does not hide the others."
+    parts = [part.partition('=') for part in _call_parts(said)[0].split('\n')]
+    room = width - sum(len(name) + 3 for name, *_ in parts)
+    for n, size in enumerate(sorted(len(value) for *_, value in parts)):
+        if size > (share := room // (len(parts) - n)): break
+        room -= size
+    return shorten(f"({', '.join(name + sign + narrowed(value, max(share, 12)) for name, sign, value in parts)})", width + 20)
+
+def call_line(said: str, width: int) -> str: return f'{_arguments(said, width)} {narrowed(_call_parts(said)[1], width)}'
 
 def _call_runs(calls: list[tuple[int, str, int]]) -> Iterator[list[tuple[int, str, int]]]:
     for _, group in groupby(calls, lambda call: _call_parts(call[1])[1]):
@@ -172,6 +183,12 @@ class _Page:
             source = '  ' * line.depth + one_line(line.text, self.detail.width)
             yield f"{line.number:{numbers}} {'-' if line.hits is None else line.hits:>{hits + 1}}  {source:24}  {'; '.join(facts)}".rstrip()
 
+    def _is_spare(self, v: Variable, line: Line) -> bool:
+        "Of the variables that a line only reads, whole objects go first: they are long, and their attributes say more."
+        if v.role != 'read' or self.detail.rank > RARE: return False
+        if v.name == 'self' or any(other.name.startswith(f'{v.name}.') for other in line.variables): return True
+        return not (self.detail.reads or _is_rare(v) or line.notes)
+
     def _variables(self, line: Line, shown: dict[str, list[str]]) -> list[str]:
         found: list[Variable] = []
         for v in sorted(line.variables, key=lambda v: (v.role == 'read', v.role != 'watched', not _is_rare(v), len(v.picks) == 1)):
@@ -179,7 +196,7 @@ class _Page:
             literal = len(texts) == 1 and line.text == f'{v.name} = {texts[0]}'
             known = not texts or set(texts) == {'<unavailable>'} or (shown.get(v.name) == texts and v.role != 'written')
             twin = v.role == 'read' and len(texts) > 1 and any(other.picks == v.picks for other in found)
-            if v.role == 'read' and not self.detail.reads and not (known or twin or _is_rare(v) or line.notes): self.dropped['variable'] += 1
+            if not (known or twin) and self._is_spare(v, line): self.dropped['variable'] += 1
             elif literal: shown[v.name] = texts
             elif not (known or twin): found.append(v)
         self.dropped['variable'] += max(len(found) - self.detail.variables, 0)
@@ -194,9 +211,9 @@ class _Page:
         chosen = sorted(sorted(runs, key=lambda run: min(rank for *_, rank in run))[:self.detail.calls])
         for run in chosen:
             numbers = f'#{run[0][0]}' + (f'-{run[-1][0]} ×{len(run)}' if len(run) > 1 else '')
-            arguments = dict.fromkeys(shorten(_call_parts(said)[0], self.detail.width) for _, said, _ in (run[0], run[-1]))
+            arguments = dict.fromkeys(_arguments(said, self.detail.width) for _, said, _ in (run[0], run[-1]))
             varied = ' …' * (len(arguments) == 1 < len({said for _, said, _ in run}))
-            yield f"  {numbers} {' … '.join(arguments)}{varied} {shorten(_call_parts(run[0][1])[1], self.detail.width)}"
+            yield f"  {numbers} {' … '.join(arguments)}{varied} {narrowed(_call_parts(run[0][1])[1], self.detail.width)}"
         if more := function.n_matched - sum(map(len, chosen)): yield f"  … {counted(more, 'more call')}; when='_call == N' shows one"
 
     def _library(self) -> Iterator[str]:

@@ -56,7 +56,7 @@ class Function(NamedTuple):
     n_matched: int            # the calls in which `when` held; all of them without it
     lines: list[Line]         # over all calls
     listed: list[Listed]
-    calls: list[tuple[int, str, int]]  # number, `arguments → result` and rank
+    calls: list[tuple[int, str, int]]  # number, `(arguments) → result` with a line for each argument, and rank
     last_active: int = 0
 
 class Summary(NamedTuple):
@@ -176,7 +176,7 @@ def _stack(frames: list[tuple[str, str, int]]) -> str:
     return '\n'.join(lines)
 
 def _call_text(call: Call, studio: Studio) -> str:
-    arguments = ', '.join(f'{name}={studio.snapshot(shot)[1]}' for name, shot in call.arguments.items())
+    arguments = '\n'.join(f'{name}={studio.snapshot(shot)[1]}' for name, shot in call.arguments.items())
     if call.late: arguments += '; as they were when `when` held'
     if call.result is not ABSENT: return f'({arguments}) → {studio.snapshot(call.result)[1]}'
     return f'({arguments}) ' + ('unfinished' if call.error in ('', 'Stopped', 'GeneratorExit') else f'raised {call.error}')

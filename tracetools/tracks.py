@@ -8,7 +8,6 @@ __all__ = ['UNHUSHED', 'Outside', 'Edge', 'Track', 'Bookmark', 'Level', 'Cursor'
 # %% ../nbs/24_tracks.ipynb #cb0239c6
 from collections import Counter
 from collections.abc import Iterator
-from functools import lru_cache
 from itertools import repeat
 from operator import length_hint
 from types import FrameType
@@ -27,10 +26,6 @@ class Outside:
 
 UNHUSHED = repeat(None, 0)
 
-@lru_cache(4096)  # each listed call has edges of its own
-def _rows_and_ends(landing: Marks) -> tuple[frozenset[Row], tuple[Row, ...]]:
-    return frozenset(row for _, row in landing), tuple(row for kind, row in landing if kind == END)
-
 class Edge:
     "One way from a probe to the next, or to an instruction that returns, yields or raises; and how often it was taken."
     __slots__ = ('track', 'code', 'private', 'calls', 'callee', 'inlined', 'offset', 'marks', 'is_exit', 'next', 'exits', 'rows', 'ends', 'n', 'quiet')
@@ -41,7 +36,8 @@ class Edge:
         self.inlined: Any = Outside  # and the one of `inline`
         self.offset, self.marks, self.is_exit = offset, marks, is_exit
         self.next, self.exits = track.nodes.setdefault((offset, is_exit), ({}, {}))
-        self.rows, self.ends = _rows_and_ends(landing)
+        self.rows = {row for _, row in landing}
+        self.ends = [row for kind, row in landing if kind == END]
         self.n, self.quiet = 0, UNHUSHED
 
     def hush(self, events: int) -> None:
