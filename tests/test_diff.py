@@ -164,3 +164,17 @@ def test_how_often_a_package_is_imported(python, tmp_path, start, imports):
     (tmp_path/'pkg/data/mod.py').write_text('')
     out = python(script=f'import tracetools\nprint(tracetools.trace_diff(*["{start}import pkg.data.mod"] * 2))\nimport pkg.data.mod')
     assert (out.returncode, out.stdout.count('importing'), 'B finished' in out.stdout) == (0, imports, True)
+
+
+def test_a_function_that_only_the_failing_input_reaches_is_no_edit(dialog):
+    source = '''
+def complain(text): raise ValueError(text)
+def parse(row):
+    limit = 100
+    text = row.strip()
+    if len(text) > limit or not text.isdigit(): complain(text)
+    return int(text)
+'''
+    lines = dialog(trace_diff, source + 'parse(" 1")', source + 'parse(" x")').split('\n')
+    assert 'went another way' in lines[0] and 'not text.isdigit():  false' in lines[1] and 'not text.isdigit():  true' in lines[2]
+    assert [line.split()[0] for line in lines if 'text = row' in line or 'limit = 100' in line] == ['A', 'B', 'AB']

@@ -6,7 +6,7 @@
 __all__ = ['pair', 'same', 'is_top_level', 'Difference', 'Alignment']
 
 # %% ../nbs/68_align.ipynb #81a5348c
-import ast
+import ast, math
 from collections import defaultdict
 from collections.abc import Iterator
 from difflib import SequenceMatcher
@@ -128,12 +128,17 @@ class Alignment:
         paired = set(self.pairs.values() if side else self.pairs)
         return [steps[0] for row, steps in self.hits[side].items() if row not in paired and not _is_final(steps[0])]
 
+    def _ran_same_code(self, until: Difference | None) -> bool:
+        "Apart from the snippets themselves. A function that one run calls after they have parted is no edit."
+        ends = [step.end if step else math.inf for step in ((until.a, until.b) if until else (None, None))]
+        return all(is_top_level(step := hits[row][0]) or step.start >= end for hits, rows, end in zip(self.hits, self.edited, ends) for row in rows)
+
     def first(self, outcomes_differ: bool) -> Difference | None:
         "The difference to lead with."
         found = sorted(self.differences(), key=lambda d: d.time)
         real = [d for d in found if d.kind != 'count']
-        same_code = all(is_top_level(hits[row][0]) for hits, rows in zip(self.hits, self.edited) for row in rows)
-        if same_code:  # other inputs give other values from the start; the news is where that first changes the path
-            inner = [d for d in real if d.a and not is_top_level(d.a)]
-            real = [d for d in inner if d.kind == 'branch'] or inner or real
+        inner = [d for d in real if d.a and not is_top_level(d.a)]
+        branch = next((d for d in inner if d.kind == 'branch'), None)
+        # Other inputs give other values from the start; the news is where that first changes the path.
+        if self._ran_same_code(branch): real = [branch] if branch else inner or real
         return next(iter(real or (found if outcomes_differ else [])), None)

@@ -46,12 +46,13 @@ def facts(steps: list[Step], studio: Studio, width: int = 60) -> list[str]:
     "What some hits of one statement gave: outcomes, results and variables."
     row, found = steps[0].row, list(_outcomes(steps))
     if results := [step.result for step in steps if step.result is not ABSENT]: found.append(f'→ {_series(results, studio, width)}')
-    written = writes(row)
+    written, names = writes(row), dict[tuple[str, str], list[str]]()
     for n, name in sorted(enumerate(row.variables), key=lambda v: (v[1] not in (*written.stored, *written.mutated), v[1] == 'self')):
         shots = [s.values[n] for s in steps if s.values and s.values[n] is not ABSENT and not (name in written.stored and s.is_spent)]
         if not shots or any(other.startswith(f'{name}.') for other in row.variables): continue
-        if row.text != f'{name} = {(said := _series(shots, studio, width))}': found.append(f'{studio.secrets.scrub_source(name)}: {said}')
-    return found
+        if row.text == f'{name} = {(said := _series(shots, studio, width))}': continue
+        names.setdefault((said, name if len(said) <= 2 * _BRIEF else ''), []).append(studio.secrets.scrub_source(name))  # a long text is given once
+    return found + [f"{', '.join(sharing)}: {said}" for (said, _), sharing in names.items()]
 
 def at_most(said: list[str], most: int) -> list[str]:
     "The first `most` facts, and a count of the others."

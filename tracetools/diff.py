@@ -33,25 +33,31 @@ _HEADS = {'branch': 'The runs part at {hit}, which went another way:', 'value': 
           'count': 'The runs part at {hit}, which only one of them ran:'}
 _MAX_CAUSES = 16
 
-def _line(side: str, steps: list[Step], log: Log, note: str = '') -> str:
+def _line(steps: list[Step], log: Log, note: str = '') -> str:
     said = '; '.join(at_most(facts(steps, log.studio), 6))
     times = f' ×{len(steps)}' if len(steps) > 1 else ''
-    return f'  {side} {place(steps[-1])}: {statement(steps[-1], log.studio)}{times}{note}  {said}'.rstrip()
+    return f'{place(steps[-1])}: {statement(steps[-1], log.studio)}{times}{note}  {said}'.rstrip()
 
-def _causes(side: int, step: Step | None, time: int, aligned: Alignment) -> list[tuple[tuple[bool, int], str]]:
+def _causes(side: int, step: Step | None, time: int, aligned: Alignment) -> dict[str, tuple[bool, int, int]]:
     "The statements that led to `step`, and the edits that had run, each with its place in the order of importance."
     log, found, time = aligned.logs[side], Slice(aligned.logs[side]), step.end if step else time
     found.add(step)
     distance = found.solve().distance
     edits = {row: hits[0] for row, hits in aligned.hits[side].items() if row in aligned.edited[side] and not is_top_level(hits[0])}
     rows = by_row(s for s in {*distance, *(s for s in edits.values() if s.start <= time)} if not step or s.row is not step.row)
-    return [((row not in edits, min(distance.get(s, 50) for s in steps)), _line('AB'[side], steps, log, ' (edited)' * (row in edits)))
-            for row, steps in rows.items()]
+    return {_line(steps, log, ' (edited)' * (row in edits)): (row not in edits, min(distance.get(s, 50) for s in steps), n)
+            for n, (row, steps) in enumerate(rows.items())}
+
+def _merged_causes(difference: Difference, aligned: Alignment) -> list[str]:
+    "What is the same in both runs cannot be why they part, so it is said once, and last."
+    a, b = _causes(0, difference.a, difference.time, aligned), _causes(1, difference.b, difference.time, aligned)
+    ranks = b | a
+    return [f"  {'A' * (line in a)}{'B' * (line in b)} {line}" for line in sorted(a | b, key=lambda line: (line in a and line in b, ranks[line]))]
 
 def _parting(difference: Difference, aligned: Alignment) -> Iterator[str]:
     yield _HEADS[difference.kind].format(hit='a statement' if difference.hit == 1 else f'hit {difference.hit} of a statement')
     for side, step, log in zip('AB', difference[1:3], aligned.logs):
-        yield _line(side, [step], log) if isinstance(step, Step) else f'  {side} did not get there'
+        yield f'  {side} {_line([step], log)}' if isinstance(step, Step) else f'  {side} did not get there'
 
 # %% ../nbs/69_diff.ipynb #d06a10ef
 class _Ending(NamedTuple):
@@ -86,14 +92,13 @@ _ALIKE = 'The two runs behave alike: the same branches and values at the stateme
 _ELSEWHERE = 'The outcomes differ, but no followed statement does. If the cause is in a library, name it in target_func.'
 
 def _unshared(aligned: Alignment) -> Iterator[str]:
-    for side, log in enumerate(aligned.logs):
-        if steps := aligned.unpaired(side): yield f"Only {'AB'[side]} ran {counted(len(steps), 'statement')}, first\n{_line('AB'[side], steps[:1], log)}"
+    for n, (side, log) in enumerate(zip('AB', aligned.logs)):
+        if steps := aligned.unpaired(n): yield f"Only {side} ran {counted(len(steps), 'statement')}, first\n  {side} {_line(steps[:1], log)}"
 
 def _report(aligned: Alignment, differ: bool, ends: list[str], notes: list[str], max_chars: int) -> str:
     if not (difference := aligned.first(differ)):
         return cut('\n'.join([_ELSEWHERE if differ else _ALIKE, *_unshared(aligned), *ends, *notes]), max_chars)
-    ranked = _causes(0, difference.a, difference.time, aligned) + _causes(1, difference.b, difference.time, aligned)
-    causes = [line for _, line in sorted(ranked, key=lambda cause: cause[0])]
+    causes = _merged_causes(difference, aligned)
     head = [*_parting(difference, aligned), *(['What led there:'] if causes else [])]
     tail = [*ends, *([] if differ else ['Yet the outcomes are the same.']), *notes]
     def draw(n: int) -> str:

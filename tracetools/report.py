@@ -10,7 +10,7 @@ __all__ = ['UNCOMPARED', 'LEVELS', 'counted', 'one_line', 'series', 'unchecked',
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Callable, Iterator
-from itertools import groupby
+from itertools import accumulate, groupby
 from typing import NamedTuple
 
 from .failure import Failure, Snapshot
@@ -29,7 +29,7 @@ def series(variable: Variable, rank: int, separator: str, width: int = 200) -> s
     picks = [p._replace(value=narrowed(p.value, width)) for p in within(variable.picks, rank)]
     if rank > RARE and sum(len(p.value) for p in picks) > 1.5 * width: return series(variable, min(rank - 1, CONTEXT), separator, width)
     unseen = len({p.value for p in picks}) == 1 < len(picks)
-    return join(picks, separator, variable.compared) + (' (changed where the text is cut)' if unseen and variable.compared else '')
+    return join(picks, separator, variable.compared) + (' (changed, but not in this text)' if unseen and variable.compared else '')
 
 def unchecked(line: Line, focused: bool) -> list[str]:
     "A note, if values were read at only some of the line's hits."
@@ -108,7 +108,9 @@ def _arguments(said: str, width: int) -> str:
     for n, size in enumerate(sorted(len(value) for *_, value in parts)):
         if size > (share := room // (len(parts) - n)): break
         room -= size
-    return shorten(f"({', '.join(name + sign + narrowed(value, max(share, 12)) for name, sign, value in parts)})", width + 20)
+    texts = [name + sign + narrowed(value, max(share, 12)) for name, sign, value in parts]
+    n = max(bisect_left(list(accumulate(map(len, texts))), width + 10), 1)
+    return f"({', '.join(texts[:n] + [f'… {len(texts) - n} more'] * (n < len(texts)))})"
 
 def call_line(said: str, width: int) -> str: return f'{_arguments(said, width)} {narrowed(_call_parts(said)[1], width)}'
 
