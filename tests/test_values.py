@@ -335,3 +335,14 @@ def test_no_user_code_runs_by_way_of_a_field_or_a_key():
 
 
 def test_a_long_integer_keeps_its_length(): assert snapshots(-10**400, 1)[1].endswith('000 (401 digits)')
+
+
+def test_a_model_shows_its_data_before_its_bookkeeping():
+    import pydantic
+    class Item(pydantic.BaseModel, extra='allow'):
+        sku: str
+        qty: int = 1
+    class Row:
+        def __init__(self): self._state, self.name = 'loaded', 'ann'
+    assert snapshots(Item(sku='a'), 1)[1] == "Item(sku='a', qty=1)" and "{'note': 2}" in snapshots(Item(sku='a', note=2), 1)[1]
+    assert snapshots(Row(), 1)[1] == "Row(name='ann', _state='loaded')"

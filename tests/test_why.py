@@ -301,3 +301,21 @@ def test_a_unittest_assertion_changes_nothing(dialog):
         case.assertEqual(7, 7)
         case.assertEqual(a, 2)''')
     assert 'case, a =' in text and '7, 7' not in text
+
+
+@pytest.mark.parametrize('gathering, start', [
+    ('await asyncio.gather(price(1), price(2))', 'await check()'), ('await asyncio.gather(price(1), price(2))', 'asyncio.run(check())'),
+    ('list(ThreadPoolExecutor().map(lambda n: asyncio.run(price(n)), [1, 2]))', 'await check()')])
+def test_a_failure_is_followed_into_tasks_and_threads(dialog, gathering, start):
+    text = dialog(trace_why, f'''
+        import asyncio
+        from concurrent.futures import ThreadPoolExecutor
+        async def price(n):
+            await asyncio.sleep(.02)
+            return n * 7
+        async def check():
+            unrelated = await price(100)
+            prices = {gathering}
+            assert prices == [1, 2]
+        {start}''')
+    assert '×2 return n * 7' in text and 'unrelated' not in text

@@ -57,6 +57,8 @@ class Call(Activation):
         super().__init__(plan)
         self.log, self.site, self.start = log, log.step_under(frame), log.clock
         self.globals = id(frame.f_globals)
+        self.callee: Call | None = None  # the call that it waits for
+        if self.site and not self.site.call.callee: self.site.call.callee = self
         self.step: Step | None = None  # the latest
         self.asking = False            # has a `for` just started, so that its first request is the same step?
         cameras = log.cameras.get(plan) or log.cameras.setdefault(plan, call_cameras(plan, log.studio))
@@ -96,13 +98,17 @@ class Call(Activation):
         if len(log.steps) > log.limit: log.overflow()
 
     def feed(self, value: object, frame: FrameType) -> None:
+        if self.site and self.site.call.callee is self: self.site.call.callee = None
         if not (step := self.step): return
         if value is not ABSENT and (value is not None or isinstance(step.row.node, ast.Return)):
             step.result, step.result_id = self.log.cameras[self.plan]['return'].take(value), id(value)
-        if receiver := self.log.step_under(frame):
+        receiver = self.log.step_under(frame)
+        while receiver:
             receiver.feeds = receiver.feeds or deque(maxlen=MAX_FEEDS)
             receiver.feeds.append(step)
             self.log.crowded |= len(receiver.feeds) == MAX_FEEDS
+            # If the caller still waits for another call, this one ran beside it, as a task or a thread, and may be what that waits for.
+            receiver = other.step if (other := receiver.call.callee) else None
 
     def yielded(self, value: object, frame: FrameType) -> None:
         if frame.f_code.co_flags & COROUTINE or not self.step: return  # an `await` hands over no value

@@ -114,9 +114,16 @@ def join(picks: list[Pick], separator: str, folded: bool = True) -> str:
     return line
 
 # %% ../nbs/30_picks.ipynb #920a1988
+def _whole_items(said: str, width: int) -> str:
+    "Half a number would pass for another number, so the cut is moved to a comma, if there is one."
+    if len(said) <= width: return said
+    head, tail = (cut := shorten(said, width))[:width * 2 // 3], cut[width * 2 // 3 + 1:]
+    return f"{re.sub('(?<=, )[^,]*$', '', head)}…{re.sub('^[^,]*(?=, )', '', tail)}"
+
 def narrowed(said: str, width: int) -> str:
     "Like `shorten`, for the text of a value: counts of fields go first, and a length stays whole."
     if len(said) <= width or len(said := re.sub(r'(?<=…\)) \(\d+ fields\)', '', said)) <= width: return said
     if re.fullmatch(r'\w+\(\w+=.*\)', said): return said[:width - 2] + '…)'  # an object's first fields say most
     size = found[0] if (found := re.search(r' \(len \d+\)$', said)) else ''
-    return shorten(said.removesuffix(size), max(width - len(size), 10)) + size
+    body, room = said.removesuffix(size), max(width - len(size), 10)
+    return (_whole_items if said[0] in '[({' else shorten)(body, room) + size

@@ -152,15 +152,24 @@ def _record(value: Any, found: dict[str, Any], secrets: Secrets, width: int) -> 
     body, whole = _fields(found, secrets, width)
     return f'{name}({body})' + ('' if whole else f' ({len(found)} fields)')
 
+def _telling_fields(value: Any) -> dict[str, Any]:
+    "Models and ORMs keep their books in private fields, so those go last; one with a dunder name shows only if it holds entries."
+    found = fields(value)
+    if type(declared := lookup(type(value), '__dataclass_fields__')) is dict:
+        found = {name: v for name, v in found.items() if name not in declared or declared[name].repr}
+    if not (private := [name for name in found if type(name) is str and name[:1] == '_']): return found
+    found = found.copy()
+    for name in private:
+        v = found.pop(name)
+        if name[-2:] != '__' or (type(v) is dict and v): found[name] = v
+    return found
+
 def _object(value: Any, secrets: Secrets, width: int) -> str:
     if (own := own_text(value, '__repr__')) is not None:
         secrets.search(fields(value), limit=100)
         return shorten(secrets.scrub(own), max(width, 30)).replace('\n', '\\n')
     if width < _NARROW and (kind := kind_of(value)).usual_fields: return f'{kind.name}(…)'
-    found = fields(value)
-    if type(declared := lookup(type(value), '__dataclass_fields__')) is dict:
-        found = {name: v for name, v in found.items() if name not in declared or declared[name].repr}
-    return _record(value, found, secrets, width)
+    return _record(value, _telling_fields(value), secrets, width)
 
 def exception_args(error: BaseException) -> tuple[Any, ...]: return vars(BaseException)['args'].__get__(error)
 
