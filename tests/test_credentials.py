@@ -166,3 +166,8 @@ def test_credentials_in_every_tool(code):
 @pytest.mark.parametrize('password', ['p@ss1234', 'pa/ss1234'])
 def test_a_password_with_punctuation_in_a_url(password):
     assert snapshots(f'postgres://ann:{password}@db/shop', 1)[1] == "'postgres://ann:<masked>@db/shop'"
+
+
+def test_a_header_as_httpx_keeps_it():
+    assert 'abc123' not in snapshots([(b'X-Api-Key', b'x-api-key', b'abc123def456')], 1)[1]
+    assert snapshots(('password', 'secret', 'cookie'), 1)[1] == "('password', 'secret', 'cookie')"

@@ -343,6 +343,16 @@ def test_a_model_shows_its_data_before_its_bookkeeping():
         sku: str
         qty: int = 1
     class Row:
-        def __init__(self): self._state, self.name = 'loaded', 'ann'
+        def __init__(self): self._state, self._id, self.name = Item(sku='a'), 7, 'ann'
     assert snapshots(Item(sku='a'), 1)[1] == "Item(sku='a', qty=1)" and "{'note': 2}" in snapshots(Item(sku='a', note=2), 1)[1]
-    assert snapshots(Row(), 1)[1] == "Row(name='ann', _state='loaded')"
+    assert snapshots(Row(), 1)[1] == "Row(_id=7, name='ann', _state=Item(sku='a', qty=1))"
+
+
+def test_a_class_from_rust_hides_its_state():
+    import pydantic_core
+    seen = []
+    class Ordinary:
+        __slots__ = 'a', '__dict__', '__weakref__'
+    schema = pydantic_core.core_schema.with_info_plain_validator_function(lambda value, info: seen.append(info))
+    pydantic_core.SchemaValidator(schema).validate_python(1)
+    assert isinstance(snapshots(seen[0], 3), list) and isinstance(snapshots(Ordinary(), 3), tuple)

@@ -496,6 +496,7 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
             'tracetools.objects': { 'tracetools.objects.Kind': ('objects.html#kind', 'tracetools/objects.py'),
                                     'tracetools.objects.Kind.__init__': ('objects.html#kind.__init__', 'tracetools/objects.py'),
                                     'tracetools.objects._dotted': ('objects.html#_dotted', 'tracetools/objects.py'),
+                                    'tracetools.objects._hides_state': ('objects.html#_hides_state', 'tracetools/objects.py'),
                                     'tracetools.objects._is_computed': ('objects.html#_is_computed', 'tracetools/objects.py'),
                                     'tracetools.objects._set_by_init': ('objects.html#_set_by_init', 'tracetools/objects.py'),
                                     'tracetools.objects._slot': ('objects.html#_slot', 'tracetools/objects.py'),

@@ -43,6 +43,7 @@ def holds_secret(key: Any, value: Any) -> bool: return is_credential(key, value)
 
 def _labelled(cls: type, items: list[Any]) -> set[int]:
     "The places of the items that the one before names a secret, as in a command's arguments or a (name, value) pair."
+    if len(items) == 3 and all(map(is_secret_key, items[:2])) and _start_of(items[0]).lower() == _start_of(items[1]): return {2}  # as httpx keeps a header
     if len(items) == 2 and is_secret_key(items[0]):
         # JSON turns a pair into a list. But a list may be one of names, so its value must have a digit.
         if issubclass(cls, tuple) or (cls is list and type(items[1]) is str and re.search(r'\d', items[1])): return {1}

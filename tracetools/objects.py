@@ -28,7 +28,7 @@ def pass_on_signal(error: Exception) -> None:
 # %% ../nbs/09_objects.ipynb #14ac8554
 ABSENT: Any = object()  # nothing there, or nothing that is safe to read
 SCALARS = frozenset(map(id, (int, float, bool, str, bytes, complex, type(None))))
-mro, class_vars, class_name, _flags = (vars(type)[name].__get__ for name in ('__mro__', '__dict__', '__name__', '__flags__'))
+mro, class_vars, class_name, _flags, _size = (vars(type)[name].__get__ for name in ('__mro__', '__dict__', '__name__', '__flags__', '__basicsize__'))
 _IMMUTABLE_TYPE = 1 << 8
 
 def lookup(cls: type, name: str) -> Any:
@@ -42,6 +42,11 @@ def _dotted(cls: type) -> str: return f"{vars(type)['__module__'].__get__(cls)}.
 def is_native(cls: type) -> bool:
     return bool(_flags(cls) & _IMMUTABLE_TYPE) or type(class_vars(cls).get('__new__')) is BuiltinFunctionType
 
+def _hides_state(cls: type) -> bool:
+    "A class from Rust can look ordinary, but for memory that no slot accounts for."
+    slots = [name for name, member in class_vars(cls).items() if type(member) is MemberDescriptorType or name in ('__dict__', '__weakref__')]
+    return _size(cls) > max(map(_size, mro(cls)[1:])) + tuple.__itemsize__ * len(slots)
+
 def _set_by_init(cls: type) -> list[str]:
     inits = [init for base in reversed(mro(cls)) if type(init := class_vars(base).get('__init__')) is FunctionType]
     return list(dict.fromkeys(op.argval for init in inits for op in dis.get_instructions(init) if op.opname == 'STORE_ATTR'))
@@ -51,7 +56,7 @@ class Kind:
     def __init__(self, cls: type):
         self.name: str = class_name(cls)
         self.lineage = [_dotted(base) for base in mro(cls)]
-        self.native = next(_dotted(base) for base in mro(cls) if is_native(base))  # its nearest base written in C
+        self.native = next(_dotted(base) for base in mro(cls) if is_native(base) or _hides_state(base))  # its nearest compiled base
         self.slots = [name for base in mro(cls) if not is_native(base)
                       for name, member in class_vars(base).items() if type(member) is MemberDescriptorType]
         self.usual_fields = _set_by_init(cls) if self.native == 'builtins.object' and not self.slots else []

@@ -94,7 +94,7 @@ def _sequence(base: Any, brackets: str) -> Callable[[Any, Secrets, int], str]:
     def show(value: Any, secrets: Secrets, width: int) -> str:
         if base is tuple and (names := field_names(value)):
             return _record(value, dict(zip(names, tuple.__iter__(value))), secrets, width)
-        if base in (tuple, list) and base.__len__(value) == 2: secrets.search(value, limit=10)  # a (header, value) pair
+        if base in (tuple, list) and 1 < base.__len__(value) < 4: secrets.search(value, limit=10)  # a header and its value
         kind = base or type(value)
         body = _collection(value, kind, brackets, lambda v, room: text(v, secrets, room), width)
         if "'--" in body: secrets.search(value, limit=200)  # a command's arguments
@@ -153,13 +153,14 @@ def _record(value: Any, found: dict[str, Any], secrets: Secrets, width: int) -> 
     return f'{name}({body})' + ('' if whole else f' ({len(found)} fields)')
 
 def _telling_fields(value: Any) -> dict[str, Any]:
-    "Models and ORMs keep their books in private fields, so those go last; one with a dunder name shows only if it holds entries."
+    "Models and ORMs keep their books in private objects, which go last, and under dunder names, which show only if they hold entries."
     found = fields(value)
     if type(declared := lookup(type(value), '__dataclass_fields__')) is dict:
         found = {name: v for name, v in found.items() if name not in declared or declared[name].repr}
     if not (private := [name for name in found if type(name) is str and name[:1] == '_']): return found
     found = found.copy()
     for name in private:
+        if name[-2:] != '__' and kind_of(found[name]).native != 'builtins.object': continue
         v = found.pop(name)
         if name[-2:] != '__' or (type(v) is dict and v): found[name] = v
     return found
