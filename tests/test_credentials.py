@@ -171,3 +171,11 @@ def test_a_password_with_punctuation_in_a_url(password):
 def test_a_header_as_httpx_keeps_it():
     assert 'abc123' not in snapshots([(b'X-Api-Key', b'x-api-key', b'abc123def456')], 1)[1]
     assert snapshots(('password', 'secret', 'cookie'), 1)[1] == "('password', 'secret', 'cookie')"
+
+
+def test_a_user_and_key_for_basic_authentication():
+    def sign_in(key):
+        auth = 'ann', key
+        return auth
+    assert 'Zq8v' not in str(tracetool(sign_in, ['Zq8vLm3Rt7WxKp2n'])) and 'Zq8v' not in snapshots({'auth': ('ann', 'Zq8vLm3Rt7WxKp2n')}, 1)[1]
+    assert snapshots({'auth': ('basic', 'required')}, 1)[1] == "{'auth': ('basic', 'required')}"

@@ -44,7 +44,9 @@ _RANDOM = re.compile(r'(?!0[xX])(?=(?>.*?\d[A-Za-z]){2})(?=.*[A-Za-z\d]{12})[\w.
 @lru_cache(4096)
 def is_suspect_name(name: str) -> bool: return len(name) <= 100 and (name.endswith('_KEY') or bool(re.search(_SUSPECT, _words(name))))
 
-def looks_random(value: object) -> bool: return type(value) is str and 12 <= len(value) <= 2000 and bool(_RANDOM.fullmatch(value))
+def looks_random(value: object) -> bool:
+    if type(value) is tuple and len(value) == 2: value = value[1]  # as in `auth=(user, key)`
+    return type(value) is str and 12 <= len(value) <= 2000 and bool(_RANDOM.fullmatch(value))
 
 def is_credential(name: str, value: object) -> bool: return is_secret_name(name) or (looks_random(value) and is_suspect_name(name))
 

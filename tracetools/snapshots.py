@@ -97,7 +97,7 @@ class Camera:
 
     def take(self, value: Any) -> Any:
         if self.secret and not self.studio.secrets.search(value, secret=True): return Shot(kind_of(value).name, MASK, None)
-        if self.suspect and looks_random(value): self.studio.secrets.add(value)
+        if self.suspect and looks_random(value): self.studio.secrets.search(value, secret=True)
         cls = type(value)
         if cls is int:
             if -BIG < value < BIG: return value
