@@ -209,11 +209,11 @@ def test_the_values_with_which_a_statement_went_a_rare_way(size, at):
         for line in lines:
             try: total += int(line)
             except ValueError: pass
-            if line[-1] == 'x': continue
+            if line[:2] == '00': continue
     lines = list(map(str, range(size)))
-    lines[at], lines[at + 50] = '1O', '2x'
+    lines[at], lines[at + 50] = '1 0', '007'  # which look like the others
     text = str(tracetool(parse, [lines]))
-    assert "first raised ValueError with line='1O'" in text and "true with line='2x'" in text and "false with" not in text
+    assert "first raised ValueError with line='1 0'" in text and "true with line='007'" in text and "false with" not in text
 
 
 def test_calls_with_one_outcome_are_one_line():
@@ -243,3 +243,9 @@ def test_a_large_object_does_not_crowd_out_the_values_beside_it(module):
     text = report(shop.day, target_func=shop.Shop.sell, max_chars=600)
     assert re.search(r'#2 \(self=Shop\(\S*…\), qty=-777, note=', text) and 'self.total: 2, -775, -772' in text
     assert 'self: ' not in text and re.search(r'Left out: \d variables', text)
+
+
+def test_a_word_among_numbers_that_are_text():
+    def widths(cells):
+        for cell in cells: pass
+    assert "'none'" in report(widths, [['none' if n == 77 else str(n) for n in range(200)]])

@@ -36,9 +36,9 @@ def _sort(shot: Any) -> object:
     return (float, 'nan' if shot != shot else 'inf') if type(shot) is float and shot - shot != 0 else type(shot)
 
 def _shape(shot: Any) -> object:
-    "A text's punctuation, or a number's sign."
+    "A text's punctuation and whether it has letters, or a number's sign."
     if type(shot) is Shot: return shot.text.encode(errors='replace').translate(None, _WORDS)
-    if type(shot) is str: return shot.encode(errors='replace').translate(None, _WORDS), not shot, shot != shot.strip()
+    if type(shot) is str: return shot.encode(errors='replace').translate(None, _WORDS), not shot, shot != shot.strip(), shot.lower() != shot.upper()
     return shot if shot is None or type(shot) is bool else shot < 0
 
 def _as_number(shot: Any) -> float | None:
