@@ -178,3 +178,17 @@ def parse(row):
     lines = dialog(trace_diff, source + 'parse(" 1")', source + 'parse(" x")').split('\n')
     assert 'went another way' in lines[0] and 'not text.isdigit():  false' in lines[1] and 'not text.isdigit():  true' in lines[2]
     assert [line.split()[0] for line in lines if 'text = row' in line or 'limit = 100' in line] == ['A', 'B', 'AB']
+
+
+def test_a_function_that_one_run_has_no_need_of_is_no_edit(dialog):
+    source = 'def default(): return 5\ndef size(n):\n    n = n or default()\n    if n > 3: return "large"\n'
+    text = dialog(trace_diff, source + 'size(0)', source + 'size(1)')
+    assert 'if n > 3:  true' in text.split('\n')[1] and 'return 5' in text and '(edited)' not in text
+
+
+def test_a_cache_does_not_carry_one_run_into_the_other(dialog):
+    exec('import functools\n@functools.cache\ndef price(n): return n * RATE', dialog.space)
+    sides = 'RATE = 1; price(3)', 'RATE = 2; price(3)'
+    assert 'A → 3\nB → 6' in (text := dialog(trace_diff, *sides)) and 'Shared' not in text and not dialog.space['price'].cache_info().currsize
+    exec('RATE = 1; price(9)', dialog.space)
+    assert 'cannot be copied: the cache of price' in dialog(trace_diff, *sides)

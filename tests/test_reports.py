@@ -211,7 +211,7 @@ def test_the_values_with_which_a_statement_went_a_rare_way(size, at):
             except ValueError: pass
             if line[:2] == '00': continue
     lines = list(map(str, range(size)))
-    lines[at], lines[at + 50] = '1 0', '007'  # which look like the others
+    lines[at], lines[at + 9], lines[at + 50] = '1 0', '2 0', '007'  # which look like the others
     text = str(tracetool(parse, [lines]))
     assert "first raised ValueError with line='1 0'" in text and "true with line='007'" in text and "false with" not in text
 
@@ -247,5 +247,5 @@ def test_a_large_object_does_not_crowd_out_the_values_beside_it(module):
 
 def test_a_word_among_numbers_that_are_text():
     def widths(cells):
-        for cell in cells: pass
+        for cell in cells: len(cell)
     assert "'none'" in report(widths, [['none' if n == 77 else str(n) for n in range(200)]])

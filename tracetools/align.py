@@ -6,7 +6,7 @@
 __all__ = ['pair', 'same', 'is_top_level', 'Difference', 'Alignment']
 
 # %% ../nbs/68_align.ipynb #81a5348c
-import ast, math
+import ast
 from collections import defaultdict
 from collections.abc import Iterator
 from difflib import SequenceMatcher
@@ -88,12 +88,21 @@ class Difference(NamedTuple):
     @property
     def time(self) -> int: return min(step.end for step in (self.a, self.b) if step)
 
+def _edited(log: Log, other: Log, kept: set[Row]) -> set[Row]:
+    "The rows that ran and are not `kept`. A function with no counterpart may only lie on another path, so it is judged by its caller."
+    names = {plan.name for plan in other.cameras}
+    partnered = {plan for plan in log.cameras if plan.name in names or not kept.isdisjoint(plan.scope.statements)}
+    def is_edited(step: Step) -> bool:
+        while step.call.plan not in partnered and step.call.site: step = step.call.site
+        return step.row not in kept
+    return {row for row, steps in log.hits.items() if row not in kept and is_edited(steps[0])}
+
 class Alignment:
     def __init__(self, a: Log, b: Log):
         self.logs, self.hits, self.pairs = (a, b), (a.hits, b.hits), pair(a, b)
         self.cut = {log.steps[-1] for log in self.logs if log.outgrown}  # which way these went is not known
         kept = {x: y for x, y in self.pairs.items() if _meaning(x) == _meaning(y)}
-        self.edited = [{row for row in hits if row not in same_rows} for hits, same_rows in zip(self.hits, (kept, set(kept.values())))]
+        self.edited = _edited(a, b, set(kept)), _edited(b, a, set(kept.values()))
 
     def _kind(self, x: Step, y: Step) -> str:
         if 'Stopped' in (x.error, y.error): return ''
@@ -128,17 +137,12 @@ class Alignment:
         paired = set(self.pairs.values() if side else self.pairs)
         return [steps[0] for row, steps in self.hits[side].items() if row not in paired and not _is_final(steps[0])]
 
-    def _ran_same_code(self, until: Difference | None) -> bool:
-        "Apart from the snippets themselves. A function that one run calls after they have parted is no edit."
-        ends = [step.end if step else math.inf for step in ((until.a, until.b) if until else (None, None))]
-        return all(is_top_level(step := hits[row][0]) or step.start >= end for hits, rows, end in zip(self.hits, self.edited, ends) for row in rows)
-
     def first(self, outcomes_differ: bool) -> Difference | None:
         "The difference to lead with."
         found = sorted(self.differences(), key=lambda d: d.time)
         real = [d for d in found if d.kind != 'count']
-        inner = [d for d in real if d.a and not is_top_level(d.a)]
-        branch = next((d for d in inner if d.kind == 'branch'), None)
-        # Other inputs give other values from the start; the news is where that first changes the path.
-        if self._ran_same_code(branch): real = [branch] if branch else inner or real
+        same_code = all(is_top_level(hits[row][0]) for hits, rows in zip(self.hits, self.edited) for row in rows)
+        if same_code:  # other inputs give other values from the start; the news is where that first changes the path
+            inner = [d for d in real if d.a and not is_top_level(d.a)]
+            real = [d for d in inner if d.kind == 'branch'] or inner or real
         return next(iter(real or (found if outcomes_differ else [])), None)

@@ -66,6 +66,11 @@ def _forget_modules(known: set[str], forgotten: set[str]) -> None:
         package, _, last = name.rpartition('.')
         if sys.modules.pop(name) is (space := getattr(sys.modules.get(package), '__dict__', {})).get(last): del space[last]
 
+def _reset_cache(function: Any, before: Any, shared: set[str]) -> None:
+    "A `functools` cache can be emptied, but not copied."
+    if not before.currsize: function.cache_clear()
+    elif function.cache_info().misses > before.misses: shared.add(f'the cache of {fields(function).get("__name__", "a function")}')
+
 def _save_process(names: set[str], undo: contextlib.ExitStack) -> None:
     undo.callback(sys.path.__setitem__, slice(None), list(sys.path))
     with contextlib.suppress(OSError): undo.callback(os.chdir, os.getcwd())
@@ -90,5 +95,7 @@ def isolated(code: Runnable, shared: set[str], forgotten: set[str]) -> Iterator[
             if isinstance(owner, type): undo.callback(_restore_class, owner, dict(class_vars(owner)))
             elif owner is not live: undo.callback(_restore, owner, dict(owner))
         for place in reach.function_places: undo.callback(place.put, place.value)
+        for value in reach.objects.values():
+            if kind_of(value).native == 'functools._lru_cache_wrapper': undo.callback(_reset_cache, value, value.cache_info(), shared)
         _swap_in_copies(reach, shared)
         yield live
