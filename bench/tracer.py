@@ -21,8 +21,9 @@ from tracetools import trace_diff, trace_why, tracetool
 
 
 def profiled(target, job):
-    profiler = LineProfiler(target)
-    with profiler: job()
+    code = target.__code__
+    with LineProfiler(target): job()
+    target.__code__ = code  # the profiler may have put in a copy of its own
 
 
 def with_empty_callback(target, job):
@@ -37,9 +38,8 @@ def with_empty_callback(target, job):
 
 def compare(run, target, scale, rounds):
     def job(): run(scale)
-    plain, ours, empty, after = best(job, lambda: str(tracetool(run, [scale], target_func=target, timeout=0)),
-                                     lambda: with_empty_callback(target, job), job, rounds=rounds)
-    profiler, = best(lambda: profiled(target, job), rounds=rounds)  # last, since it changes the function's code
+    plain, ours, after, profiler, empty = best(job, lambda: str(tracetool(run, [scale], target_func=target, timeout=0)), job,
+                                               lambda: profiled(target, job), lambda: with_empty_callback(target, job), rounds=rounds)
     hits = sum(line.hits or 0 for line in tracetool(run, [scale], target_func=target, timeout=0).summary.functions[0].lines)
     row(run.__name__, f'{hits:,}', ms(plain), ours / plain, ours / profiler, ours / empty, after / plain)
     return ours / profiler, ours / empty
