@@ -123,7 +123,7 @@ def _whole_items(said: str, width: int) -> str:
 def narrowed(said: str, width: int) -> str:
     "Like `shorten`, for the text of a value: counts of fields go first, and a length stays whole."
     if len(said) <= width or len(said := re.sub(r'(?<=…\)) \(\d+ fields\)', '', said)) <= width: return said
-    if re.fullmatch(r'\w+\(\w+=.*\)', said): return said[:width - 2] + '…)'  # an object's first fields say most
+    if re.fullmatch(r'\w+\(\w+=.*, .*\)', said): return said[:width - 2] + '…)'  # of several fields, the first say most
     size = found[0] if (found := re.search(r' \(len \d+\)$', said)) else ''
     body, room = said.removesuffix(size), max(width - len(size), 10)
     return (_whole_items if said[0] in '[({' else shorten)(body, room) + size

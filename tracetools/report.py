@@ -188,8 +188,8 @@ class _Page:
     def _is_spare(self, v: Variable, line: Line) -> bool:
         "Of the variables that a line only reads, whole objects go first: they are long, and their attributes say more."
         if v.role != 'read' or self.detail.rank > RARE: return False
-        if v.name == 'self' or any(other.name.startswith(f'{v.name}.') for other in line.variables): return True
-        return not (self.detail.reads or _is_rare(v) or line.notes)
+        if v.name == 'self' or _is_rare(v): return v.name == 'self'
+        return any(other.name.startswith(f'{v.name}.') for other in line.variables) or not (self.detail.reads or line.notes)
 
     def _variables(self, line: Line, shown: dict[str, list[str]]) -> list[str]:
         found: list[Variable] = []
