@@ -249,3 +249,9 @@ def test_a_word_among_numbers_that_are_text():
     def widths(cells):
         for cell in cells: len(cell)
     assert "'none'" in report(widths, [['none' if n == 77 else str(n) for n in range(200)]])
+
+
+def test_plain_data_claims_no_arguments():
+    def down(n): return n and down(n - 1)
+    traces = tracetool(down, [1])
+    assert '**Call 2** `(n=0) → 0`' in fmt_trace(traces) and '**Call 2** \n' in fmt_trace(list(traces))

@@ -119,9 +119,10 @@ class Point:
 class Tag:
     def __init__(self, n): self.n = n
     def __repr__(self): return f'<Tag {self.n}>'
-def ring(kind, *_): raise kind
+class Bell:
+    def __call__(self, kind, *_): raise kind
 def patient(kind):
-    signal.signal(signal.SIGALRM, functools.partial(ring, kind))
+    signal.signal(signal.SIGALRM, functools.partial(rng.choice([Bell(), Bell().__call__]), kind))
     try:
         signal.setitimer(signal.ITIMER_REAL, rng.uniform(.001, .01))
         for n in range(10**9): point, tag = Point(n), Tag(n)

@@ -495,6 +495,7 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                     'tracetools.monitor.need_room': ('monitor.html#need_room', 'tracetools/monitor.py')},
             'tracetools.objects': { 'tracetools.objects.Kind': ('objects.html#kind', 'tracetools/objects.py'),
                                     'tracetools.objects.Kind.__init__': ('objects.html#kind.__init__', 'tracetools/objects.py'),
+                                    'tracetools.objects._code_of': ('objects.html#_code_of', 'tracetools/objects.py'),
                                     'tracetools.objects._dotted': ('objects.html#_dotted', 'tracetools/objects.py'),
                                     'tracetools.objects._hides_state': ('objects.html#_hides_state', 'tracetools/objects.py'),
                                     'tracetools.objects._is_computed': ('objects.html#_is_computed', 'tracetools/objects.py'),

@@ -49,7 +49,7 @@ def _causes(side: int, step: Step | None, time: int, aligned: Alignment) -> dict
             for n, (row, steps) in enumerate(rows.items())}
 
 def _merged_causes(difference: Difference, aligned: Alignment) -> list[str]:
-    "What is the same in both runs cannot be why they part, so it is said once, and last."
+    "What reads the same in both runs hardly tells why they part, so it is said once, and last."
     a, b = _causes(0, difference.a, difference.time, aligned), _causes(1, difference.b, difference.time, aligned)
     ranks = b | a
     return [f"  {'A' * (line in a)}{'B' * (line in b)} {line}" for line in sorted(a | b, key=lambda line: (line in a and line in b, ranks[line]))]

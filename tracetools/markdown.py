@@ -68,7 +68,7 @@ def _folded(title: str, parts: Iterable[str]) -> str: return '\n\n'.join([f'<det
 
 def _call(function: Function, call: Listed, focused: bool) -> Iterator[str]:
     said = next((text for number, text, _ in function.calls if number == call.number), '')
-    if function.n_calls > 1: yield f'**Call {call.number}** {code(call_line(said, 120))}'
+    if function.n_calls > 1: yield f'**Call {call.number}** {code(said and call_line(said, 120))}'
     if call.stack: yield '**Stack:**\n\n' + block(call.stack)
     yield _lines(call.lines, focused)
 
