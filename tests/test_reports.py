@@ -255,3 +255,9 @@ def test_plain_data_claims_no_arguments():
     def down(n): return n and down(n - 1)
     traces = tracetool(down, [1])
     assert '**Call 2** `(n=0) → 0`' in fmt_trace(traces) and '**Call 2** \n' in fmt_trace(list(traces))
+
+
+def test_arguments_that_do_not_fit_are_counted(module):
+    wide = module(f"def f({', '.join(f'option_{n}=0' for n in range(40))}): pass\ndef run(): f()")
+    shown, more = re.search(r'#1 \((.*), … (\d+) more\) → None', report(wide.run, target_func=wide.f)).groups()
+    assert shown.split(', ') == [f'option_{n}=0' for n in range(40 - int(more))]

@@ -319,3 +319,9 @@ def test_a_failure_is_followed_into_tasks_and_threads(dialog, gathering, start):
             assert prices == [1, 2]
         {start}''')
     assert '×2 return n * 7' in text and 'unrelated' not in text
+
+
+def test_a_crowded_chain_gives_the_last_of_several_long_values(dialog):
+    steps = ''.join(f'total += {n}\n' for n in range(60))
+    text = dialog(trace_why, f'total = 10**9\n{steps}for n in range(9): total += n\ntotal', max_chars=700)
+    assert '×9 total += n  total: … 8 more … 1000001806\n' in text

@@ -160,9 +160,9 @@ def _telling_fields(value: Any) -> dict[str, Any]:
     if not (private := [name for name in found if type(name) is str and name[:1] == '_']): return found
     found = found.copy()
     for name in private:
-        if name[-2:] != '__' and kind_of(found[name]).native != 'builtins.object': continue
-        v = found.pop(name)
-        if name[-2:] != '__' or (type(v) is dict and v): found[name] = v
+        v, is_dunder = found[name], name.endswith('__')
+        if is_dunder and not (type(v) is dict and v): del found[name]
+        elif is_dunder or kind_of(v).native == 'builtins.object': found[name] = found.pop(name)  # to the end
     return found
 
 def _object(value: Any, secrets: Secrets, width: int) -> str:
