@@ -1,7 +1,10 @@
 "The layers hold, and what users stored still opens."
+import json
 import pickle
 import re
 from pathlib import Path
+
+import pytest
 
 from tracetools import fmt_trace
 
@@ -31,3 +34,15 @@ def test_traces_that_were_pickled_by_0_1_0_still_open():
     traces = pickle.loads((ROOT/'tests/stored/traces-0.1.0.pickle').read_bytes())
     assert (traces.n_calls, type(traces.exc), traces[0][1]['total += 6 // x'][0]) == (2, ZeroDivisionError, 2)
     assert 'total: 6, 9' in str(traces) and '`total: 6 → 9`' in fmt_trace(traces)
+
+
+@pytest.mark.parametrize('name, n_calls, facts', [
+    ('failure', 1, ['raised ZeroDivisionError', 'n=0', 'each: 5']), ('timeout', 1, ['timed out', 'n: 2']),
+    ('calls', 465, ['465 calls', '(n=12) → 144']), ('when', 1, ['n: 9232', 'n % 10: 2', 'done', 'held at'])])
+def test_what_was_stored_before_the_recording_opens_whole(name, n_calls, facts):
+    traces = pickle.loads((ROOT/f'tests/stored/{name}-f0442df.pickle').read_bytes())
+    plain = json.loads((ROOT/f'tests/stored/{name}-f0442df.json').read_text())
+    assert json.loads(json.dumps(traces)) == plain and '| Source | Hits | Variables |' in fmt_trace(plain)
+    assert (traces.n_calls, traces.timed_out, traces.exc is not None) == (n_calls, name == 'timeout', name == 'failure')
+    for copy in (traces, pickle.loads(pickle.dumps(traces))):
+        assert [fact for fact in facts if fact not in str(copy) or fact not in fmt_trace(copy)] == []
