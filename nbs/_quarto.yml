@@ -16,12 +16,32 @@ website:
     style: floating
     contents:
       - index.ipynb
-      - walkthrough.ipynb
+      - guide/walkthrough.ipynb
       - section: Ways in
-        contents: [models.ipynb, jupyter.ipynb, scripts.ipynb, shell.ipynb, pytest.ipynb, mcp_server.ipynb]
+        contents: [guide/models.ipynb, guide/jupyter.ipynb, guide/scripts.ipynb, guide/shell.ipynb, guide/pytest.ipynb, guide/mcp_server.ipynb]
       - section: Reference
-        contents: [meaning.ipynb, explaining.ipynb, programs.ipynb, limits.ipynb, speed.ipynb, evidence.ipynb]
+        contents: [guide/meaning.ipynb, guide/explaining.ipynb, guide/programs.ipynb, guide/limits.ipynb, guide/speed.ipynb, guide/evidence.ipynb]
       - section: Source, in reading order
-        contents: "[0-9]*.ipynb"
+        contents:
+          - section: code
+            contents: "code/[0-9]*.ipynb"
+          - section: values
+            contents: "values/[0-9]*.ipynb"
+          - section: recording
+            contents: "recording/[0-9]*.ipynb"
+          - section: tracer
+            contents: "tracer/[0-9]*.ipynb"
+          - section: run
+            contents: "run/[0-9]*.ipynb"
+          - section: explain
+            contents: "explain/[0-9]*.ipynb"
+          - section: views
+            contents: "views/[0-9]*.ipynb"
+          - section: process
+            contents: "process/[0-9]*.ipynb"
+          - section: tools
+            contents: "/[0-9]*.ipynb"
+          - section: fronts
+            contents: "fronts/[0-9]*.ipynb"
 
 metadata-files: [nbdev.yml]

@@ -23,7 +23,7 @@ patient = settings(deadline=None, database=None, suppress_health_check=list(Heal
 
 @contextlib.contextmanager
 def quick_dimming():
-    with mock.patch('tracetools.record.CHECKS_PER_ROW', 2), mock.patch('tracetools.dimming.PATIENCE', 2): yield
+    with mock.patch('tracetools.tracer.record.CHECKS_PER_ROW', 2), mock.patch('tracetools.tracer.dimming.PATIENCE', 2): yield
 
 
 @seed(1)

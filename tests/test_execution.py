@@ -178,8 +178,8 @@ def test_nothing_outlives_the_host(tmp_path, sent):
 
 
 def test_without_fork_it_still_runs_and_says_what_is_missing(monkeypatch):
-    monkeypatch.setattr('tracetools.sandbox._POSIX', False)
-    monkeypatch.setattr('tracetools.sandbox._BOOT', 'import os; del os.fork\n' + sys.modules['tracetools.sandbox']._BOOT)
+    monkeypatch.setattr('tracetools.process.sandbox._POSIX', False)
+    monkeypatch.setattr('tracetools.process.sandbox._BOOT', 'import os; del os.fork\n' + sys.modules['tracetools.process.sandbox']._BOOT)
     result = trace_execution('print(1)', max_cpu=1, no_net=True)
     assert (result['stdout'], result['unenforced'], result['lines_executed']) == ('1\n', ['max_cpu', 'no_net', 'process_cleanup'], [1])
     assert trace_execution('while True: pass', timeout=.5)['verdict'] == 'TLE'

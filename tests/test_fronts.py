@@ -179,7 +179,7 @@ def test_pytest_flag(python, tmp_path):
     assert '3 failed, 1 passed' in out and (tmp_path/'runs').read_text() == 'x'
     assert first.index('if n > 50:  false; n: 50') < first.index('rate  shop.py') < first.index('early  shop.py')
     assert second.index('rate  shop.py') < second.index('cost  shop.py') and 'n=None' in second and 'n: 7' in third
-    (tmp_path/'test_shop.py').write_text('import sys\ndef test_light(): assert "tracetools.monitor" not in sys.modules')
+    (tmp_path/'test_shop.py').write_text('import sys\ndef test_light(): assert "tracetools.tracer.monitor" not in sys.modules')
     assert python('-m', 'pytest', '-p', 'no:cacheprovider').returncode == 0
 
 

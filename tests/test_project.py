@@ -2,6 +2,7 @@
 import json
 import pickle
 import re
+from importlib.util import resolve_name
 from pathlib import Path
 
 import pytest
@@ -9,23 +10,30 @@ import pytest
 from tracetools import fmt_trace
 
 ROOT = Path(__file__).parents[1]
-ORDER = [path.stem[3:] for path in sorted(ROOT.glob('nbs/[0-9]*.ipynb'))]
+LAYERS = ['code', 'values', 'recording', 'tracer', 'run', 'explain', 'views', 'process', '', 'fronts']
+ORDER = [f'{layer}.{path.stem[3:]}'.lstrip('.') for layer in LAYERS for path in sorted((ROOT/'nbs'/layer).glob('[0-9]*.ipynb'))]
 
 
-def source(name): return (ROOT/'tracetools'/f'{name}.py').read_text(encoding='utf-8')
+def source(name): return (ROOT/'tracetools'/f"{name.replace('.', '/')}.py").read_text(encoding='utf-8')
+
+
+def imports_of(name):
+    package = f'tracetools.{name}'.rpartition('.')[0]
+    found = re.findall(r'(?m)^ *from (\.[\w.]+|tracetools\.[\w.]+) import', source(name))
+    return [resolve_name(imported, package).removeprefix('tracetools.') for imported in found]
 
 
 def test_imports_point_upward():
-    imports = [(name, imported) for name in ORDER for imported in re.findall(r'(?m)^ *from (?:tracetools)?\.(\w+) import', source(name))]
+    imports = [(name, imported) for name in ORDER for imported in imports_of(name)]
     assert len(imports) > 100 and [pair for pair in imports if ORDER.index(pair[1]) >= ORDER.index(pair[0])] == []
 
 
 def test_only_the_monitor_calls_sys_monitoring():
-    assert [name for name in ORDER if re.search(r'(?<!`)sys\.monitoring\b(?! tool)', source(name))] == ['monitor']
+    assert [name for name in ORDER if re.search(r'(?<!`)sys\.monitoring\b(?! tool)', source(name))] == ['tracer.monitor']
 
 
 def test_the_child_loads_only_the_standard_library(python):
-    done = python('-c', 'import sys; before = {*sys.modules}; import tracetools.child, tracetools.events, tracetools.census\n'
+    done = python('-c', 'import sys; before = {*sys.modules}; import tracetools.process.child, tracetools.process.events, tracetools.process.census\n'
                         'print({name.partition(".")[0] for name in sys.modules.keys() - before} - sys.stdlib_module_names)')
     assert done.stdout == "{'tracetools'}\n"
 

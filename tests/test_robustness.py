@@ -9,11 +9,11 @@ from compare import all_hits, hits, load
 from hypothesis import given, seed, settings
 from hypothesis import strategies as st
 
-import tracetools.plan
-import tracetools.source
+import tracetools.code.plan
+import tracetools.code.source
 from tracetools import trace_code, tracetool, tracing
-from tracetools.events import read_events
-from tracetools.monitor import Session
+from tracetools.process.events import read_events
+from tracetools.tracer.monitor import Session
 
 
 def stubborn():
@@ -41,12 +41,12 @@ def test_timeout_stops_everything(function, options):
 
 
 def test_plans_are_not_kept_without_limit(monkeypatch):
-    monkeypatch.setattr(tracetools.plan, 'MAX_PLANS', 5)
+    monkeypatch.setattr(tracetools.code.plan, 'MAX_PLANS', 5)
     space = load(''.join(f'def f{n}(): return sum(x for x in range({n}))\n' for n in range(20)) + 'def run(): return f3() + f19() + f3()')
     with tracing(space['f3']) as first:
         for n in range(1, 20): assert all_hits(tracetool(space[f'f{n}'])) == [(n + 1, 1), (n + 1, n)]
         space['run']()
-    assert len(tracetools.plan._plans) <= 5 and all_hits(first) == [(4, 3), (4, 9)]
+    assert len(tracetools.code.plan._plans) <= 5 and all_hits(first) == [(4, 3), (4, 9)]
 
 
 def test_timeout_lets_clean_up_run():
@@ -217,6 +217,6 @@ def test_a_finalizer_that_closes_a_session_while_it_is_closing():
 def test_nested_code_that_was_planned_from_an_earlier_parse():
     outer = load('def outer():\n    def inner(): return 1\n    return inner()')['outer']
     first = hits(tracetool(outer))
-    tracetools.plan.forget_plan(outer.__code__)
-    tracetools.source.parsed.cache_clear()
+    tracetools.code.plan.forget_plan(outer.__code__)
+    tracetools.code.source.parsed.cache_clear()
     assert hits(tracetool(outer)) == first and first['return 1'] == 1

@@ -8,7 +8,7 @@ import pytest
 from compare import compare, hits, load, texts
 
 from tracetools import trace_code, tracetool, tracing
-from tracetools.monitor import Session
+from tracetools.tracer.monitor import Session
 
 monitoring, events = sys.monitoring, sys.monitoring.events
 

@@ -23,7 +23,7 @@ from hypothesis import given, seed, settings
 from hypothesis import strategies as st
 
 from tracetools import fmt_trace, trace_why, tracetool
-from tracetools.objects import _usual_fields
+from tracetools.values.objects import _usual_fields
 
 
 def test_late_change_ends_the_list():

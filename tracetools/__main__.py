@@ -1,3 +1,3 @@
-from .cli import main
+from .fronts.cli import main
 
 main()
