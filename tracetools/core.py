@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['new_recorder', 'explain_absence', 'tracetool', 'record_snippet', 'trace_snippet', 'trace_code', 'tracing']
 
-# %% ../nbs/10_core.ipynb #2f523fca
+# %% ../nbs/10_core.ipynb #fc9cbde2
 import functools, sys
 from itertools import chain, repeat
 from types import CodeType, TracebackType
@@ -20,7 +20,7 @@ from .views.summary import Summary, summarize
 from .run.symbols import code_of, resolve
 from .run.targets import as_list, chooser
 from .traces import FullResponse, Traces
-from .values.text import entry_text
+from .values.old_text import entry_text
 
 # %% ../nbs/10_core.ipynb #9c9fb6fd
 def new_recorder(when: Any, watch: Any, choose: Any = None) -> Recorder:

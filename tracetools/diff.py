@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['compare', 'trace_diff']
 
-# %% ../nbs/20_diff.ipynb #7ffbc468
+# %% ../nbs/20_diff.ipynb #df7334b3
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
@@ -25,7 +25,7 @@ from .explain.slicing import Slice
 from .run.snippets import Runnable, snippet
 from .run.targets import chooser, own_and
 from .traces import FullResponse
-from .values.text import shorten, text
+from .values.old_text import shorten, text
 from .why import logged, outcome
 
 # %% ../nbs/20_diff.ipynb #ca4309d9

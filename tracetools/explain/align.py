@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['pair', 'same', 'is_top_level', 'Difference', 'Alignment']
 
-# %% ../../nbs/explain/20_align.ipynb #81a5348c
+# %% ../../nbs/explain/20_align.ipynb #cb0e8b74
 import ast
 from collections import defaultdict
 from collections.abc import Iterator
@@ -17,7 +17,7 @@ from .effects import writes
 from .history import positions
 from ..tracer.log import Log, Step
 from ..values.objects import ABSENT
-from ..values.snapshots import UNREAD, Shot, differs
+from ..values.old_snapshots import UNREAD, Shot, differs
 from ..code.statements import FUNCTIONS, Row, bound_name, header_parts
 
 # %% ../../nbs/explain/20_align.ipynb #63269afe

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['ANY', 'end_of', 'Objects', 'positions', 'value_id', 'object_id', 'part_of', 'latest', 'History']
 
-# %% ../../nbs/explain/10_history.ipynb #21074740
+# %% ../../nbs/explain/10_history.ipynb #ec69b4b5
 import ast
 from bisect import bisect_right
 from collections import defaultdict
@@ -19,7 +19,7 @@ from ..values.frames import is_function
 from ..tracer.log import Call, Log, Step
 from ..values.objects import ABSENT
 from ..code.plan import Plan
-from ..values.snapshots import Shot
+from ..values.old_snapshots import Shot
 from ..code.statements import FUNCTIONS, Row, first_line
 from ..values.variables import Path, path_reader
 

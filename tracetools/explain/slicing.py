@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Slice']
 
-# %% ../../nbs/explain/15_slicing.ipynb #2d16dec7
+# %% ../../nbs/explain/15_slicing.ipynb #9c5548f4
 import ast
 from bisect import bisect_right
 from collections import deque
@@ -17,7 +17,7 @@ from ..values.frames import parameters
 from .history import ANY, History, end_of, latest, object_id, part_of, positions, value_id
 from ..tracer.log import Call, Log, Step
 from ..values.objects import ABSENT
-from ..values.snapshots import Shot
+from ..values.old_snapshots import Shot
 from ..code.statements import FUNCTIONS, Row, called_name, label
 
 # %% ../../nbs/explain/15_slicing.ipynb #6e4bfe29

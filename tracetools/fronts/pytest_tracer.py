@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['MAX_CHARS', 'CHAIN_CHARS', 'CHAIN_STEPS', 'Evidence', 'Tracer']
 
-# %% ../../nbs/fronts/15_pytest_tracer.ipynb #0a21232a
+# %% ../../nbs/fronts/15_pytest_tracer.ipynb #5f559435
 from collections.abc import Generator
 from types import CodeType
 from typing import Any
@@ -21,7 +21,7 @@ from ..views.report import report
 from ..run.running import Run
 from ..tracer.selection import users_own
 from ..explain.slicing import Slice
-from ..values.snapshots import Studio
+from ..values.old_snapshots import Studio
 from ..views.summary import summarize
 from ..why import ask_failure
 

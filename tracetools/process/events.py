@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['MAX_TRACE_BYTES', 'MAX_CHANGES', 'EventLog', 'Events', 'read_events']
 
-# %% ../../nbs/process/05_events.ipynb #520d092e
+# %% ../../nbs/process/05_events.ipynb #06ba409c
 import ast, json, threading
 from collections.abc import Callable
 from types import CodeType, FrameType
@@ -17,11 +17,11 @@ from ..values.masking import Secrets
 from ..values.objects import ABSENT, kind_of
 from ..code.plan import Plan
 from ..tracer.selection import Chooser
-from ..values.snapshots import Camera, Studio, differs
+from ..values.old_snapshots import Camera, Studio, differs
 from ..code.source import Source
 from ..code.statements import Row
 from ..tracer.stepping import Activation, Stepping
-from ..values.text import message
+from ..values.old_text import message
 from ..values.variables import result_name
 
 # %% ../../nbs/process/05_events.ipynb #d61c9060

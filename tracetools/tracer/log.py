@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['MAX_STEPS', 'MAX_FEEDS', 'MAX_TEXTS', 'Step', 'Call', 'Log']
 
-# %% ../../nbs/tracer/45_log.ipynb #725a5fd0
+# %% ../../nbs/tracer/45_log.ipynb #de592b2f
 import ast
 from collections import defaultdict, deque
 from functools import cached_property, lru_cache
@@ -17,7 +17,7 @@ from ..code.marks import END, LOOP, START, Marks
 from ..values.objects import ABSENT, kind_of
 from ..code.plan import Plan
 from .selection import Chooser
-from ..values.snapshots import UNREAD, Camera, Studio
+from ..values.old_snapshots import UNREAD, Camera, Studio
 from ..code.statements import FOR_LOOPS, Row, label, mentions
 from .stepping import Activation, Stepping
 from ..values.variables import call_cameras, camera_name, row_reader

@@ -6,7 +6,7 @@
 __all__ = ['MAX_TRACES', 'MAX_CALLS', 'CHECKS_PER_ROW', 'CHECKS_PER_RUN', 'Raisings', 'Sample', 'Table', 'Call', 'Target',
            'InnerTrack', 'CallTrack', 'Recorder']
 
-# %% ../../nbs/tracer/35_record.ipynb #7d3369c5
+# %% ../../nbs/tracer/35_record.ipynb #aab187f2
 from collections import Counter
 from types import FrameType
 from typing import Any
@@ -20,7 +20,7 @@ from ..code.marks import Marks
 from ..values.objects import ABSENT, class_name
 from ..code.plan import Plan
 from .selection import Chooser
-from ..values.snapshots import FIRST_LOOKS, UNBOUND, Camera, Shot, Studio
+from ..values.old_snapshots import FIRST_LOOKS, UNBOUND, Camera, Shot, Studio
 from ..code.statements import FOR_LOOPS, Row
 from .tracks import Cursor, Edge, Track
 from ..values.variables import Shots, call_cameras, camera_name, row_reader, row_shots, scene, secret_locals

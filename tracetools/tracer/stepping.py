@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Activation', 'Stepping']
 
-# %% ../../nbs/tracer/40_stepping.ipynb #5befcf67
+# %% ../../nbs/tracer/40_stepping.ipynb #990c8069
 import sys
 from functools import lru_cache
 from types import CodeType, FrameType
@@ -17,7 +17,7 @@ from ..code.marks import END, RESUMING, Marks
 from .monitor import DISABLE, frame_of, need_room
 from ..code.plan import Plan
 from .selection import Chooser, Selection
-from ..values.snapshots import Studio
+from ..values.old_snapshots import Studio
 from ..code.statements import Row, Scope
 from ..values.variables import camera_name, row_reader
 

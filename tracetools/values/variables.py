@@ -6,7 +6,7 @@
 __all__ = ['Path', 'Shots', 'path_reader', 'root_name', 'row_reader', 'result_name', 'call_cameras', 'secret_locals',
            'camera_name', 'row_shots', 'scene']
 
-# %% ../../nbs/values/55_variables.ipynb #7cfa69ad
+# %% ../../nbs/values/55_variables.ipynb #ff5ca3e9
 import ast, builtins
 from collections.abc import Callable
 from functools import lru_cache
@@ -17,7 +17,7 @@ from .credentials import is_secret_name, secret_origin
 from .frames import Names, all_variables, is_comprehension, is_fragile, is_function, local_names, name_reader, parameters
 from .objects import ABSENT, attribute, is_definition, item
 from ..code.plan import Plan
-from .snapshots import UNBOUND, Camera, Studio
+from .old_snapshots import UNBOUND, Camera, Studio
 from ..code.statements import Row, names_in
 
 # %% ../../nbs/values/55_variables.ipynb #d330b53f

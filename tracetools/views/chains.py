@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['facts', 'at_most', 'place', 'statement', 'by_row', 'chain']
 
-# %% ../../nbs/views/30_chains.ipynb #ff5f1d4b
+# %% ../../nbs/views/30_chains.ipynb #3678e730
 import ast
 from collections.abc import Iterable, Iterator
 from functools import cache
@@ -20,7 +20,7 @@ from .sampling import RARE, join, narrowed, pick, were_compared, within
 from ..code.plan import Plan
 from .report import counted, most_that_fits, one_line
 from ..explain.slicing import Slice
-from ..values.snapshots import Studio
+from ..values.old_snapshots import Studio
 from ..code.statements import TESTS, Row, header_nodes
 
 # %% ../../nbs/views/30_chains.ipynb #81ff3117

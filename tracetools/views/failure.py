@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Snapshot', 'Place', 'places', 'program_traceback', 'Failure', 'failure_of']
 
-# %% ../../nbs/views/10_failure.ipynb #fde00a3d
+# %% ../../nbs/views/10_failure.ipynb #c5dea04e
 from collections.abc import Container
 from types import FrameType, TracebackType
 from typing import NamedTuple
@@ -15,7 +15,7 @@ from ..values.frames import all_variables, is_function
 from ..code.plan import Plan, plan_of
 from ..tracer.record import Raisings
 from ..run.running import Run
-from ..values.snapshots import Studio
+from ..values.old_snapshots import Studio
 from ..code.statements import Row
 from ..values.text import shorten
 from ..values.variables import scene

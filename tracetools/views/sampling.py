@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['ALWAYS', 'RARE', 'CONTEXT', 'MAX_RANK', 'run_starts', 'were_compared', 'Pick', 'pick', 'within', 'join', 'narrowed']
 
-# %% ../../nbs/views/05_sampling.ipynb #217ac827
+# %% ../../nbs/views/05_sampling.ipynb #8182d6fe
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -13,7 +13,7 @@ from itertools import compress
 from operator import is_not, ne, sub
 from typing import Any, NamedTuple
 
-from ..values.snapshots import Shot, differs
+from ..values.old_snapshots import Shot, differs
 from ..values.text import shorten
 
 # %% ../../nbs/views/05_sampling.ipynb #c33f687c

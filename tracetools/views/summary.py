@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['MAX_STACK', 'Variable', 'Line', 'Listed', 'Function', 'Summary', 'result_text', 'summarize']
 
-# %% ../../nbs/views/15_summary.ipynb #6115afda
+# %% ../../nbs/views/15_summary.ipynb #dbe41861
 import ast
 from collections import Counter
 from collections.abc import Container, Iterator
@@ -20,9 +20,9 @@ from ..values.objects import ABSENT
 from .sampling import MAX_RANK, RARE, Pick, pick, run_starts, were_compared
 from ..tracer.record import Call, Recorder, Sample, Table, Target
 from ..run.running import MAX_ITEMS, Run
-from ..values.snapshots import FIRST_LOOKS, Shot, Studio
+from ..values.old_snapshots import FIRST_LOOKS, Shot, Studio
 from ..code.statements import COMPREHENSIONS, FOR_LOOPS, TESTS, Row, Scope, bound_name
-from ..values.text import shorten, text
+from ..values.old_text import shorten, text
 
 # %% ../../nbs/views/15_summary.ipynb #9c36420f
 class Variable(NamedTuple):
