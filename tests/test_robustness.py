@@ -13,7 +13,7 @@ import tracetools.code.plan
 import tracetools.code.source
 from tracetools import trace_code, tracetool, tracing
 from tracetools.process.events import read_events
-from tracetools.tracer.monitor import Session
+from tracetools.tracer.ownership import Owner
 
 
 def stubborn():
@@ -206,7 +206,7 @@ def test_counts_are_exact_when_the_stack_overflows(module):
 
 
 def test_a_finalizer_that_closes_a_session_while_it_is_closing():
-    class Interrupted(Session):
+    class Interrupted(Owner):
         def wants(self, code):
             if self.closed: self.close()
             return super().wants(code)

@@ -160,14 +160,17 @@ def test_coroutines_and_generators_are_one_call():
     assert (len(traces.result), traces.n_calls, hits(traces)['yield 1']) == (1000, 1, 1000) and 'first 1000 items' in str(traces)
 
 
-def test_only_the_runs_own_threads_are_traced():
-    stop = threading.Event()
+def test_the_threads_of_another_trace_are_left_out():
+    begun, stop = threading.Event(), threading.Event()
     def bystander():
-        while not stop.is_set(): demo(3)
+        with tracing(demo):
+            begun.set()
+            while not stop.is_set(): demo(3)
     def run():
         time.sleep(.05)
         with ThreadPoolExecutor(3) as pool: return list(pool.map(demo, [20_000] * 6))
     (thread := threading.Thread(target=bystander)).start()
+    begun.wait()
     try: traces = tracetool(run, target_func=demo)
     finally: stop.set(); thread.join()
     assert traces.n_calls == 6 and [hits(traces, n)['total += i'] for n in range(6)] == [20_000] * 6

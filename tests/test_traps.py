@@ -176,7 +176,7 @@ def test_another_thread_in_the_same_hot_loop(already_inside):
     if already_inside: inside.wait()
     traces = tracetool(f, [100_000, True])
     thread.join()
-    assert (traces.n_calls, hits(traces)['t += 1']) == (1, 100_000)
+    assert [hits(traces, n)['t += 1'] for n in range(traces.n_calls)] == ([100_000] if already_inside else [100_000, 30_000])
 
 
 def test_a_session_closed_while_another_is_closing():

@@ -5,14 +5,14 @@
 # %% auto #0
 __all__ = ['import_ahead', 'isolated']
 
-# %% ../../nbs/run/45_isolation.ipynb #6ed2be83
+# %% ../../nbs/run/45_isolation.ipynb #ca3bc2f5
 import ast, contextlib, copy, os, random, sys
 from collections.abc import Iterator
 from functools import partial
 from types import BuiltinMethodType, FunctionType, MethodType
 from typing import Any
 
-from ..tracer.monitor import Session
+from ..tracer.ownership import Owner
 from ..values.objects import ABSENT, class_vars, fields, is_definition, kind_of, lookup
 from .reach import CONTAINERS, Namespace, Place, Reach, is_users_module
 from .running import Run
@@ -45,10 +45,10 @@ def _swap_in_copies(reach: Reach, shared: set[str]) -> None:
     for place in places:
         if (copied := _copy_of(place.value, memo)) is not place.value: place.put(copied)
 
-# %% ../../nbs/run/45_isolation.ipynb #74bfc017
+# %% ../../nbs/run/45_isolation.ipynb #9905cf09
 def import_ahead(code: Runnable, timeout: float) -> None:
     "An import that fails here fails again in the run, which reports it."
-    if code.imports: Run(Session(), timeout)(lambda: exec(compile(ast.Module([*code.imports], []), '<imports>', 'exec'), {}))
+    if code.imports: Run(Owner(), timeout)(lambda: exec(compile(ast.Module([*code.imports], []), '<imports>', 'exec'), {}))
 
 def _restore(space: Any, before: Namespace) -> None:
     for name in space.keys() - before.keys(): del space[name]

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['MAX_ITEMS', 'Run']
 
-# %% ../../nbs/run/15_running.ipynb #0354507f
+# %% ../../nbs/run/15_running.ipynb #1207fd54
 import contextvars, sys, threading, time
 from collections.abc import Callable
 from itertools import islice
@@ -15,21 +15,21 @@ from typing import Any
 from ..tracer.deadline import Deadline, Stopped
 from ..values.frames import frames_above
 from ..code.inputs import check_number
-from ..tracer.monitor import Session
+from ..tracer.ownership import Owner
 from .output import Output
 
 # %% ../../nbs/run/15_running.ipynb #23c34f2b
 MAX_ITEMS = 1000
 
-# %% ../../nbs/run/15_running.ipynb #332fbfb6
+# %% ../../nbs/run/15_running.ipynb #f2994f5f
 def _in_thread(work: Callable[[], Any], deadline: Deadline) -> Any:
     results: list[Any] = []
     errors: list[BaseException] = []
     def main() -> None:
+        deadline.run.working[threading.get_ident()] = True  # at a debugger's prompt, the session would not hear of it
         try: results.append(work())
         except BaseException as e: errors.append(e)
     thread = threading.Thread(target=contextvars.copy_context().run, args=(main,), daemon=True)
-    deadline.run.threads.add(thread)  # at a debugger's prompt, the session would not hear of it
     deadline.waiting = threading.get_ident()
     try:
         thread.start()
@@ -46,16 +46,22 @@ def _at_debugger_prompt() -> bool:
     return 'bdb' in sys.modules and any(frame.f_globals.get('__name__') == 'bdb' and frame.f_code.co_name.startswith('dispatch_')
                                         for frame in frames_above(sys._getframe()))
 
-# %% ../../nbs/run/15_running.ipynb #e83d3e53
+# %% ../../nbs/run/15_running.ipynb #226cc019
 class Run:
     "One run under a session: its output, its deadline and its outcome."
-    def __init__(self, session: Session, timeout: float = 0):
+    def __init__(self, session: Owner, timeout: float = 0):
         self.session, self.deadline = session, Deadline(session, check_number(timeout, 'timeout'))
         self.output = Output(session.owns_thread)
         self.result: Any = None
         self.error: BaseException | None = None
         self.stop: BaseException | None = None  # what was raised where the timeout struck
         self.cut_short = False                  # was a generator left before its end?
+        self.waits: list[str] = []              # after a timeout: where each thread and task was
+
+    @property
+    def other_processes(self) -> bool:
+        "Did the run give work to another process, where it is not traced?"
+        return self.session.other_processes
 
     @property
     def ending(self) -> BaseException | None:

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Counting']
 
-# %% ../../nbs/tracer/30_counting.ipynb #233162c3
+# %% ../../nbs/tracer/30_counting.ipynb #0450a7d7
 import sys, threading
 from sys import _getframe
 from types import CodeType, FrameType
@@ -17,11 +17,12 @@ from ..code.flow import as_raised
 from ..values.frames import frames_above
 from ..code.marks import RESUMING
 from .monitor import DISABLE, events, frame_of, need_room
+from .ownership import is_hook
 from ..code.plan import Plan
 from .selection import Chooser, Selection
 from .tracks import Bookmark, Cursor, Edge, Track
 
-# %% ../../nbs/tracer/30_counting.ipynb #c00bc2d2
+# %% ../../nbs/tracer/30_counting.ipynb #31421c98
 _RARELY = 20_000  # events between two reviews of a probe that has to stay
 
 class Counting(Selection):
@@ -178,7 +179,7 @@ class Counting(Selection):
 
     def _entry(self, plan: Plan, cursor: Cursor) -> Edge:
         track, always = self.track_for(plan, frame_of(plan.code), cursor) if cursor.ours else (Track(plan), True)
-        if always and plan.name != 'Thread.start': cursor.edge.calls[id(plan.code)] = track.entry
+        if always and not is_hook(plan.code): cursor.edge.calls[id(plan.code)] = track.entry
         self._dimmer.wake_for(track)
         return track.entry
 

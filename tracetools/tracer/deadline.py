@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['GRACE', 'Stopped', 'Deadline']
 
-# %% ../../nbs/tracer/10_deadline.ipynb #05ca8e8c
+# %% ../../nbs/tracer/10_deadline.ipynb #f7d7b076
 import _thread, math, os, sys, threading, time
 from types import CodeType
 
@@ -13,8 +13,9 @@ from ..values.expressions import EXPRESSION_FILE
 from ..code.files import PACKAGE, STDLIB, is_library
 from ..values.frames import COROUTINE, frames_above
 from .monitor import Session, events, frame_of
+from .ownership import Owner
 
-# %% ../../nbs/tracer/10_deadline.ipynb #b6a68c39
+# %% ../../nbs/tracer/10_deadline.ipynb #cde624d0
 class Stopped(BaseException): "Raised inside a run that is past its deadline."
 
 GRACE = 0.25
@@ -25,7 +26,7 @@ class Deadline(Session):
     "Stops the threads of `run` after `seconds`; 0 means never."
     everywhere = events.PY_START | events.JUMP | events.LINE
 
-    def __init__(self, run: Session, seconds: float):
+    def __init__(self, run: Owner, seconds: float):
         super().__init__()
         self.run, self.seconds, self.ends = run, seconds, math.inf
         self.strikes: dict[int, tuple[float, BaseException]] = {}  # each thread's first
@@ -50,7 +51,7 @@ class Deadline(Session):
     def expire(self) -> None:
         "Start striking now."
         with self._switching:
-            if self.over or self.watched: return
+            if self.over or not self.closed: return
             self.ends = time.monotonic()
             self.open()
 
@@ -58,7 +59,8 @@ class Deadline(Session):
         "End the watch. If it has expired, first give the run's other threads a moment to stop."
         self.over = True
         patience = time.monotonic() + 3 * GRACE
-        for thread in self.run.started() if self.watched else (): thread.join(max(patience - time.monotonic(), 0))
+        for thread in threading.enumerate() if not self.closed else ():
+            if self.run.working.get(thread.ident or 0): thread.join(max(patience - time.monotonic(), 0))
         with self._switching:
             if self._cancelled.locked(): self._cancelled.release()
             if self.ends <= time.monotonic(): self.close()
@@ -66,7 +68,7 @@ class Deadline(Session):
     def _strike(self, code: CodeType, gentle: bool) -> None:
         ident, now = threading.get_ident(), time.monotonic()
         if ident == self.waiting or (self.over and ident == self.run.opener): return
-        if code.co_filename.startswith(_SPARED) or not self.run.owns_thread(): return
+        if code.co_filename.startswith(_SPARED) or not self.run.claims_thread(): return
         if is_library(code.co_filename) and (caller := frame_of(code).f_back) and caller.f_code.co_filename.startswith(_ASYNCIO):
             if not code.co_flags & COROUTINE: return  # a helper of the event loop
         if ident in self.strikes:
@@ -90,5 +92,5 @@ class Deadline(Session):
         "`when` and `watch` run inside a callback, where there are no events. One that is stuck gets an asynchronous exception."
         import ctypes
         for ident, frame in sys._current_frames().items():
-            if self.run.owns_thread(ident) and any(f.f_code.co_filename == EXPRESSION_FILE for f in frames_above(frame)):
+            if self.run.claims_thread(ident) and any(f.f_code.co_filename == EXPRESSION_FILE for f in frames_above(frame)):
                 ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(ident), ctypes.py_object(Stopped))

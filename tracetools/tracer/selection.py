@@ -5,14 +5,15 @@
 # %% auto #0
 __all__ = ['Chooser', 'users_own', 'Passed', 'Selection']
 
-# %% ../../nbs/tracer/15_selection.ipynb #0d68889e
+# %% ../../nbs/tracer/15_selection.ipynb #0df19ba4
 from collections.abc import Callable
 from types import CodeType, FrameType
 from typing import NamedTuple
 
 from ..code.files import PACKAGE, is_library
 from ..values.frames import RESUMABLE, frames_above, is_comprehension, is_function
-from .monitor import CALL_EVENTS, DISABLE, RAISE_EVENTS, Session, events, frame_of
+from .monitor import CALL_EVENTS, DISABLE, RAISE_EVENTS, events, frame_of
+from .ownership import Owner
 from ..code.plan import Plan, plan_of
 from ..code.source import Source, nested_codes
 
@@ -39,10 +40,10 @@ def _held_codes(code: CodeType) -> list[CodeType]:
     inner = [const for const in code.co_consts if isinstance(const, CodeType) and not _is_a_function_proper(const)]
     return [code, *(held for const in inner for held in _held_codes(const))]
 
-# %% ../../nbs/tracer/15_selection.ipynb #45e00382
+# %% ../../nbs/tracer/15_selection.ipynb #52bb9d74
 _IMPORTING = '<frozen importlib'
 
-class Selection(Session):
+class Selection(Owner):
     "A session that follows some code and lets the rest run at full speed."
     lists_library = True  # note the functions that run and are not followed?
 
