@@ -134,7 +134,7 @@ def test_objects_stay_as_fast_as_they_were():
     cell = Cell(7)
     assert snapshots(cell, 3) == ('Cell', 'Cell(n=7, spare=1.5)')
     assert dict not in map(type, gc.get_referents(cell))
-    assert _usual_fields(cell, ['spare', 'n']) == {'spare': 1.5, 'n': 7}  # from 3.13, the order inside is the compiler's
+    assert _usual_fields(cell, ('spare', 'n')) == [1.5, 7]  # from 3.13, the order inside is the compiler's
 
 
 def test_fields_other_than_those_that_init_sets():

@@ -88,7 +88,7 @@ def _mask(text: str, secret: str) -> str:
             text = re.sub(rf'(?:(?<!{edge})|(?<=\\[nrt])){re.escape(secret)}(?!{edge})', MASK, text)
     return _mask_pieces(text, secret)
 
-# %% ../../nbs/values/15_masking.ipynb #1f919829
+# %% ../../nbs/values/15_masking.ipynb #f2cb2021
 class Secrets:
     "The credentials seen so far."
     def __init__(self) -> None:
@@ -118,6 +118,9 @@ class Secrets:
                 todo += (parts := _parts(value, secret, limit))
                 limit -= len(parts) + 5  # opening a container costs as much as a few items
         return limit > 0
+
+    def learn(self, values: list[Any]) -> None:
+        "Learn the credentials that these copies hold."
 
     def spot(self, text: str) -> None:
         "Learn from the shapes and labels in `text`."

@@ -4,9 +4,9 @@
 
 # %% auto #0
 __all__ = ['WIDTH', 'BIG', 'shorten', 'entry_text', 'dict_items', 'field_names', 'exception_args', 'exception_fields', 'message',
-           'register_formatter', 'formatter_for', 'text']
+           'formatter_for', 'text']
 
-# %% ../../nbs/values/46_old_text.ipynb #20b5b989
+# %% ../../nbs/values/46_old_text.ipynb #8076d78c
 import sys
 from collections import OrderedDict, deque
 from collections.abc import Callable, Iterator
@@ -16,6 +16,7 @@ from types import FunctionType
 from typing import Any
 
 from .old_arrays import array_handlers
+from .adapters import formatters as _formatters
 from .credentials import is_innocent, looks_random
 from .masking import MASK, Secrets, holds_secret, is_secret_key
 from .objects import WRAPPERS, Kind, class_name, fields, is_plain_key, kind_of, lookup, mro, pass_on_signal
@@ -246,14 +247,7 @@ def _text_function(kind: Kind) -> Callable[[Any, Secrets, int], str]:
     if show is _object or kind.native == kind.lineage[0]: return show
     return lambda value, *rest: (show if own_text(value, '__repr__') is None else _object)(value, *rest)
 
-# %% ../../nbs/values/46_old_text.ipynb #13b835e4
-_formatters: dict[int, tuple[type, Callable[[Any], str]]] = {}
-
-def register_formatter(cls: type, formatter: Callable[[Any], str] | None) -> None:
-    "Show instances of `cls` and its subclasses as `formatter(value)`; `None` removes the formatter."
-    if formatter is None: _formatters.pop(id(cls), None)
-    else: _formatters[id(cls)] = cls, formatter
-
+# %% ../../nbs/values/46_old_text.ipynb #7672dbd8
 def formatter_for(value: Any) -> Callable[[Any], str] | None:
     return next((_formatters[id(c)][1] for c in mro(type(value)) if id(c) in _formatters), None) if _formatters else None
 
