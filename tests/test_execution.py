@@ -11,6 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+import tracetools
 from tracetools import call_tool, diff_iterations, fmt_trace, inspect_function, run_snippet, trace_execution
 
 linux = pytest.mark.skipif(sys.platform != 'linux', reason='enforced on Linux only')
@@ -215,3 +216,30 @@ def test_repair_tools_never_raise():
         f'Signature: def f(a, b=1) -> int\nArguments: a, b\nDefaults: b=1\nDocstring: {"x" * 200}…')
     assert 'must be a string' in diff_iterations(1, 2) and 'Only whitespace' not in diff_iterations('if a:\n  b\nc', 'if a:\n  b\n  c')
     assert json.loads(asyncio.run(call_tool('trace_execution', {'code': 'print(1)'})))['stdout'] == '1\n'
+
+
+def test_what_a_model_gets_fits_and_counts_the_rest():
+    result = trace_execution('t = 0\nfor i in range(900):\n    t += i\nprint("é\\n" * 20_000)\n1 / 0')
+    shown = json.loads(str(result))
+    assert 15_000 < len(str(result)) <= 20_000 and len(result['stdout']) == 40_001 and 'characters left out' in shown['stdout']
+    assert len(shown['events']) + shown['left_out']['events'] == len(result['events']) > 1800
+    assert (shown['events'][0], shown['events'][-1]['exception_type']) == (result['events'][0], 'ZeroDivisionError')
+    assert len(str(trace_execution('for i in range(50):\n' + '    if i: print(i)\n' * 99, max_chars=1000))) <= 1000
+    for tool, args in [('run_snippet', {'code': 'print("x" * 50_000)'}), ('diff_iterations', {'code_v1': '', 'code_v2': 'x\n' * 50_000})]:
+        assert len(answer := asyncio.run(call_tool(tool, args))) <= 20_000 and 'characters left out' in answer
+
+
+def test_run_snippet_runs_once_for_any_host(tmp_path):
+    pending = run_snippet(f'open({str(tmp_path/"runs")!r}, "a").write("x")')
+    assert str(pending) == str(pending) == asyncio.run(pending) == 'Status: PASS' and (tmp_path/'runs').read_text() == 'x'
+
+
+def test_the_child_finds_user_packages_and_has_a_home(tmp_path):
+    "Run on the base interpreter, since a virtual environment has no user site."
+    env = os.environ | {'HOME': str(tmp_path), 'PYTHONPATH': os.pathsep.join(sys.path + [os.path.dirname(tracetools.__path__[0])])}
+    script = """import os, site, tracetools
+os.makedirs(site.getusersitepackages())
+open(site.getusersitepackages() + '/mine.py', 'w').write('x = 7')
+print(tracetools.trace_execution('import mine, ntpath, os; print(mine.x, ntpath.expanduser("~") == os.getcwd())')['stdout'])"""
+    done = subprocess.run([sys._base_executable, '-c', script], env=env, capture_output=True, text=True, timeout=60)
+    assert done.stdout == '7 True\n\n', done.stderr

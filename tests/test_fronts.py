@@ -32,9 +32,10 @@ def test_through_fastcore_from_a_dialog(name):
     assert schema['description'] and all(p['description'] for p in schema['input_schema']['properties'].values())
     assert TOOL_REGISTRY[name].__llmtool__
     dialog = load(SHOP) | {'__dialog_name': 'chat', 'call_func': call_func, **TOOL_REGISTRY}
+    result = eval(f'call_func({name!r}, {arguments!r}, globals())', dialog)
+    assert expected in str(result)
     if name == 'run_snippet': result = asyncio.run(call_func_async(name, arguments, dialog))
-    else: result = eval(f'call_func({name!r}, {arguments!r}, globals())', dialog)
-    assert expected in str(result) and json.loads(json.dumps(result))
+    assert isinstance(result, str) and expected in result and schema['description'].endswith('type: string')
 
 
 def test_args_schema_allows_any_json():
@@ -186,3 +187,10 @@ def test_mcp_with_the_real_client(tmp_path):
             assert 't -= price' in await call('trace_why', code='import shop; shop.total([1, 2])')
             assert json.loads(await call('trace_execution', code='print(1)'))['stdout'] == '1\n'
     asyncio.run(main())
+
+
+@pytest.mark.parametrize('broken', ['pyskills', 'toolslm'])
+def test_the_skill_works_without_a_healthy_host(python, tmp_path, broken):
+    (tmp_path/f'{broken}.py').write_text('raise NameError("out of step with fastcore")')
+    done = python(script='from tracetools.skill import *; print(trace_code("6 * 7"))')
+    assert done.stdout.startswith('6 * 7 → 42'), done.stderr

@@ -5,36 +5,58 @@
 # %% auto #0
 __all__ = ['SNIPPET_SECONDS', 'Function', 'run_snippet', 'inspect_function', 'diff_iterations']
 
-# %% ../nbs/30_repair.ipynb #8bcd763d
-import ast, difflib
-from collections.abc import Iterator
+# %% ../nbs/30_repair.ipynb #d0bd040e
+import ast, difflib, inspect
+from collections.abc import Coroutine, Generator, Iterator
+from functools import cache, cached_property, partial
+from typing import Any
 
-from .run.arguments import tool
+from .run.arguments import MAX_ANSWER, Refusal, both_ends, tool
 from .code.inputs import as_identifier, check_text, clean_source
-from .process.sandbox import Limits, run_child
+from .process.sandbox import Limits, cancellable, run_child
 from .code.source import UNPARSABLE, Source
 from .code.statements import FUNCTIONS
 
-# %% ../nbs/30_repair.ipynb #94608f17
+# %% ../nbs/30_repair.ipynb #a0e67182
 SNIPPET_SECONDS = 5
 _STRUCK = {'timeout': f'Timed out after {SNIPPET_SECONDS} seconds', 'max_output_kb': 'Stopped after printing more than 64 KB'}
 
 def _run(code: str) -> str:
-    with run_child(clean_source(code), '', Limits(SNIPPET_SECONDS)) as done:
-        parts = [f"{name}:\n{said.removesuffix('\n')}" for name, said in (('stdout', done.stdout), ('stderr', done.stderr)) if said]
-        if done.limit: parts.append(_STRUCK[done.limit])
-        return '\n'.join([*parts, f"Status: {'FAIL' if done.exit_code or done.limit else 'PASS'}"])
+    try:
+        with run_child(clean_source(code), '', Limits(SNIPPET_SECONDS)) as done: pass
+    except (TypeError, ValueError, OSError) as e: return Refusal(f'Not run: {e}\nStatus: FAIL')
+    streams = {name: said.removesuffix('\n') for name, said in (('stdout', done.stdout), ('stderr', done.stderr)) if said}
+    parts = [f'{name}:\n{both_ends(said, (MAX_ANSWER - 100) // len(streams))}' for name, said in streams.items()]
+    if done.limit: parts.append(_STRUCK[done.limit])
+    return '\n'.join([*parts, f"Status: {'FAIL' if done.exit_code or done.limit else 'PASS'}"])
+
+# %% ../nbs/30_repair.ipynb #8c1b8acc
+class _Pending(Coroutine[Any, Any, str]):
+    "A snippet that runs when it is awaited, or when its text is asked for."
+    def __init__(self, code: str): self._answer = cache(partial(_run, code))
+
+    @cached_property
+    def _coroutine(self) -> Coroutine[Any, Any, str]: return cancellable(self._answer)
+
+    def __str__(self) -> str: return str(self._answer())
+    def __await__(self) -> Generator[Any, None, str]: return self._coroutine.__await__()
+    def send(self, value: Any) -> Any: return self._coroutine.send(value)
+    def throw(self, *error: Any) -> Any: return self._coroutine.throw(*error)
+    def close(self) -> None: self._coroutine.close()
 
 @tool
-async def run_snippet(
+@inspect.markcoroutinefunction
+def run_snippet(
     code: str,  # A whole Python program, such as a function and some asserts
-) -> str:
-    "Run Python code in a fresh process for up to 5 seconds, and get its output and PASS or FAIL. Use it to check a fix."
-    import asyncio
-    try: return await asyncio.to_thread(_run, code)
-    except (TypeError, ValueError, OSError) as e: return f'Not run: {e}\nStatus: FAIL'
+) -> Coroutine[Any, Any, str]:
+    """Run a self-contained Python program in a fresh process for up to 5 seconds, and get its output and PASS or FAIL.
+    It cannot see the live namespace; to check a fix there, use `trace_code`."""
+    return _Pending(code)
 
-# %% ../nbs/30_repair.ipynb #9ce50b83
+run_snippet.__annotations__['return'] = str  # what a schema tells the model
+run_snippet.__allow__ = lambda: [_run]  # type: ignore[attr-defined]  # what pyskills' `allow` trusts in its place
+
+# %% ../nbs/30_repair.ipynb #bc079f8a
 Function = ast.FunctionDef | ast.AsyncFunctionDef
 
 def _functions(node: ast.AST, prefix: str = '') -> Iterator[tuple[str, Function]]:
@@ -69,12 +91,12 @@ def inspect_function(
         functions = dict(_functions(Source(clean_source(code)).tree))  # as at run time, the last definition wins
         matches = [name] if name in functions else [known for known in functions if known.endswith(f'.{name}')]
         if len(matches) == 1: return '\n'.join(_describe(functions[matches[0]]))
-    except SyntaxError as e: return f'SyntaxError: {e.msg} (line {e.lineno})'
-    except (TypeError, ValueError, RecursionError, MemoryError) as e: return f'Cannot inspect: {e}'
-    if matches: return f"Function {name!r} is ambiguous. Use one of: {', '.join(matches)}"
-    return f"Function {name!r} not found. Functions in this code: {', '.join(functions) or '(none)'}"
+    except SyntaxError as e: return Refusal(f'SyntaxError: {e.msg} (line {e.lineno})')
+    except (TypeError, ValueError, RecursionError, MemoryError) as e: return Refusal(f'Cannot inspect: {e}')
+    if matches: return Refusal(f"Function {name!r} is ambiguous. Use one of: {', '.join(matches)}")
+    return Refusal(f"Function {name!r} not found. Functions in this code: {', '.join(functions) or '(none)'}")
 
-# %% ../nbs/30_repair.ipynb #61546963
+# %% ../nbs/30_repair.ipynb #7e46cf29
 def _lines(code: str) -> list[str]:
     *whole, last = code.split('\n')
     return [line + '\n' for line in whole] + ([f'{last}\n\\ No newline at end of file\n'] if last else [])
@@ -91,7 +113,7 @@ def diff_iterations(
 ) -> str:
     "Get a unified diff between two versions of some code, and a warning if nothing but whitespace or comments changed."
     try: old, new = _lines(check_text(code_v1, 'code_v1')), _lines(check_text(code_v2, 'code_v2'))
-    except (TypeError, ValueError) as e: return f'Cannot compare: {e}'
+    except (TypeError, ValueError) as e: return Refusal(f'Cannot compare: {e}')
     if old == new: return 'No differences'
     stuck = 'Only whitespace or comments changed: the code does the same as before.\n' if _same_program(code_v1, code_v2) else ''
     return ''.join(difflib.unified_diff(old, new, 'iteration_N-1', 'iteration_N')) + stuck

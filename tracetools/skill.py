@@ -9,7 +9,8 @@ Pick the tool by the question:
 | Where did this wrong value, exception or failed assert come from? | `trace_why('assert total(cart) == 9')` |
 | Why does this input fail and that one pass? What did my edit change? | `trace_diff('f(1)', 'f(2)')` |
 | What does this whole program do, if it may hang or crash? | `trace_execution(source)` |
-| Does my fix pass? | `await run_snippet(source)` |
+| Does my fix pass? | `trace_code('assert total(cart) == 9')` |
+| Does this self-contained program pass, in a fresh process? | `await run_snippet(source)` |
 | What is this function's signature? Did my new version change anything? | `inspect_function`, `diff_iterations` |
 | What is the source or the value of this name? | `symsrc('mod.f')`, `symval('x')`; then `tracetool('_last', ...)` |
 
@@ -20,17 +21,22 @@ Start with one call and the defaults. If the deciding value is not in the report
 # %% auto #0
 __all__ = []
 
-# %% ../nbs/40_skill.ipynb #f7aa4096
-from importlib.util import find_spec
-
-from pyskills.core import allow
+# %% ../nbs/40_skill.ipynb #4255fefc
+import contextlib
 
 from .toolbox import TOOL_REGISTRY
+from .tracer.deadline import Deadline
+from .tracer.monitor import _refresh
 
-# %% ../nbs/40_skill.ipynb #7390e52d
+# %% ../nbs/40_skill.ipynb #e683ad41
 _tools = dict(TOOL_REGISTRY)
-if find_spec('toolslm'):  # it cannot be installed on every Python
+with contextlib.suppress(Exception):
     from toolslm.inspecttools import symsrc, symval
     _tools |= {'symsrc': symsrc, 'symval': symval}
 globals().update(_tools, __all__=list(_tools))
-allow(*_tools.values())
+
+# %% ../nbs/40_skill.ipynb #ae923149
+_TRUSTED = [_refresh, Deadline.start]
+with contextlib.suppress(Exception):
+    from pyskills.core import allow
+    allow(*_TRUSTED)

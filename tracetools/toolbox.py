@@ -5,23 +5,41 @@
 # %% auto #0
 __all__ = ['LIVE_TOOLS', 'TOOL_REGISTRY', 'tool_schemas', 'complaint_about', 'call_tool']
 
-# %% ../nbs/35_toolbox.ipynb #e0f86a72
-import inspect, json
+# %% ../nbs/35_toolbox.ipynb #d02df533
+import functools, inspect
 from collections.abc import Callable
 from typing import Any
 
-from .run.arguments import from_json
 from .core import trace_code, tracetool
 from .diff import trace_diff
 from .execution import trace_execution
+from .process.sandbox import cancellable
 from .repair import diff_iterations, inspect_function, run_snippet
+from .run.arguments import MAX_ANSWER, Refusal, both_ends, from_json
+from .traces import FullResponse
 from .why import trace_why
 
-# %% ../nbs/35_toolbox.ipynb #09d3228c
-LIVE_TOOLS: list[Callable[..., Any]] = [tracetool, trace_code, trace_why, trace_diff]  # these run code in the calling process
-_TEXT_TOOLS: list[Callable[..., Any]] = [trace_execution, run_snippet, inspect_function, diff_iterations]
-TOOL_REGISTRY = {tool.__name__: tool for tool in LIVE_TOOLS + _TEXT_TOOLS}
+# %% ../nbs/35_toolbox.ipynb #27ad64ef
+def _answer(result: Any) -> str:
+    if isinstance(result, Refusal): return Refusal(both_ends(result, MAX_ANSWER))
+    if isinstance(result, dict) and 'error' in result: return Refusal(result)
+    has_own_budget = type(result) is not str
+    return FullResponse(result if has_own_budget else both_ends(result, MAX_ANSWER))
 
+def _for_models(tool: Callable[..., Any]) -> Callable[..., Any]:
+    if inspect.iscoroutinefunction(tool): return tool
+    @functools.wraps(tool)
+    def answering(*args: Any, **kwargs: Any) -> str: return _answer(tool(*args, **kwargs))
+    answering.__annotations__ = tool.__annotations__ | {'return': str}
+    answering.__signature__ = inspect.signature(tool).replace(return_annotation=str)  # type: ignore[attr-defined]
+    return answering
+
+_LIVE: list[Callable[..., Any]] = [tracetool, trace_code, trace_why, trace_diff]
+_TEXT: list[Callable[..., Any]] = [trace_execution, run_snippet, inspect_function, diff_iterations]
+LIVE_TOOLS = [tool.__name__ for tool in _LIVE]  # these run code in the calling process
+TOOL_REGISTRY = {tool.__name__: _for_models(tool) for tool in _LIVE + _TEXT}
+
+# %% ../nbs/35_toolbox.ipynb #be700768
 def tool_schemas(pname: str = 'input_schema') -> list[dict[str, Any]]:
     "Each tool's JSON schema. `pname` is the key for the parameters: OpenAI's APIs want `parameters`."
     from fastcore.funccall import get_schema
@@ -41,16 +59,13 @@ def complaint_about(tool_name: Any, args: Any) -> str | None:
     except TypeError as e: return f'Error: bad args for {tool_name}: {e}. Usage: {_usage(TOOL_REGISTRY[tool_name])}'
     return None
 
-def _as_text(result: object) -> str: return json.dumps(result, ensure_ascii=False) if isinstance(result, dict) else str(result)
-
 async def call_tool(tool_name: str, args: dict[str, Any] | str | None = None) -> str:
     "Run the tool with these keyword arguments, and give its result, or what went wrong, as text."
-    import asyncio
     given = {} if args is None else from_json(args)
-    if complaint := complaint_about(tool_name, given): return complaint
-    tool = TOOL_REGISTRY[tool_name]
+    if complaint := complaint_about(tool_name, given): return Refusal(complaint)
+    call = functools.partial(TOOL_REGISTRY[tool_name], **given)
     try:
         # The live tools stay in this thread, where the user's namespace and objects are.
-        result = await asyncio.to_thread(tool, **given) if tool is trace_execution else tool(**given)
-        return _as_text(await result if inspect.isawaitable(result) else result)
-    except Exception as e: return f'Error in {tool_name}: {type(e).__name__}: {e}'
+        answer = await cancellable(call) if tool_name == 'trace_execution' else call()
+        return await answer if inspect.isawaitable(answer) else answer
+    except Exception as e: return Refusal(both_ends(f'Error in {tool_name}: {type(e).__name__}: {e}', MAX_ANSWER))

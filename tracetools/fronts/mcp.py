@@ -5,23 +5,27 @@
 # %% auto #0
 __all__ = ['MAX_SECONDS', 'server', 'serve']
 
-# %% ../../nbs/fronts/25_mcp.ipynb #5f6f93a0
-import asyncio, inspect, json
+# %% ../../nbs/fronts/25_mcp.ipynb #5eb61546
+import inspect, json
 from collections.abc import Callable
+from functools import partial
 from typing import Annotated, Any
 
 from mcp.server.mcpserver import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
+from mcp.types import ToolAnnotations
 from pydantic import Field
 
-from ..process.sandbox import Limits, run_child
+from .. import __version__
+from ..process.sandbox import Limits, cancellable, run_child
+from ..run.arguments import Refusal
 from ..toolbox import LIVE_TOOLS, TOOL_REGISTRY, call_tool, complaint_about, tool_schemas
 
-# %% ../../nbs/fronts/25_mcp.ipynb #b0997e71
+# %% ../../nbs/fronts/25_mcp.ipynb #5427989c
 _WORKER = '''def serve():
     import json, os, sys, tracetools
     name, arguments = json.load(sys.stdin)
-    tool, answer = getattr(tracetools, name), open(os.dup(1), 'w', encoding='utf-8', errors='replace')
+    tool, answer = getattr(tracetools, name), open(os.dup(1), 'w', encoding='utf-8', errors='backslashreplace')
     sys.path[0] = os.getcwd()
     for stream in (1, 2): os.dup2(os.open(os.devnull, os.O_WRONLY), stream)
     try: text, status = str(tool(**arguments)), 0
@@ -43,11 +47,22 @@ def _in_child(name: str, arguments: dict[str, Any]) -> str:
         if done.exit_code: raise ToolError(done.stdout)
         return done.stdout
 
-# %% ../../nbs/fronts/25_mcp.ipynb #5cc0c905
+# %% ../../nbs/fronts/25_mcp.ipynb #101eccfd
+def _sendable(text: str) -> str:
+    "A lone surrogate cannot be written as UTF-8, and would end the server."
+    return text.encode(errors='backslashreplace').decode()
+
+def _annotations(name: str) -> ToolAnnotations:
+    runs_code = name in (*LIVE_TOOLS, 'trace_execution', 'run_snippet')
+    return ToolAnnotations(read_only_hint=not runs_code, destructive_hint=runs_code,
+                           idempotent_hint=not runs_code, open_world_hint=runs_code)
+
 def _served(tool: Callable[..., Any], schema: dict[str, Any]) -> Callable[..., Any]:
     async def call(**arguments: Any) -> str:
-        if tool in LIVE_TOOLS: return await asyncio.to_thread(_in_child, tool.__name__, arguments)
-        return await call_tool(tool.__name__, arguments)
+        if tool.__name__ in LIVE_TOOLS: return await cancellable(partial(_in_child, tool.__name__, arguments))
+        answer = await call_tool(tool.__name__, arguments)
+        if isinstance(answer, Refusal): raise ToolError(_sendable(answer))
+        return _sendable(answer)
     def described(p: inspect.Parameter) -> inspect.Parameter:
         kind = {'sym': str, 'target_func': str | None if tool.__name__ == 'tracetool' else list[str] | str | None}.get(p.name, p.annotation)
         return p.replace(annotation=Annotated[kind, Field(description=schema['properties'][p.name]['description'])])
@@ -57,14 +72,15 @@ def _served(tool: Callable[..., Any], schema: dict[str, Any]) -> Callable[..., A
 
 class _Server(MCPServer):
     async def call_tool(self, name: str, arguments: dict[str, Any], context: Any = None) -> Any:
-        if complaint := complaint_about(name, arguments): raise ToolError(complaint)  # the SDK would drop a misspelt parameter
+        if complaint := complaint_about(name, arguments): raise ToolError(_sendable(complaint))  # the SDK would drop a misspelt parameter
         return await super().call_tool(name, arguments, context)
 
 def server() -> MCPServer:
-    app = _Server('tracetools', instructions="Each call runs in a new Python process, so code must import what it uses. "
+    app = _Server('tracetools', version=__version__, instructions="Each call runs in a new Python process, so code must import what it uses. "
                                              "All tools but trace_execution and run_snippet run in the project's folder.")
     for tool, schema in zip(TOOL_REGISTRY.values(), tool_schemas()):
-        app.add_tool(_served(tool, schema['input_schema']), description=inspect.getdoc(tool), structured_output=False)
+        app.add_tool(_served(tool, schema['input_schema']), description=inspect.getdoc(tool),
+                     annotations=_annotations(tool.__name__), structured_output=False)
     return app
 
 def serve() -> None:

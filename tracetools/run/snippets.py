@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Runnable', 'Snippet', 'snippet', 'borrowed', 'run_live']
 
-# %% ../../nbs/run/20_snippets.ipynb #95262956
+# %% ../../nbs/run/20_snippets.ipynb #bb6bc917
 import __future__, ast, builtins, linecache
 from collections.abc import Sequence, Set
 from functools import lru_cache
@@ -22,10 +22,10 @@ from .running import Run
 from ..tracer.selection import Selection
 from ..code.source import Source, nested_codes, parsed, remember, span
 from ..code.statements import bound_name
-from .symbols import caller, live_namespaces
+from .symbols import caller, live_namespaces, obey_sandbox, sandboxed_call
 from ..values.text import shorten
 
-# %% ../../nbs/run/20_snippets.ipynb #0f790e00
+# %% ../../nbs/run/20_snippets.ipynb #ab36bcbb
 _VALUE = '<value>'  # a name that no program can spell
 
 class Runnable:
@@ -58,6 +58,7 @@ class Snippet(Runnable):
 
     def run(self, session: Selection, timeout: float, namespace: dict[str, Any], finish: bool = True) -> Run:
         "Run in `namespace`. With `finish`, a final call's coroutine is awaited and its generator drained."
+        obey_sandbox(self.source.tree)
         run = Run(session, timeout)
         def work() -> Any:
             pending = eval(self.code, namespace)
@@ -84,10 +85,11 @@ def snippet(code: object, name: str = 'code') -> Snippet:
         error.filename = name
         raise error.with_traceback(None) from None
 
-# %% ../../nbs/run/20_snippets.ipynb #396da7e7
+# %% ../../nbs/run/20_snippets.ipynb #7adbf995
 def borrowed(code: Runnable) -> dict[str, Any]:
     "The names that `code` needs and that only the caller's scope can give."
     live, *others = live_namespaces()
+    if sandboxed_call(): return {name: value for name, value in others[0].items() if name not in live}
     if not (missing := code.needs - live.keys()): return {}
     frame = caller()
     local = {name: value for name, value in all_variables(frame).items() if not hasattr(builtins, name)}
