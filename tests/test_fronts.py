@@ -41,6 +41,7 @@ def test_through_fastcore_from_a_dialog(name):
 def test_args_schema_allows_any_json():
     options = get_schema(TOOL_REGISTRY['tracetool'])['input_schema']['properties']['args']['anyOf']
     assert any(option['type'] == 'array' and not option.get('items') for option in options)
+    assert {'type': 'object'} in get_schema(TOOL_REGISTRY['tracetool'])['input_schema']['properties']['kwargs']['anyOf']
 
 
 def test_pyskill(python):

@@ -34,3 +34,6 @@ def __getattr__(name: str) -> object:
     raise AttributeError(f'module {__name__!r} has no attribute {name!r}')
 
 def __dir__() -> list[str]: return sorted({*globals(), *__all__})
+
+# Without this mark, pytest warns of a plugin's package that was imported before it, as under `tracetools run -m pytest`.
+__doc__ = f'{__doc__}\n\nPYTEST_DONT_REWRITE'

@@ -5,13 +5,13 @@
 # %% auto #0
 __all__ = ['new_recorder', 'explain_absence', 'tracetool', 'record_snippet', 'trace_snippet', 'trace_code', 'tracing']
 
-# %% ../nbs/10_core.ipynb #fc9cbde2
+# %% ../nbs/10_core.ipynb #c1381cd0
 import functools, sys
 from itertools import chain, repeat
 from types import CodeType, TracebackType
 from typing import Any
 
-from .run.arguments import Arguments, call_arguments, check_budget, from_json, tool
+from .run.arguments import Arguments, Keywords, call_arguments, check_budget, from_json, tool
 from .values.masking import Secrets
 from .tracer.record import Recorder
 from .run.running import Run
@@ -52,12 +52,12 @@ def explain_absence(summary: Summary, names: list[Any]) -> Summary:
             'stood in, a context manager starts only in a `with`, and threads that were already there are not traced.')
     return summary._replace(notes=[*summary.notes, note])
 
-# %% ../nbs/10_core.ipynb #d54aed56
+# %% ../nbs/10_core.ipynb #bc8036ee
 @tool
 def tracetool(
     sym: str | Any,  # Dotted path of the function to run, e.g. `mymod.Cart.total` or `handlers['x'].run`
     args: Arguments = None,  # Positional arguments: a list of any JSON values
-    kwargs: dict[str, Any] | str | None = None,  # Keyword arguments
+    kwargs: Keywords = None,  # Keyword arguments
     target_func: str | Any | None = None,  # Dotted path of a function that `sym` reaches, to record instead of `sym`
     when: str | None = None,  # Python condition, tested at every hit; only those where it holds are shown. `_call` is the call's number
     watch: list[str] | str | None = None,  # Python expressions to record at each statement, e.g. `["len(queue)"]`
