@@ -5,17 +5,18 @@
 # %% auto #0
 __all__ = ['KEPT_OUTPUT', 'Output']
 
-# %% ../../nbs/run/05_output.ipynb #57136d5f
-import sys, threading, warnings, zlib
+# %% ../../nbs/run/05_output.ipynb #c3b2623b
+import sys, warnings, zlib
 from collections import Counter
 from collections.abc import Callable
 from typing import Any
 
 from ..code.files import short_label
+from ..code.system import Local, Lock
 
-# %% ../../nbs/run/05_output.ipynb #1ab050ba
-_lock = threading.Lock()
-_inside = threading.local()
+# %% ../../nbs/run/05_output.ipynb #d639c403
+_lock = Lock()
+_inside = Local()
 
 class _Tap:
     "Stands in for a function, and tells its listeners of each call. Runs that overlap share one."

@@ -5,40 +5,44 @@
 # %% auto #0
 __all__ = ['MAX_ITEMS', 'Run']
 
-# %% ../../nbs/run/15_running.ipynb #1207fd54
-import contextvars, sys, threading, time
+# %% ../../nbs/run/15_running.ipynb #1ec7cff9
+import contextvars, sys
 from collections.abc import Callable
 from itertools import islice
 from types import AsyncGeneratorType, CoroutineType, GeneratorType
 from typing import Any
 
-from ..tracer.deadline import Deadline, Stopped
+from ..tracer.deadline import GRACE, Deadline, Stopped
 from ..values.frames import frames_above
 from ..code.inputs import check_number
+from ..code.system import Lock, now, start_thread, thread_id
 from ..tracer.ownership import Owner
+from ..tracer.waits import describe_waits
 from .output import Output
 
 # %% ../../nbs/run/15_running.ipynb #23c34f2b
 MAX_ITEMS = 1000
 
-# %% ../../nbs/run/15_running.ipynb #f2994f5f
+# %% ../../nbs/run/15_running.ipynb #3ed376f9
 def _in_thread(work: Callable[[], Any], deadline: Deadline) -> Any:
     results: list[Any] = []
     errors: list[BaseException] = []
+    busy = Lock()
     def main() -> None:
-        deadline.run.working[threading.get_ident()] = True  # at a debugger's prompt, the session would not hear of it
+        deadline.run.working[thread_id()] = True
         try: results.append(work())
         except BaseException as e: errors.append(e)
-    thread = threading.Thread(target=contextvars.copy_context().run, args=(main,), daemon=True)
-    deadline.waiting = threading.get_ident()
+        finally: busy.release()
+    busy.acquire()
+    start_thread(contextvars.copy_context().run, (main,))
     try:
-        thread.start()
-        while thread.is_alive(): thread.join(0.1)
+        while not busy.acquire(timeout=0.1):
+            if now() > deadline.ends + 4 * GRACE: raise Stopped  # it is in a C call
     except KeyboardInterrupt as interrupt:
-        deadline.expire()  # Ctrl-C reaches only this thread, and the helper has to stop too
-        thread.join(1)
+        deadline.expire()  # Ctrl-C reaches only this thread, and the other has to stop too
+        if deadline.cancel_tasks: deadline.cancel_tasks()
+        busy.acquire(timeout=4 * GRACE)
         raise interrupt.with_traceback(errors[0].__traceback__ if errors else None) from None
-    finally: deadline.waiting = 0
     if errors: raise errors[0]
     return results[0]
 
@@ -46,7 +50,7 @@ def _at_debugger_prompt() -> bool:
     return 'bdb' in sys.modules and any(frame.f_globals.get('__name__') == 'bdb' and frame.f_code.co_name.startswith('dispatch_')
                                         for frame in frames_above(sys._getframe()))
 
-# %% ../../nbs/run/15_running.ipynb #226cc019
+# %% ../../nbs/run/15_running.ipynb #2d7d9df1
 class Run:
     "One run under a session: its output, its deadline and its outcome."
     def __init__(self, session: Owner, timeout: float = 0):
@@ -81,8 +85,10 @@ class Run:
                 for step in (self.deadline.cancel, self.session.close, self.output.close): step()
                 break
             except KeyboardInterrupt as e: self.error = self.error or e  # clean-up has to finish; each step can be repeated
-        stops = [stop for _, stop in self.deadline.strikes.values()] + ([error] if isinstance(error, Stopped) else [])
-        if stops and not isinstance(self.error, KeyboardInterrupt): self.stop, self.error = stops[0], None
+        stops = self.deadline.stops + ([error] if isinstance(error, Stopped) else [])
+        if not stops or isinstance(self.error, KeyboardInterrupt): return
+        self.stop, self.error = stops[0], None
+        if len(self.deadline.waits) > 1: self.waits = describe_waits(self.deadline.waits)  # `stop` tells of a lone thread
 
     def __call__(self, work: Callable[[], Any], finish: bool = True) -> 'Run':
         "Call `work`. With `finish`, also await the coroutine or drain the generator that it gives."
@@ -119,23 +125,7 @@ class Run:
         return items
 
     def wait(self, coroutine: Any) -> Any:
-        "The result of `coroutine`, run on a loop of its own."
-        import asyncio
-        def on_new_loop() -> Any:
-            with asyncio.Runner(loop_factory=asyncio.new_event_loop) as runner:  # leaves the thread's own loop as it is
-                return runner.run(self._until_deadline(coroutine))
-        return _in_thread(on_new_loop, self.deadline) if asyncio._get_running_loop() else on_new_loop()
-
-    async def _until_deadline(self, coroutine: Any) -> Any:
-        "A waiting coroutine runs no code that could be struck, so it is cancelled."
-        import asyncio
-        loop, task, deadline = asyncio.get_running_loop(), asyncio.current_task(), self.deadline
-        def check() -> None:
-            if task and deadline.has_passed(): task.cancel()
-            loop.call_later(0.05, check)
-        loop.call_later(0.05, check)
-        try: return await coroutine
-        except asyncio.CancelledError as e:
-            if not deadline.has_passed(): raise
-            deadline.strikes.setdefault(threading.get_ident(), (time.monotonic(), e))
-            raise Stopped from None
+        "The result of `coroutine`, on the caller's event loop if one is running."
+        from tracetools.run.awaiting import can_wait_here, wait_for  # asyncio is slow to import
+        if can_wait_here(): return wait_for(coroutine, self.deadline)
+        return _in_thread(lambda: wait_for(coroutine, self.deadline), self.deadline)

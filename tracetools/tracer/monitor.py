@@ -5,8 +5,8 @@
 # %% auto #0
 __all__ = ['events', 'DISABLE', 'CALL_EVENTS', 'RAISE_EVENTS', 'need_room', 'frame_of', 'Session', 'open_sessions']
 
-# %% ../../nbs/tracer/05_monitor.ipynb #fed0a094
-import sys
+# %% ../../nbs/tracer/05_monitor.ipynb #4c55610c
+import os, sys
 from collections.abc import Callable
 from types import CodeType, FrameType
 from typing import Any, Self
@@ -169,3 +169,10 @@ class Session:
 def open_sessions() -> list[Session]:
     "The sessions that are listening now."
     return [session for session in _sessions if not session.closed]
+
+# %% ../../nbs/tracer/05_monitor.ipynb #9b43cc1d
+def _leave_in_child() -> None:
+    _lock._at_fork_reinit()  # type: ignore[attr-defined]
+    for session in open_sessions(): session.close()
+
+if hasattr(os, 'register_at_fork'): os.register_at_fork(after_in_child=_leave_in_child)
