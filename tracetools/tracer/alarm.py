@@ -37,7 +37,7 @@ def _wind() -> None:
     left = min(due) - now()
     _signal.setitimer(_signal.ITIMER_VIRTUAL, min(max(left, TICK), 1e6), TICK)
 
-# %% ../../nbs/tracer/08_alarm.ipynb #038c018c
+# %% ../../nbs/tracer/08_alarm.ipynb #5c5e224f
 class Alarm:
     "Calls `listener` with the main thread's frame, from the time `due` on. Set in any other thread, it does nothing."
     def __init__(self, due: float, listener: Callable[[FrameType], None]):
@@ -60,5 +60,5 @@ class Alarm:
         "Give the signal back. Safe to call again."
         if _alarms == [self] and _has_handler():
             _signal.setitimer(_signal.ITIMER_VIRTUAL, 0)
-            _signal.signal(_signal.SIGVTALRM, _signal.SIG_DFL)
+            if thread_id() == self.thread: _signal.signal(_signal.SIGVTALRM, _signal.SIG_DFL)
         if self in _alarms: _alarms.remove(self)

@@ -44,7 +44,7 @@ def _raise_in(ident: int, kind: type[Stopped]) -> None:
     import ctypes
     ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(ident), ctypes.py_object(kind))
 
-# %% ../../nbs/tracer/10_deadline.ipynb #528b0893
+# %% ../../nbs/tracer/10_deadline.ipynb #d9a91848
 GRACE = 0.25
 
 class Deadline(Session):
@@ -114,15 +114,16 @@ class Deadline(Session):
         for ident, top in sys._current_frames().items():
             if self.run.claims_thread(ident): yield ident, frames_above(top)
 
-    def _busy_threads(self) -> dict[int, FrameType]:
-        return {ident: frames[0] for ident, frames in self._stacks()
-                if ident != self.run.opener and any(_is_at_work(frame, self.run) for frame in frames)}
+    def _is_busy(self, ident: int, frames: list[FrameType]) -> bool:
+        if ident in (self.run.opener, thread_id()): return False
+        is_ending = ident in self.stopped_at and all(frame.f_code.co_name != 'run' for frame in frames)
+        return is_ending or any(_is_at_work(frame, self.run) for frame in frames)
 
     def _see_threads_out(self) -> None:
         patience = now() + 3 * GRACE
         while True:
-            sleep(0.01)  # in which a pool takes up its next job, and a stopped thread ends
-            busy = self._busy_threads()
+            sleep(0.01)  # in which a pool takes up its next job
+            busy = {ident: frames[0] for ident, frames in self._stacks() if self._is_busy(ident, frames)}
             if not busy or now() > patience: break
         for ident, top in busy.items():  # these are in a C call, and stop when it returns
             if not is_library(top.f_code.co_filename): _raise_in(ident, JobStopped)

@@ -13,11 +13,12 @@ from typing import Any, Self
 
 from ..code.system import RLock
 
-# %% ../../nbs/tracer/05_monitor.ipynb #666cc2d6
+# %% ../../nbs/tracer/05_monitor.ipynb #89bd1184
 _monitoring = sys.monitoring
 events, DISABLE = _monitoring.events, _monitoring.DISABLE
 _CALLBACKS = {getattr(events, name.upper()): f'on_{name}' for name in (
-    'py_start', 'py_resume', 'py_throw', 'py_return', 'py_yield', 'py_unwind', 'raise', 'reraise', 'instruction', 'jump', 'line')}
+    'py_start', 'py_resume', 'py_throw', 'py_return', 'py_yield', 'py_unwind', 'raise', 'reraise',
+    'instruction', 'jump', 'line', 'call')}
 CALL_EVENTS = events.PY_START | events.PY_RESUME | events.PY_RETURN | events.PY_YIELD
 # Not `EXCEPTION_HANDLED`: when the stack is too full to call its callback, Python skips the handler, or loops for ever.
 RAISE_EVENTS = events.RAISE | events.RERAISE

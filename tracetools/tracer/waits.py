@@ -19,7 +19,7 @@ from .ownership import Owner, is_hook
 from ..values.expressions import EXPRESSION_FILE
 from ..values.frames import frames_above, read_locals
 
-# %% ../../nbs/tracer/09_waits.ipynb #e9f32206
+# %% ../../nbs/tracer/09_waits.ipynb #8d454a7c
 class Wait(NamedTuple):
     "The innermost frame of the program in one thread or task."
     who: str
@@ -29,7 +29,9 @@ class Wait(NamedTuple):
 
 def is_program(code: CodeType, run: Owner) -> bool:
     "Is this the user's own code, or code that `run` follows?"
-    return not is_library(code.co_filename) or (bool(run.wants(code)) and not is_hook(code))
+    if run.wants(code) and not is_hook(code): return True
+    is_generated = code.co_filename == '<string>' and code.co_name.startswith(('<lambda>', '__'))  # as for a named tuple
+    return not (is_generated or is_library(code.co_filename))
 
 def _wait(who: str, frames: list[FrameType], run: Owner, claimed: bool) -> Iterator[Wait]:
     "What the run has not claimed is part of it only while it is in followed code."
