@@ -6,7 +6,7 @@
 from __future__ import annotations
 
 # %% auto #0
-__all__ = ['TYPE_CHECKING', 'SHORT', 'COMPARED', 'Capturer']
+__all__ = ['TYPE_CHECKING', 'SHORT', 'COMPARED', 'string_value', 'Capturer']
 
 # %% ../../nbs/values/36_capture.ipynb #7beb93cd
 from collections import deque
@@ -28,7 +28,7 @@ if TYPE_CHECKING:
     from tracetools.values.masking import Secrets
     Snapshot = Any
 
-# %% ../../nbs/values/36_capture.ipynb #a89ca3ae
+# %% ../../nbs/values/36_capture.ipynb #21902242
 _SALT = urandom(8)
 _ORIGIN = int.from_bytes(urandom(6)) + 1
 SHORT = 200  # a string of up to this length is kept without a second look
@@ -51,9 +51,15 @@ def _stand_in(snapshot: Snapshot) -> Any:
 
 def _string_digest(string: str | bytes) -> int: return hash(dumps((_SALT, type(string) is str, hash(string)), 2))
 
+def string_value(original: str | bytes, kept: str | bytes) -> Value:
+    "A snapshot that shows `kept`, and is compared as `original`."
+    value = Value(type(original).__name__, 'string', (kept,), size=len(kept), frozen=True)
+    value.digest, value.origin = _string_digest(original), _ORIGIN
+    return value
+
 def _unordered(parts: Iterable[Any]) -> int: return sum(map(hash, map(dumps, parts, repeat(2))))
 
-# %% ../../nbs/values/36_capture.ipynb #444c2932
+# %% ../../nbs/values/36_capture.ipynb #ee8d7e5f
 COMPARED = 1200   # the most items of one container that are compared
 _BRIEF = 24       # the same, when a line of text is all that is wanted
 _DEPTH = 24
@@ -85,7 +91,8 @@ class Capturer:
         "Add to `secrets` the credentials in the values that were copied since the last call."
         fresh = list(islice(reversed(self.values.values()), len(self.values) - self._n_searched))
         self._n_searched += len(fresh)
-        self.secrets.learn(fresh)
+        from tracetools.values.finding import learn
+        learn(self.secrets, fresh)
 
     def take(self, value: Any, brief: bool = False, limit: int = COMPARED) -> Snapshot:
         "A snapshot of `value`, in which containers of up to `limit` items are whole. `brief` takes enough for a line of text."
@@ -195,8 +202,7 @@ class Capturer:
             return self._strings.setdefault(id(string), string)
         digest = _string_digest(string)
         if digest not in self.values:
-            value = self.values[digest] = Value(type(string).__name__, 'string', (string,), size=len(string), frozen=True)
-            value.digest, value.origin = digest, _ORIGIN
+            value = self.values[digest] = string_value(string, string)
             self._pay(value, len(string))
         return self.values[digest]
 

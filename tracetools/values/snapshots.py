@@ -168,7 +168,7 @@ def anomaly(snapshot: Snapshot) -> str:
             found |= {anomaly(item) for item in value.items if type(item) is float and item - item != 0}
     return next((name for name in ('NaN', 'inf', 'None') if name in found), '')
 
-# %% ../../nbs/values/08_snapshots.ipynb #25be3cf8
+# %% ../../nbs/values/08_snapshots.ipynb #101960ea
 def _unknown(*_: object) -> Any: raise LookupError('the value was not kept whole')
 
 class _Fields:
@@ -177,6 +177,7 @@ class _Fields:
     __hash__ = object.__hash__
 
 def _restored(value: Value) -> Any:
+    if fact(value, 'masked'): _unknown()
     if value.form == 'object':
         found = {}
         for name, item in zip(value.keys, value.items):
