@@ -16,6 +16,7 @@ from oracle import Oracle
 from programs import PRELUDE, Writer
 
 from tracetools import trace_execution, tracetool
+from tracetools.tracer.dimming import Dimmer
 
 programs = st.randoms(use_true_random=True).map(lambda rng: Writer(rng).program())
 patient = settings(deadline=None, database=None, suppress_health_check=list(HealthCheck))
@@ -23,7 +24,12 @@ patient = settings(deadline=None, database=None, suppress_health_check=list(Heal
 
 @contextlib.contextmanager
 def quick_dimming():
-    with mock.patch('tracetools.tracer.record.CHECKS_PER_ROW', 2), mock.patch('tracetools.tracer.dimming.PATIENCE', 2): yield
+    "Few steps are read, in short bursts that come often. Gives a list with an entry for each probe that is dimmed."
+    dimmed, dim = [], Dimmer.dim
+    with (mock.patch.multiple('tracetools.tracer.budget', WHOLE_STEPS=20, BURST=7, _BURST_SECONDS=.002),
+          mock.patch('tracetools.tracer.record.FIRST_LOOKS', 2), mock.patch('tracetools.tracer.dimming.PATIENCE', 2),
+          mock.patch.object(Dimmer, 'dim', lambda self, track: dimmed.append(track) or dim(self, track))):
+        yield dimmed
 
 
 @seed(1)
@@ -36,11 +42,12 @@ def test_generated_programs(source):
     assert [line for line in lines if line.hits and line.hits < 1000 and line.checked != line.hits] == []  # each hit is read once
 
 
-@seed(2)
-@settings(patient, max_examples=150)
-@given(programs)
-def test_generated_programs_once_probes_are_dimmed(source):
-    with quick_dimming(): compare(source, 'drive(60)')
+def test_generated_programs_once_probes_are_dimmed():
+    n_dimmed = 0
+    for number in range(150):
+        with quick_dimming() as dimmed: compare(Writer(random.Random(number)).program(), 'drive(60)')
+        n_dimmed += bool(dimmed)
+    assert n_dimmed > 100
 
 
 @seed(3)
@@ -159,13 +166,13 @@ QUEENS = '''def f(n, columns):
 '''
 
 
-def test_an_inline_generator_counts_for_its_own_call():
+def test_a_generator_expression_counts_for_its_own_call():
     with quick_dimming(): traces = compare(QUEENS, 'f(6, [])')
     tested = [n for key, (n, _) in traces[1][1].items() if key.startswith('(c')]
     assert tested == [6, 4]  # the second call holds one queen, which leaves four columns free
 
 
-def test_an_inline_generator_in_threads():
+def test_a_generator_expression_in_threads():
     source = '''from concurrent.futures import ThreadPoolExecutor
 def f(n): return sum(x for x in range(n) if x % 3)
 def run():
@@ -174,7 +181,7 @@ def run():
     assert [line.hits for line in traces.summary.functions[0].lines] == [301, 900_500]
 
 
-def test_a_generator_that_only_looks_inline():
+def test_a_generator_expression_that_outlives_its_statement():
     source = '''class Queue:
     def extend(self, items): self.items = items
 def f(queue):
@@ -186,7 +193,7 @@ def run():
     with quick_dimming(): compare(source, 'run()')
 
 
-def test_an_endless_inline_generator_is_stopped():
+def test_an_endless_generator_expression_is_stopped():
     def f(): return sum(1 for _ in iter(int, 1))
     traces = tracetool(f, timeout=.1)
     assert traces.timed_out and traces[0][1]['(1 for _ in iter(int, 1))'][0] > 100

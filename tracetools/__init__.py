@@ -15,15 +15,15 @@ if TYPE_CHECKING:
     from .fronts.magic import load_ipython_extension
     from .repair import diff_iterations, inspect_function, run_snippet
     from .toolbox import TOOL_REGISTRY, call_tool, tool_schemas
-    from .traces import Traces, fmt_trace
+    from .traces import Traces, fmt_trace, load, trace_show
     from .values.adapters import register_formatter
     from .why import trace_why
 
 __all__ = ['tracetool', 'fmt_trace', 'Traces', 'trace_code', 'tracing', 'register_formatter', 'trace_why', 'trace_diff',
            'trace_execution', 'run_snippet', 'inspect_function', 'diff_iterations', 'TOOL_REGISTRY', 'call_tool',
-           'tool_schemas', 'load_ipython_extension']
+           'tool_schemas', 'load_ipython_extension', 'trace_show', 'load']
 
-_MODULES = {'core': 'tracetool trace_code tracing', 'traces': 'Traces fmt_trace', 'values.adapters': 'register_formatter',
+_MODULES = {'core': 'tracetool trace_code tracing', 'traces': 'Traces fmt_trace load trace_show', 'values.adapters': 'register_formatter',
             'why': 'trace_why', 'diff': 'trace_diff', 'execution': 'trace_execution', 'fronts.magic': 'load_ipython_extension',
             'repair': 'run_snippet inspect_function diff_iterations', 'toolbox': 'TOOL_REGISTRY call_tool tool_schemas'}
 

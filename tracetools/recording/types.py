@@ -50,7 +50,7 @@ class Statement:
     def variable(self, name: str) -> Variable | None:
         return next((variable for variable in self.variables if variable.name == name), None)
 
-# %% ../../nbs/recording/05_types.ipynb #2c023013
+# %% ../../nbs/recording/05_types.ipynb #368cdf43
 @dataclass(eq=False, slots=True)
 class Entries:
     "How the recorded calls of one body began, in order of time."
@@ -60,6 +60,7 @@ class Entries:
     callers: list[int] = field(default_factory=list)  # the number of the site's call
     threads: list[int] = field(default_factory=list)  # indexes in `Recording.threads`
     arguments: list[Variable] = field(default_factory=list)  # the parameters, then any variables of its closure
+    late: list[int] = field(default_factory=list)  # the calls whose arguments were read only once `when` held
 
 @dataclass(eq=False, slots=True)
 class Exits:
@@ -71,7 +72,7 @@ class Exits:
     kinds: list[str] = field(default_factory=list)  # 'return', 'yield', or the name of an exception
     values: list[Snapshot] = field(default_factory=list)
 
-# %% ../../nbs/recording/05_types.ipynb #688d94c1
+# %% ../../nbs/recording/05_types.ipynb #02890159
 NESTED = 10**9  # a nested body's calls are numbered from this many times the number of the call that holds them
 
 @dataclass(eq=False, slots=True)
@@ -85,7 +86,6 @@ class Body:
     locals: list[str] = field(default_factory=list)
     cells: list[str] = field(default_factory=list)
     frees: list[str] = field(default_factory=list)
-    n_calls: int = 0
     entries: Entries = field(default_factory=Entries)
     exits: Exits = field(default_factory=Exits)
 
@@ -144,7 +144,7 @@ class Step(NamedTuple):
     @property
     def values(self) -> dict[str, Snapshot]: return {v.name: v.values[self.at] for v in self.statement.variables}
 
-# %% ../../nbs/recording/05_types.ipynb #7c349b78
+# %% ../../nbs/recording/05_types.ipynb #b0c1226e
 @dataclass(eq=False)
 class Recording:
     "All that is known about one run."
@@ -163,7 +163,9 @@ class Recording:
     warnings: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     library: list[str] = field(default_factory=list)  # functions that ran unrecorded, the most useful first
+    n_direct: int = 0  # how many of those, from the first, were called by recorded code
     other_processes: bool = False  # if so, a statement without hits may have run there
+    pages: dict[str, str] = field(default_factory=dict)  # for a trace that was stored without steps: its 'text', 'markdown' and 'plain'
 
     @property
     def statements(self) -> list[Statement]:

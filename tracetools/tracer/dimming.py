@@ -5,27 +5,27 @@
 # %% auto #0
 __all__ = ['PATIENCE', 'can_spare', 'Dimmer']
 
-# %% ../../nbs/tracer/25_dimming.ipynb #7a16cf9d
+# %% ../../nbs/tracer/25_dimming.ipynb #7992f6d6
 from collections import Counter
 
 from ..code.flow import Op
 from .monitor import DISABLE, Session, events
 from ..code.plan import Plan
-from .tracks import UNHUSHED, Cursor, Edge, Track
+from .tracks import UNPAID, Cursor, Edge, Track
 
-# %% ../../nbs/tracer/25_dimming.ipynb #8255031a
+# %% ../../nbs/tracer/25_dimming.ipynb #586ec00e
 def can_spare(track: Track, offset: int) -> bool:
     "Can the counts do without the probe at `offset`? Those that are hotter, or nearly as hot, get to ask first."
-    if track.plan.is_inline: return False
     checkpoints = track.plan.checkpoints
     if offset in checkpoints.offsets and offset not in checkpoints.essential:
         heat: Counter[int] = Counter()
-        for edge in track.edges: heat[edge.offset] += 0 if edge.is_exit else edge.taken
+        for following, _ in list(track.nodes.values()):
+            for edge in following.values(): heat[edge.offset] += edge.taken
         for other, n in heat.most_common():
             if n > heat[offset] / 2: checkpoints.spare(other)
     return checkpoints.spare(offset)
 
-# %% ../../nbs/tracer/25_dimming.ipynb #e9d7d1dc
+# %% ../../nbs/tracer/25_dimming.ipynb #ccfbc300
 PATIENCE = 50  # events on an edge between two reviews
 
 class Dimmer:
@@ -41,7 +41,7 @@ class Dimmer:
     def is_idle(self, edge: Edge) -> bool:
         "Has `edge` waited before, at a probe where no row is still to be read?"
         track = edge.track
-        return edge.quiet is not UNHUSHED and all(row in track.done or row not in track.started for row in track.plan.ending_at(edge.offset))
+        return edge.prepaid is not UNPAID and all(row in track.done or row not in track.started for row in track.plan.ending_at(edge.offset))
 
     def is_awaited(self, edge: Edge, cursor: Cursor) -> bool:
         "May a caller of the same function still want to read a row that ends at this probe?"
@@ -70,3 +70,8 @@ class Dimmer:
         del self._dimmed[plan]
         self._wakings[plan] += 1
         self.session.watch(plan.code, events.INSTRUCTION)
+
+    def wake_all(self) -> None:
+        "Wake every probe, for a stretch in which all steps are read."
+        dimmed, self._dimmed = self._dimmed, {}
+        for plan in dimmed: self.session.watch(plan.code, events.INSTRUCTION)
