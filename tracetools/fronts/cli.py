@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['main']
 
-# %% ../../nbs/fronts/30_cli.ipynb #8381a0e5
+# %% ../../nbs/fronts/30_cli.ipynb #f4b97055
 import atexit, contextlib, json, os, stat, sys
 from argparse import REMAINDER, ArgumentParser, Namespace
 from types import ModuleType
@@ -13,7 +13,7 @@ from typing import Any, TextIO
 
 from ..run.arguments import check_budget
 from ..core import new_recorder, record_snippet
-from ..views.failure import program_traceback
+from ..run.failure import program_traceback
 from ..code.inputs import check_number
 from .options import add_options
 from ..run.program import Program

@@ -5,13 +5,13 @@
 # %% auto #0
 __all__ = ['trace', 'load_ipython_extension']
 
-# %% ../../nbs/fronts/10_magic.ipynb #0adf84c5
+# %% ../../nbs/fronts/10_magic.ipynb #34ba9382
 import shlex
 from argparse import ArgumentParser
 from typing import Any, NoReturn
 
 from ..core import trace_snippet
-from ..views.failure import program_traceback
+from ..run.failure import program_traceback
 from ..code.files import ipython
 from .options import add_options
 

@@ -114,7 +114,7 @@ def _mask_in_place(secrets: Secrets, columns: list[tuple[Column, set[Snapshot]]]
             indexes = {index for _, index in group}
             value.items = tuple(replace(item) if index in indexes and type(item) in (str, bytes) else item for index, item in enumerate(value.items))
 
-# %% ../../nbs/values/42_concealing.ipynb #e070d598
+# %% ../../nbs/values/42_concealing.ipynb #5149212a
 _MOST_SOURCES = 20  # the secrets that one site's texts are tested against
 
 def _texts(columns: Iterable[Column]) -> set[str]:
@@ -132,6 +132,11 @@ def _pieces(column: Column) -> set[Any]:
     values = {item for item in column.values if type(item) is Value and item.form in ('list', 'tuple', 'set', 'dict', 'string')}
     pairs = {item for value in values for item in value.items if type(item) is Value and item.form == 'tuple'}
     return {string for string in _strings_of(column) | strings_in(values | pairs) if 0 < len(string) < WEAK}
+
+def _is_filled(columns: list[Column]) -> bool:
+    "Is this variable a container that was changed in place, as by `out.append(c)`?"
+    containers = {item for column in columns for item in column.values if type(item) is Value and item.form in ('list', 'set', 'dict')}
+    return len({container.identity for container in containers}) < len(containers)
 
 def _spells(column: Column, secret: str) -> bool:
     "Are its numbers the codes of the secret's characters?"
@@ -182,13 +187,13 @@ class _Descent:
         self.tested[site] |= had
         if not had or not site.columns: return
         sources = sorted(had)[:_MOST_SOURCES]
-        made = {(site.scope, column.name) for column in site.columns if column.made}
-        given = _texts(column for place in (site, *site.feeders) for variable in self._inputs(place) if variable not in made
-                       for column in self.columns[variable])
-        for column in site.columns:
-            is_filled = len({item for item in column.values if type(item) is Value and item.form != 'object'}) > 1
-            if column.made or is_filled: self._test_pieces((site.scope, column.name), column, sources)
-            if column.made: self._test_texts(column, sources, given, site.source)
+        outputs = [column for column in site.columns if column.made or _is_filled(self.columns[site.scope, column.name])]
+        inputs = {variable for place in (site, *site.feeders) for variable in self._inputs(place)}
+        inputs -= {(site.scope, column.name) for column in outputs}
+        given = _texts(column for variable in inputs for column in self.columns[variable]) if outputs else set()
+        for column in outputs:
+            self._test_pieces((site.scope, column.name), column, sources)
+            self._test_texts(column, sources, given, site.source)
 
     def _test_pieces(self, variable: tuple[Hashable, str], column: Column, sources: list[str]) -> None:
         pieces = set(map(as_text, _pieces(column)))
@@ -204,7 +209,7 @@ class _Descent:
             for secret in sources:
                 found = encoded_in(made, secret)
                 if secret not in made and (made in near or len(made) >= 8) and is_variant(made, secret): found = {made}
-                elif made in near and not found: found = opaque_in(made, secret)
+                elif made in near and column.made and not found: found = opaque_in(made, secret)
                 for derived in found:
                     if not any(derived in text for text in given): self.secrets.add(derived)
 
