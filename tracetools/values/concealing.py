@@ -82,14 +82,15 @@ def _strings_of(column: Column) -> set[Any]:
     types = set(map(type, column.values))
     return strings_among(column.values) if str in types or bytes in types else set()
 
-# %% ../../nbs/values/42_concealing.ipynb #0ca9881d
+# %% ../../nbs/values/42_concealing.ipynb #033554a9
 _EXPRESSION = re.compile(r'[( ]')
 
 def _names_of(column: Column, site: Site) -> list[str]:
     "The names that a column goes by. In `t = reply()['access_token']`, `t` goes by that key too."
     is_plain = not _EXPRESSION.search(column.name)
     names = [column.name if is_plain else origin_in(column.name)]
-    if column.made and is_plain: names += map(origin_in, [site.source, *site.returns])
+    if column.made and is_plain: names.append(origin_in(site.source))
+    names += map(origin_in, site.returns)
     return [name for name in names if name and (is_secret_name(name) or is_suspect_name(name))]
 
 def _learn_named(secrets: Secrets, sites: list[Site]) -> list[tuple[Column, set[Snapshot]]]:
