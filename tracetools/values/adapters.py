@@ -254,7 +254,7 @@ def _structure(kind: Kind) -> Adapter:
         if base in _INHERITED: return _INHERITED[base] if name == kind.native else _with_fields(_INHERITED[base])
     return _object
 
-# %% ../../nbs/values/34_adapters.ipynb #8bcb0554
+# %% ../../nbs/values/34_adapters.ipynb #8698f92c
 formatters: dict[int, tuple[type, Callable[[Any], str]]] = {}
 
 def register_formatter(cls: type, formatter: Callable[[Any], str] | None) -> None:
@@ -269,7 +269,7 @@ def _is_trusted(kind: Kind, trust: tuple[str, ...]) -> bool:
         if any(word in (name, base, f'{package}.{name}') or base.startswith(word + '.') for word in trust): return True
     return False
 
-def _labelled(adapter: Adapter, describe: Callable[[Any], str | None]) -> Adapter:
+def _labelled(adapter: Adapter, describe: Callable[[Any], str | None], cost: int = 200) -> Adapter:
     def adapt(value: Any, kind: Kind, limit: int) -> Value:
         draft = adapter(value, kind, limit)
         try: label = describe(value)
@@ -279,6 +279,7 @@ def _labelled(adapter: Adapter, describe: Callable[[Any], str | None]) -> Adapte
         if type(label) is not str: return draft
         if draft.form != 'object': draft = call_form(kind.name, draft)
         draft.label = label[:WHOLE_STRING]
+        draft.facts = {**(draft.facts or {}), 'work': cost + len(label) // 4}
         return draft
     return adapt
 
@@ -295,14 +296,16 @@ def adapter_for(cls: type, kind: Kind, trust: tuple[str, ...] = ()) -> Adapter:
     if kind.is_data:
         from tracetools.values.libraries import library_adapter
         adapter = library_adapter(kind)
+    is_known = adapter is not None
     adapter = adapter or _structure(kind)
     for base in mro(cls):
         if id(base) in formatters: return _labelled(adapter, formatters[id(base)][1])
     if _is_trusted(kind, trust): return _labelled(adapter, repr)
+    if is_known: return adapter
     declared = lookup(cls, '__dataclass_fields__')
     if type(declared) is dict and (hidden := tuple(name for name, field in declared.items() if not field.repr)):
         adapter = _hiding(adapter, hidden)
     if type(lookup(cls, '__repr__')) is FunctionType and 'enum.Enum' not in kind.lineage and not reads_as_usual(kind):
         from tracetools.values.reprs import only_formats, own_text  # they need `dis`, which takes long to import
-        if only_formats(cls): return _labelled(adapter, lambda value: own_text(value, '__repr__'))
+        if only_formats(cls): return _labelled(adapter, lambda value: own_text(value, '__repr__'), cost=80)
     return adapter

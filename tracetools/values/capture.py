@@ -59,7 +59,7 @@ def string_value(original: str | bytes, kept: str | bytes) -> Value:
 
 def _unordered(parts: Iterable[Any]) -> int: return sum(map(hash, map(dumps, parts, repeat(2))))
 
-# %% ../../nbs/values/36_capture.ipynb #ee8d7e5f
+# %% ../../nbs/values/36_capture.ipynb #de3efde1
 COMPARED = 1200   # the most items of one container that are compared
 _BRIEF = 24       # the same, when a line of text is all that is wanted
 _DEPTH = 24
@@ -147,6 +147,7 @@ class Capturer:
         "Turn a draft into a snapshot. Equal contents of one object give the same `Value` again."
         items, keys = draft.items, draft.keys
         self.work += len(items) + _OPENING
+        if draft.facts: self.work += draft.facts.pop('work', 0)
         inner: list[Value] = []
         if draft.form == 'string' or (_is_flat(items) and (not keys or _is_flat(keys))): parts: Any = items
         else:
@@ -158,8 +159,7 @@ class Capturer:
             for part in inner:
                 if not part.complete: draft.complete = False
                 if not part.frozen: draft.frozen = False
-        if len(parts) < draft.size and draft.form not in ('string', 'array'):
-            draft.complete = draft.frozen = False
+        if len(parts) < draft.size and draft.form != 'string': draft.complete = draft.frozen = False
         if draft.form == 'set': parts = _unordered(parts)
         data = dumps((_SALT, draft.type, draft.size, draft.label, draft.facts, draft.digest, keys, parts), 2)
         digest = hash(data)
@@ -177,14 +177,15 @@ class Capturer:
     def _copy_parts(self, draft: Value, limit: int, room: int, depth: int, seen: dict[int, Any]) -> None:
         "Replace the live keys and items of `draft` by snapshots, as far as `room` goes."
         n, end = len(draft.items), self.work + room
-        if room <= 0 or depth > _DEPTH:
+        if (room <= 0 and draft.form not in ('array', 'table')) or depth > _DEPTH:
             draft.items, draft.keys, draft.gap = (), (), 0
             return
+        is_short = draft.form == 'array' and n <= 15  # the columns of a table must keep the same rows
         keys, items = [], []
         index = 0
         while index < n:
             left = end - self.work
-            if left < 2 * _OPENING and 2 <= index < min(draft.gap, n - 3) and draft.form not in ('object', 'table'):
+            if left < 2 * _OPENING and 2 <= index < min(draft.gap, n - 3) and draft.form not in ('object', 'table') and not is_short:
                 n_last = 2 if n == draft.size else min(2, n - draft.gap)
                 draft.gap, index = index, n - n_last
                 continue

@@ -36,7 +36,7 @@ class Site:
     feeders: list['Site'] = field(default_factory=list)  # the sites that pass values to it, by a call or a return
     returns: list[str] = field(default_factory=list)  # for a function's results, the statements that give them
 
-# %% ../../nbs/values/42_concealing.ipynb #6a47e97e
+# %% ../../nbs/values/42_concealing.ipynb #ae35f06a
 class _Replacer:
     "Gives the same masked snapshot for the same string."
     def __init__(self, mask: Callable[[str], str]):
@@ -52,7 +52,7 @@ class _Replacer:
         if key not in self.done:
             masked = self.plain(string)
             self.done[key] = string if masked == string else string_value(string, masked)
-            if masked != string: self.done[key].facts = {'masked': True}
+            if masked != string: self.done[key].facts = {'secret': True}
         return self.done[key]
 
     def among(self, snapshots: Iterable[Snapshot], strings: Collection[Any]) -> list[Snapshot]:
@@ -74,7 +74,7 @@ class _Replacer:
 
     def _whole_string(self, value: Value) -> None:
         masked = self.plain(value.items[0])
-        if masked != value.items[0]: value.items, value.size, value.facts = (masked,), len(masked), {'masked': True}
+        if masked != value.items[0]: value.items, value.size, value.facts = (masked,), len(masked), {'secret': True}
 
 def _values_of(columns: Iterable[Column]) -> list[Value]: return values_in(chain.from_iterable(column.values for column in columns))
 

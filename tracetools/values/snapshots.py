@@ -74,7 +74,7 @@ def positions(value: Value) -> list[int]:
     "The index that each of the items had in the live value."
     return [*range(value.gap), *range(value.size - len(value.items) + value.gap, value.size)]
 
-# %% ../../nbs/values/08_snapshots.ipynb #7b8fbcae
+# %% ../../nbs/values/08_snapshots.ipynb #fe3656fa
 def string_ends(snapshot: Snapshot) -> tuple[Any, Any, int]:
     "The start, the end and the length of a string. If it was kept whole, both ends are all of it."
     if type(snapshot) is Value: return snapshot.items[0], snapshot.items[-1], snapshot.size
@@ -101,6 +101,7 @@ def member_key(snapshot: Snapshot) -> Any:
 
 def _facts_differ(a: Value, b: Value) -> bool:
     if not (a.facts and b.facts) or a.form == 'object': return False
+    if fact(a, 'sampled') != fact(b, 'sampled'): return fact(a, 'shape') != fact(b, 'shape')
     return any(repr(a.facts[name]) != repr(b.facts[name]) for name in a.facts.keys() & b.facts.keys())
 
 def _contents_differ(a: Value, b: Value, seen: set[tuple[Value, Value]]) -> bool:
@@ -168,7 +169,7 @@ def anomaly(snapshot: Snapshot) -> str:
             found |= {anomaly(item) for item in value.items if type(item) is float and item - item != 0}
     return next((name for name in ('NaN', 'inf', 'None') if name in found), '')
 
-# %% ../../nbs/values/08_snapshots.ipynb #101960ea
+# %% ../../nbs/values/08_snapshots.ipynb #c7605c62
 def _unknown(*_: object) -> Any: raise LookupError('the value was not kept whole')
 
 class _Fields:
@@ -177,7 +178,7 @@ class _Fields:
     __hash__ = object.__hash__
 
 def _restored(value: Value) -> Any:
-    if fact(value, 'masked'): _unknown()
+    if fact(value, 'secret'): _unknown()
     if value.form == 'object':
         found = {}
         for name, item in zip(value.keys, value.items):
@@ -231,9 +232,9 @@ def to_data(snapshots: Iterable[Snapshot]) -> dict[str, list[Any]]:
     writer = _Writer()
     return {'snapshots': list(map(writer.write, snapshots)), 'values': writer.rows}
 
-# %% ../../nbs/values/08_snapshots.ipynb #34d79d88
+# %% ../../nbs/values/08_snapshots.ipynb #7e64d5a8
 _ROW = str, str, list, list, int, int, str, dict, bool, bool, int, int, int
-_FACTS = dict.fromkeys(['NaN', 'inf', 'null', 'rows'], int) | dict.fromkeys(['shape', 'lead', 'hidden'], tuple)
+_FACTS = dict.fromkeys(['NaN', 'inf', 'null', 'rows'], int) | dict.fromkeys(['shape', 'axes', 'lead', 'hidden'], tuple) | {'dtype': str, 'grad': str}
 
 def _read(data: Any, values: list[Value], is_fact: bool = False) -> Snapshot:
     if type(data) is not list:

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Snapshot', 'WIDTH', 'shorten', 'cut_label', 'quoted', 'rank_fields', 'fits', 'text', 'whole']
 
-# %% ../../nbs/values/38_text.ipynb #b0211410
+# %% ../../nbs/values/38_text.ipynb #038258ad
 import re
 from collections.abc import Callable, Iterable
 from typing import Any
@@ -13,6 +13,7 @@ from typing import Any
 from .adapters import formatters
 from .objects import ABSENT
 from .snapshots import Unread, Value, fact, is_string, string_ends, type_name
+from .summaries import array_lines, array_text, table_lines, table_text
 
 Snapshot = Any
 
@@ -175,7 +176,7 @@ def rank_fields(values: Iterable[Value]) -> None:
         if not varying: continue
         for value in objects: value.facts = value.facts | facts if value.facts else facts
 
-# %% ../../nbs/values/38_text.ipynb #e2782a5f
+# %% ../../nbs/values/38_text.ipynb #54b17543
 class _TooLong(Exception): pass
 
 def _uncut(snapshot: Snapshot, width: int) -> str:
@@ -190,7 +191,7 @@ def _uncut(snapshot: Snapshot, width: int) -> str:
             entries.append(layout.entry(place, left - 2, _uncut))
             left -= len(entries[-1]) + 2
         shown = layout.around(entries + ['…'] * bool(layout.n_missing))
-    else: shown = text(snapshot, width + 40)
+    else: shown = text(snapshot, max(width + 40, 120))
     if len(shown) > width: raise _TooLong
     return shown
 
@@ -261,7 +262,7 @@ def _entries(value: Value, width: int, separator: str = ', ') -> str:
     if entries is None: entries = _from_both_ends(layout, room - 3 - len(layout.count()))
     return layout.around(entries, separator) + (layout.count() if '…' in entries else '')
 
-# %% ../../nbs/values/38_text.ipynb #ee863fe9
+# %% ../../nbs/values/38_text.ipynb #49f1be98
 _ADDRESS = re.compile(r' at 0x[0-9a-fA-F]{6,}')
 
 def _label(value: Value, width: int) -> str:
@@ -274,15 +275,20 @@ def text(snapshot: Snapshot, width: int = WIDTH) -> str:
     if type(snapshot) is not Value: return _scalar(snapshot, width)
     if _has_entries(snapshot): return _entries(snapshot, width)
     if snapshot.form == 'string': return _string(snapshot, width)
+    if snapshot.form == 'array': return array_text(snapshot, text, width)
+    if snapshot.form == 'table': return table_text(snapshot, text, width)
     if snapshot.form == 'cycle': return {'list': '[…]', 'dict': '{…}', 'tuple': '(…)'}.get(snapshot.type, f'{snapshot.type}(…)')
     if not snapshot.label: return f'<{snapshot.type}>'
     shown = _label(snapshot, width)
     return snapshot.label if len(snapshot.label) <= len(shown) and '\n' not in snapshot.label else shown
 
-# %% ../../nbs/values/38_text.ipynb #440162f2
+# %% ../../nbs/values/38_text.ipynb #fbd4b338
 def whole(snapshot: Snapshot, max_chars: int) -> str:
     "All that was kept of a value, in at most `max_chars` characters."
-    if type(snapshot) is not Value or fits(snapshot, min(100, max_chars)): return text(snapshot, max_chars)
+    if type(snapshot) is not Value: return text(snapshot, max_chars)
+    if snapshot.form == 'table': return table_lines(snapshot, text, max_chars)
+    if snapshot.form == 'array': return array_lines(snapshot, text, max_chars)
+    if fits(snapshot, min(100, max_chars)): return text(snapshot, max_chars)
     if snapshot.form == 'object' and snapshot.label: return cut_label(_ADDRESS.sub('', snapshot.label), max_chars)
     if not _has_entries(snapshot): return text(snapshot, max_chars)
     has_records = snapshot.form == 'object' or any(map(_has_entries, snapshot.items))
