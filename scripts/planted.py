@@ -1,7 +1,7 @@
-"""Plant one-token faults in a copy of the standard library's `difflib` and `textwrap`, and ask `trace_why` about the failing test.
+"""Plant faults in a copy of the standard library's `difflib` and `textwrap`, and ask `trace_why` about the failing test.
 
-Faults are drawn at random, with a fixed seed. One counts if a test then fails, and its statement ran at least
-two calls below that test, in a function that is not in the traceback.
+A fault is a wrong operator, a wrong variable or a missing call. Ten of each are drawn at random, by the seed given. One counts if
+a test then fails, and its statement ran at least two calls below that test, in a function that is not in the traceback.
 """
 import ast
 import difflib
@@ -24,16 +24,46 @@ CALLS = {difflib: [f'list(lib.unified_diff({OLD}, {NEW}, n=1))', f'list(lib.cont
                     f'lib.fill({TEXT!r}, 14, max_lines=3)']}
 SWAPS = {' + ': ' - ', ' - ': ' + ', ' < ': ' <= ', ' <= ': ' < ', ' > ': ' >= ', ' >= ': ' > ', ' == ': ' != ', ' != ': ' == ',
          ' and ': ' or ', ' or ': ' and ', ' += ': ' -= ', '+1': '+2', '-1': '-2', ' = 0': ' = 1', 'min(': 'max(', 'max(': 'min('}
+EACH = 10
 
 
-def mutants(library):
+def wrong_operators(statement, line, function):
+    return [line.replace(old, new, 1) for old, new in SWAPS.items() if old in line]
+
+
+def on_first_line(statement, kind):
+    return [node for node in ast.walk(statement) if isinstance(node, kind) and node.lineno == node.end_lineno == statement.lineno]
+
+
+def wrong_variables(statement, line, function):
+    "A local is read in place of the one that was first assigned just before it."
+    stored = [node for node in ast.walk(function) if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)]
+    names = list(dict.fromkeys(node.id for node in sorted(stored, key=lambda node: node.lineno) if node.lineno < statement.lineno))
+    return [line[:node.col_offset] + names[names.index(node.id) - 1] + line[node.end_col_offset:]
+            for node in on_first_line(statement, ast.Name) if isinstance(node.ctx, ast.Load) and node.id in names and names[1:]]
+
+
+def missing_calls(statement, line, function):
+    "`x.strip()` or `f(x)` becomes `x`. A call that is a whole statement would leave no line to find."
+    for call in on_first_line(statement, ast.Call):
+        if isinstance(statement, ast.Expr) and call is statement.value: continue
+        kept = call.args[0] if call.args else getattr(call.func, 'value', None)
+        if kept: yield line[:call.col_offset] + ast.unparse(kept) + line[call.end_col_offset:]
+
+
+KINDS = {'operator': wrong_operators, 'variable': wrong_variables, 'call': missing_calls}
+
+
+def mutants(library, plant):
     source = Path(library.__file__).read_text(encoding='utf-8')
     lines = source.split('\n')
-    for node in ast.walk(ast.parse(source)):
-        if not isinstance(node, ast.Assign | ast.AugAssign | ast.If | ast.While | ast.Return | ast.For): continue
-        line = lines[node.lineno - 1].partition('#')[0]
-        for old, new in SWAPS.items():
-            if old in line: yield library, node.lineno, '\n'.join([*lines[:node.lineno - 1], line.replace(old, new, 1), *lines[node.lineno:]])
+    for function in ast.walk(ast.parse(source)):
+        if not isinstance(function, ast.FunctionDef): continue
+        for node in ast.walk(function):
+            if not isinstance(node, ast.Assign | ast.AugAssign | ast.If | ast.While | ast.Return | ast.For | ast.Expr): continue
+            if isinstance(getattr(node, 'value', None), ast.Constant) and isinstance(node, ast.Expr): continue
+            for line in plant(node, lines[node.lineno - 1].partition('#')[0], function):
+                yield library, node.lineno, '\n'.join([*lines[:node.lineno - 1], line, *lines[node.lineno:]])
 
 
 def depths(test, space, path, line):
@@ -66,18 +96,23 @@ def trial(library, line, source, path):
         in_traceback = {frame.name for frame in traceback.extract_tb(outcome.exc.__traceback__)}
         if not (found := depths(test, space, str(path), line)) or any(name in in_traceback or depth < 2 for name, depth in found): return None
         report = eval(f'trace_why({test!r})', space)
-        listed = re.findall(r'(?m)^ *(\d+) ', report.partition('first:')[2])
+        listed = re.findall(r'(?m)^ *(\d+) @', report)
         return str(line) in listed, len(listed) / int(re.search(r'of the (\d+) statements', report)[1])
     return None
 
 
-candidates, results = [mutant for library in CALLS for mutant in mutants(library)], []
-random.Random(int(sys.argv[1]) if len(sys.argv) > 1 else 0).shuffle(candidates)
-with tempfile.TemporaryDirectory() as folder:
+def measure(kind, seed, folder):
+    candidates, results = [mutant for library in CALLS for mutant in mutants(library, KINDS[kind])], []
+    random.Random(seed).shuffle(candidates)
     for n, (library, line, source) in enumerate(candidates):
-        if result := trial(library, line, source, Path(folder)/f'lib{n}.py'):
+        if result := trial(library, line, source, Path(folder)/f'{kind}{n}.py'):
             results.append(result)
             print('found ' if result[0] else 'missed', f'{library.__name__}:{line}', source.split('\n')[line - 1].strip())
-        if len(results) == 20: break
-print(f'{sum(found for found, _ in results)} of {len(results)} faults are in the report, '
-      f'which shows {mean(share for _, share in results):.0%} of the executed statements')
+        if len(results) == EACH: break
+    print(f'{kind}: {sum(found for found, _ in results)} of {len(results)} faults are in the report, '
+          f'which shows {mean(share for _, share in results):.0%} of the executed statements')
+
+
+if __name__ == '__main__':
+    with tempfile.TemporaryDirectory() as temporary:
+        for name in KINDS: measure(name, int(sys.argv[1]) if len(sys.argv) > 1 else 0, temporary)

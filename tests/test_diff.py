@@ -4,7 +4,8 @@ import sys
 
 import pytest
 
-from tracetools import trace_diff
+from tracetools import load, trace_diff, tracetool
+from tracetools.diff import compare_recordings
 
 
 OLD = '''
@@ -44,7 +45,8 @@ def test_outcomes_that_differ_outside_the_followed_code(dialog):
 
 
 def test_diff_says_what_it_cut_or_could_not_compare(dialog):
-    assert 'judged by their text' in dialog(trace_diff, 'xs = [0] * 5000', 'xs = [0] * 2500 + [1] + [0] * 2499')
+    text = dialog(trace_diff, 'xs = [0] * 5000', 'xs = [0] * 2500 + [1] + [0] * 2499')
+    assert 'too large' in text and 'alike' not in text
     code = 'a = b = c = d = e = f = g = %d'
     assert dialog(trace_diff, code % 1, code % 2).split('\n')[1].endswith('f: 1; +1')
 
@@ -58,7 +60,7 @@ def test_failing_and_endless_sides(dialog):
 
 def test_a_value_that_one_run_did_not_read_is_no_difference(dialog):
     code = 'row = [0] * 2000\nfor i in range(3000): last = {}'
-    assert 'behave alike' in dialog(trace_diff, code.format('row'), code.format('row if i % 2 else row[:]'))
+    assert dialog(trace_diff, code.format('row'), code.format('row if i % 2 else row[:]')).startswith('No difference was found')
 
 
 @pytest.mark.parametrize('code', ['for i in range(1000): print("big" if i {} 500 else "wee", "." * 9)', 'raise ValueError("x" * 500 + "{}" + "x" * 500)',
@@ -192,3 +194,77 @@ def test_a_cache_does_not_carry_one_run_into_the_other(dialog):
     assert 'A → 3\nB → 6' in (text := dialog(trace_diff, *sides)) and 'Shared' not in text and not dialog.space['price'].cache_info().currsize
     exec('RATE = 1; price(9)', dialog.space)
     assert 'cannot be copied: the cache of price' in dialog(trace_diff, *sides)
+
+
+@pytest.mark.parametrize('body', ['store[key] = 1', 'store[key.upper()] = 1', 'store.setdefault(key)', 'os.environ.get(key)'])
+def test_the_same_write_under_another_key(dialog, module, body):
+    dialog.space['put'] = module(f'import os\nstore = {{}}\ndef put(key):\n    {body}').put
+    lines = dialog(trace_diff, 'put("a")', 'put("b")').split('\n')
+    assert lines[0].startswith('The runs part') and "key: 'a'" in lines[1] and "key: 'b'" in lines[2]
+
+
+def test_calls_that_were_not_followed_are_not_known_to_be_alike(dialog):
+    exec('store = {}\ndef put(key): store[key] = 1', dialog.space)
+    assert dialog(trace_diff, 'put("a")', 'put("b")').startswith('No difference was found')
+
+
+def test_the_same_write_to_another_object(dialog, module):
+    door = module('class Door:\n    def __init__(self, n): self.n = n\n    def open(self): self.is_open = True').Door
+    dialog.space.update(a=door(1), b=door(2))
+    assert dialog(trace_diff, 'a.open()', 'b.open()').startswith('The runs part')
+
+
+@pytest.mark.parametrize('size', [1001, 50_000])
+def test_large_results_show_where_they_differ(dialog, size):
+    text = dialog(trace_diff, f'[0] * {size}', f'[0] * 700 + [1] + [0] * {size - 701}')
+    assert 'alike' not in text and '[700] = 0' in text and '[700] = 1' in text
+
+
+def test_a_long_string_shows_where_it_differs(dialog):
+    source = 'def query(column):\n    sql = "a, " * 90 + column + " b," * 90\n'
+    lines = dialog(trace_diff, source + 'query("price")', source + 'query("prize")').split('\n')
+    assert re.search('sql: [^;]*price', lines[1]) and re.search('sql: [^;]*prize', lines[2])
+
+
+def test_a_difference_past_the_recorded_steps_shows_in_the_counts(dialog):
+    source = 'def spin(odd):\n    for i in range(400_000):\n        if i == odd: pass\n'
+    text = dialog(trace_diff, source + 'spin(399_000)', source + 'spin(-1)')
+    assert text.startswith('The runs part') and 'pass' in text
+    assert dialog(trace_diff, *[source + 'spin(-1)'] * 2).startswith('No difference was found')
+
+
+@pytest.mark.parametrize('holder, name', [('db = conn', 'conn|db'), ('db = {"main": conn}; del conn', 'each Connection')])
+def test_a_shared_connection_is_named(dialog, module, holder, name):
+    dialog.space['shop'] = shop = module(f'import sqlite3\nconn = sqlite3.connect(":memory:")\n{holder}\ndef is_open(): return bool(db)')
+    assert re.search(f'Shared by both runs.*: ({name})$', dialog(trace_diff, *['shop.is_open()'] * 2))
+    (shop.db['main'] if isinstance(shop.db, dict) else shop.db).close()
+
+
+def test_a_memmap_is_shared_and_not_copied(dialog, tmp_path):
+    numpy = pytest.importorskip('numpy')
+    mapped = numpy.memmap(tmp_path/'data', mode='w+', shape=100)
+    dialog.space.update(mapped=mapped, parts=[numpy.asarray(mapped)[:5]], ids=(id(mapped), mapped.ctypes.data))
+    text = dialog(trace_diff, *['(id(mapped), parts[0].ctypes.data) == ids'] * 2)
+    assert 'A → True\nB → True' in text and 'cannot be copied: each ndarray, mapped' in text
+
+
+def test_copying_ends_at_the_timeout_and_runs_nothing(dialog):
+    exec('class Slow(list):\n    def __deepcopy__(self, memo):\n        while True: pass\nslow, ran = Slow(), []', dialog.space)
+    with pytest.raises(TimeoutError, match='Copying the variables'): dialog(trace_diff, *['ran.append(slow)'] * 2, timeout=.2)
+    assert dialog.space['ran'] == []
+
+
+def test_saved_recordings_are_compared_without_their_source(module, tmp_path):
+    def saved(source):
+        mod = module(source)
+        tracetool(mod.mean, [[0, 0, 3]]).save(path := tmp_path/f'{mod.__name__}.trace')
+        (tmp_path/f'{mod.__name__}.py').unlink()
+        return load(path).recording
+    assert compare_recordings(saved(OLD), saved('\n' + OLD), 4000).startswith('The two runs behave alike')
+    assert 'total -= x  total: -3' in compare_recordings(saved(OLD), saved(OLD.replace('+=', '-=')), 4000)
+
+
+def test_masked_values_are_not_taken_to_be_equal():
+    def login(password): return password + '!'
+    a, b = (tracetool(login, [given]).recording for given in ('hunter2abc', 'hunter3xyz'))
+    assert not re.search('alike|hunter', compare_recordings(a, b, 4000))

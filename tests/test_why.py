@@ -1,8 +1,10 @@
 "`trace_why` follows each kind of dependence and nothing else."
+from pathlib import Path
 
 import pytest
 
-from tracetools import trace_why
+from tracetools import load, trace_why, tracetool
+from tracetools.views.chains import why
 
 
 # Statements marked `# yes` must be in the chain, and those marked `# no` must not.
@@ -240,6 +242,80 @@ CHAINS = {
                 return 0  # yes
         label = 'x'  # no
         ratio(1, parse('n/a'))''',
+    'a defaultdict that is read': '''
+        from collections import defaultdict
+        stock = defaultdict(int)
+        stock['bolts'] = 5  # yes
+        known = stock['bolts']  # no
+        missing = stock['nuts']  # yes
+        len(stock)''',
+    'an error that is suppressed': '''
+        from contextlib import suppress
+        port, settings = 80, {}
+        with suppress(KeyError):
+            host = settings['host']  # yes
+            port = 8080
+        with suppress(KeyError):
+            user = settings['user']  # no
+        port''',
+    'an error in a callee that is suppressed': '''
+        from contextlib import suppress
+        def load(into, text):
+            n = int(text)  # yes
+            into['port'] = n
+        settings = {'port': 80}
+        with suppress(ValueError): load(settings, 'x')
+        settings['port']''',
+    'a test on another object': '''
+        class Order:
+            rate = 0
+            def bulk(self, n):
+                if n > 50:  # yes
+                    self.rate = 10
+            def loyal(self, years):
+                if years > 5:  # no
+                    self.rate = 5
+        mine, other = Order(), Order()
+        mine.bulk(1)
+        other.loyal(1)
+        mine.rate''',
+    'a write that a later one hides': '''
+        xs = [0]
+        xs[0] = 1  # yes
+        first = sum(xs)
+        xs[0] = 2  # no
+        xs[0] = 3  # yes
+        first + sum(xs)''',
+    'calls in a comprehension': '''
+        def double(x):
+            return x * 2  # yes
+        def keep(x):
+            return x > 1  # yes
+        def other(x):
+            return -x  # no
+        spare = [other(x) for x in (1, 2)]
+        lazy = (double(x) for x in [x for x in (1, 2) if keep(x)])
+        sum(lazy)''',
+    'a call among the arguments of a library': '''
+        import heapq
+        def rank(x):
+            return -x  # yes
+        heap = []
+        heapq.heappush(heap, rank(1))  # yes
+        heap[0]''',
+    'a closure that assigns': '''
+        def counter():
+            n = 0
+            def bump(by):
+                nonlocal n
+                n += by  # yes
+                return n
+            return bump
+        mine = counter()
+        mine(1)  # yes
+        total = mine(2)
+        mine(5)  # no
+        total''',
     'coroutines': '''
         import asyncio
         async def fetch(n):
@@ -259,7 +335,8 @@ def test_dependence(dialog, kind):
 
 def test_nearest_first_with_loops_folded(dialog):
     lines = dialog(trace_why, 't = 0\nfor i in range(1000):\n    t += -999 if i == 700 else 1\nt * 2').split('\n')
-    assert [line.split()[0] for line in lines[3:]] == ['4', '2', '3', '1'] and '×1000' in lines[5] and '-299' in lines[5]
+    assert [line.split()[:2] for line in lines[3:7]] == [['4', '@2003'], ['3', '@2001'], ['2', '@2000'], ['1', '@1']]
+    assert '×1000' in lines[4] and '-299' in lines[4]
 
 
 def test_name_and_line(dialog):
@@ -270,7 +347,7 @@ def test_name_and_line(dialog):
 
 
 def test_limits_and_guesses_are_stated(dialog):
-    assert 'outgrew the log' in dialog(trace_why, 't = 0\nfor i in range(150_000): t += i\nt', timeout=0)
+    assert 'the steps are samples' in dialog(trace_why, 't = 0\nfor i in range(500_000): t += i\nt', timeout=0)
     assert 'assumed to change' in dialog(trace_why, 'import random\nxs = list(range(50))\nrandom.shuffle(xs)\nxs')
     report = dialog(trace_why, 'v0 = 1\n' + ''.join(f'v{n + 1} = v{n} + 1\n' for n in range(500)) + 'v500', max_chars=600)
     assert len(report) <= 600 and 'v500 = v499 + 1' in report and 'Left out' in report
@@ -283,9 +360,11 @@ def test_why_follows_a_named_library(dialog):
 FILL = 'xs = [0] * 5000\nfor i in range({}):\n    xs[0] = i\n    top = max(xs)\ntop'
 
 
-@pytest.mark.parametrize('rounds, shown', [(100, '[99, 0, '), (3000, '<not read>')])
-def test_a_step_never_shows_an_earlier_state_of_a_large_value(dialog, rounds, shown):
-    assert f'top: {rounds - 1}; xs: {shown}' in dialog(trace_why, FILL.format(rounds))
+@pytest.mark.parametrize('rounds', [100, 3000])
+def test_a_step_never_shows_an_earlier_state_of_a_large_value(dialog, rounds):
+    line, = (line for line in dialog(trace_why, FILL.format(rounds)).split('\n') if 'max(xs)' in line)
+    shown = line.partition(f'  top: {rounds - 1}')[2]
+    assert shown.startswith(f'; xs: [{rounds - 1}, 0, ') or (rounds > 100 and shown == '; xs: <not read>')
 
 
 def test_a_crowded_chain_keeps_names_and_counts_whole(dialog):
@@ -325,3 +404,84 @@ def test_a_crowded_chain_gives_the_last_of_several_long_values(dialog):
     steps = ''.join(f'total += {n}\n' for n in range(60))
     text = dialog(trace_why, f'total = 10**9\n{steps}for n in range(9): total += n\ntotal', max_chars=700)
     assert '×9 total += n  total: … 8 more … 1000001806\n' in text
+
+
+@pytest.mark.parametrize('size', [3, 3000])
+@pytest.mark.parametrize('copy', ['[x for x in rows if x["v"] > 1]', 'sorted(rows, key=lambda x: -x["v"])', 'rows[1:]', 'rows.copy()',
+                                  'list(filter(None, rows))'])
+def test_a_write_through_a_shallow_copy(dialog, copy, size):
+    text = dialog(trace_why, f"""
+        rows, others = [{{'v': n}} for n in range({size})], [{{'v': 1}}]
+        todo = {copy}
+        for r in todo:
+            if r['v'] == {size // 2 + 1}: r['v'] = 0
+        for o in others: o['v'] = 9
+        sum(r['v'] for r in rows)""")
+    assert "r['v'] = 0" in text and "o['v'] = 9" not in text
+
+
+def test_a_write_through_a_copied_dict(dialog):
+    code = "defaults = {'tags': []}\nmine = {**defaults}\nmine['tags'].append('x')\nmine['new'] = 1\nstr(defaults)"
+    assert "append('x')" in (text := dialog(trace_why, code)) and "['new'] = 1" not in text
+
+
+def test_what_made_the_value_comes_before_the_conditions(dialog):
+    chain = dialog(trace_why, """
+        def work(n): return n * 3
+        def main(n, name=None):
+            result = work(n)
+            if name is None: name = 'main'
+            if not name: return 0
+            return result
+        main(2)""").chain
+    roles = {link.statement.text: link.role for link in chain.links}
+    assert list(roles)[:4] == ['main(2)', 'return result', 'result = work(n)', 'return n * 3']
+    assert [roles['if not name:'], roles['if name is None:']] == ['untaken', 'condition']
+
+
+def test_a_rare_cause_in_a_long_loop(dialog):
+    text = dialog(trace_why, """
+        def price(i):
+            if i == 12_345: return -1
+            return 2
+        total, rate, spare = 0, 1, 0
+        for i in range(20_000):
+            if i == 700: rate = 3
+            if i == 701: rate = 1
+            if i == 900: spare = 5
+            total += price(i) * rate
+        total""")
+    assert all(part in text for part in ('return -1', 'rate = 3', '×20000 total +=', 'Approximate')) and 'spare = 5' not in text
+
+
+NAN = 'x, scale = 1e300, 1000\nfor i in range(50):\n    x = x * scale - x\n    y = x + 1\n'
+
+
+@pytest.mark.parametrize('last, question', [('y', {}), ('pass', {'name': 'y'})])
+def test_a_nan_is_explained_where_it_was_first_made(dialog, last, question):
+    answer = dialog(trace_why, NAN + last, **question)
+    assert (answer.chain.step.statement.text, answer.chain.step.at) == ('x = x * scale - x', 3) and 'NaN' in answer.split('\n')[1]
+
+
+def test_questions_at_a_step(dialog):
+    recording = dialog(trace_why, 'a = 1\nx = a\nb = 2\nx = b\nx').chain.recording
+    for early in why(recording, 'x', step=2), why(recording, step=2), why(recording, 'x', steps=[2, 4]), why(recording, 'x', step=3):
+        assert 'a = 1' in early and 'b = 2' not in early.partition('last first:')[2]
+    assert 'no step 99' in why(recording, step=99) and 'held at no' in why(recording, steps=[])
+
+
+def test_a_loaded_recording_needs_no_source(module, tmp_path):
+    shop = module("""
+        class Shop:
+            @staticmethod
+            def total(xs):
+                note = '''
+        at the margin'''
+                scale = lambda x: x * 2
+                def add(a, b): return a + b
+                return add(scale(xs[0]), 1)""")
+    traces = tracetool(shop.Shop.total, [[4]])
+    traces.save(tmp_path/'run.trace')
+    Path(shop.__file__).unlink()
+    text = why(load(tmp_path/'run.trace').recording)
+    assert text == why(traces.recording) and 'return a + b  → 9' in text and 'note =' not in text

@@ -48,7 +48,7 @@ def _options(argv: list[str]) -> Namespace:
     if 'arguments' in options and argv[-len(options.arguments) - 1] == '--': options.arguments.insert(0, '--')  # which argparse drops
     return options
 
-# %% ../../nbs/fronts/30_cli.ipynb #f81eb179
+# %% ../../nbs/fronts/30_cli.ipynb #f395ff9e
 def _own_and(targets: list[str]) -> Chooser:
     "The user's functions and `targets`; and the program's, also if it is an installed module."
     return own_and(by_name([*targets, '__main__'], []))
@@ -63,9 +63,10 @@ def _run(options: Namespace, program: Program) -> str:
     return json.dumps(traces) if options.format == 'json' else fmt_trace(traces) if options.format == 'markdown' else str(traces)
 
 def _why(options: Namespace, program: Program) -> str:
-    from tracetools.why import explain, logged
-    log = logged(program, _own_and(options.target))
-    return explain(log, run_live(program, log, options.timeout), program, options.name, options.line, options.max_chars)
+    from tracetools.why import answer
+    recorder = new_recorder(None, None, _own_and(options.target))
+    traces = record_snippet(program, [], recorder, options.timeout, options.max_chars)
+    return answer(traces.recording, options.name, options.line, options.max_chars)
 
 def _diff(options: Namespace) -> str:
     from tracetools.diff import compare

@@ -5,8 +5,8 @@
 # %% auto #0
 __all__ = ['import_ahead', 'isolated']
 
-# %% ../../nbs/run/45_isolation.ipynb #ca3bc2f5
-import ast, contextlib, copy, os, random, sys
+# %% ../../nbs/run/45_isolation.ipynb #e1ae30b2
+import ast, contextlib, copy, math, os, random, sys, time
 from collections.abc import Iterator
 from functools import partial
 from types import BuiltinMethodType, FunctionType, MethodType
@@ -14,45 +14,87 @@ from typing import Any
 
 from ..tracer.ownership import Owner
 from ..values.objects import ABSENT, class_vars, fields, is_definition, kind_of, lookup
-from .reach import CONTAINERS, Namespace, Place, Reach, is_users_module
+from .reach import CONTAINERS, Namespace, Place, Reach, is_users_class, is_users_module
 from .running import Run
 from .snippets import Runnable, borrowed
 from .symbols import live_namespaces
 
-# %% ../../nbs/run/45_isolation.ipynb #17ad20e1
+# %% ../../nbs/run/45_isolation.ipynb #951d0036
 def _is_copied(place: Place) -> bool:
     if type(place.value) is partial: return place.is_data
     return not is_definition(place.value) and (place.is_data or issubclass(type(place.value), CONTAINERS))
 
-def _is_sentinel(value: Any) -> bool: return (kind := kind_of(value)).native == 'builtins.object' and not kind.slots and not fields(value)
-
 def _copy_of(value: Any, memo: dict[int, Any]) -> Any:
     "A method follows its object, if that was copied."
-    if type(value) not in (MethodType, BuiltinMethodType) or memo.get(id(owner := value.__self__), owner) is owner: return memo.get(id(value), value)
-    return getattr(memo[id(owner)], value.__name__, value)
+    if type(value) is MethodType or type(value) is BuiltinMethodType:
+        owner = memo.get(id(value.__self__), value.__self__)
+        if owner is not value.__self__: return getattr(owner, value.__name__, value)
+    return memo.get(id(value), value)
 
-def _swap_in_copies(reach: Reach, shared: set[str]) -> None:
-    others = [value for key, value in reach.objects.items() if key not in reach.records]
-    finalized = [value for value in others if type(lookup(type(value), '__del__')) is FunctionType]
-    shared.update(f'each {kind_of(value).name}' for value in finalized)
-    memo = {id(value): value for value in (*filter(_is_sentinel, others), *finalized, *map(reach.objects.get, reach.records))}
-    for place in filter(_is_copied, places := reach.places + reach.function_places):
+# %% ../../nbs/run/45_isolation.ipynb #668f40c3
+def _is_sentinel(value: Any) -> bool:
+    kind = kind_of(value)
+    return kind.native == 'builtins.object' and not kind.slots and not fields(value)
+
+def _is_outside(value: Any) -> bool:
+    cls, lineage = type(value), kind_of(value).lineage
+    if 'numpy.ndarray' in lineage:
+        base = value.base
+        return base is not None and _is_outside(base)
+    if is_users_class(cls) or '_io.StringIO' in lineage or '_io.BytesIO' in lineage: return False
+    return 'mmap.mmap' in lineage or any(lookup(cls, name) is not ABSENT for name in ('commit', 'fetchone', 'fileno'))
+
+def _uncopied(reach: Reach, shared: set[str]) -> Iterator[Any]:
+    names = {id(place.value): place.name for place in reach.places + reach.function_places}
+    for key, value in reach.objects.items():
+        if type(value) is dict or type(value) is list: continue
+        if key in reach.records: yield value
+        elif type(lookup(type(value), '__del__')) is FunctionType:
+            shared.add(f'each {kind_of(value).name}')
+            yield value
+        elif _is_outside(value):
+            shared.add(names.get(key) or f'each {kind_of(value).name}')
+            yield value
+        elif _is_sentinel(value): yield value
+
+# %% ../../nbs/run/45_isolation.ipynb #daff319e
+def _copy(reach: Reach, memo: dict[int, Any], shared: set[str]) -> None:
+    for place in filter(_is_copied, reach.places + reach.function_places):
         n_copied = len(memo)
         try: copy.deepcopy(place.value, memo)
         except Exception:
             shared.add(place.name)
             while len(memo) > n_copied: memo.popitem()  # what it left half-made
-    for place in places:
-        if (copied := _copy_of(place.value, memo)) is not place.value: place.put(copied)
 
-# %% ../../nbs/run/45_isolation.ipynb #9905cf09
+def _swap_in_copies(reach: Reach, shared: set[str]) -> None:
+    memo = {id(value): value for value in _uncopied(reach, shared)}
+    memo.update((id(value), value.copy()) for value in reach.flat)  # many times faster than `deepcopy`
+    seconds = 0 if reach.ends == math.inf else max(reach.ends - time.monotonic(), 0.001)
+    copying = Run(Owner(), seconds)(lambda: _copy(reach, memo, shared))
+    if copying.stop: raise TimeoutError
+    if copying.error: raise copying.error
+    for place in reach.places + reach.function_places:
+        copied = _copy_of(place.value, memo)
+        if copied is not place.value: place.put(copied)
+
+# %% ../../nbs/run/45_isolation.ipynb #fb641d45
 def import_ahead(code: Runnable, timeout: float) -> None:
     "An import that fails here fails again in the run, which reports it."
     if code.imports: Run(Owner(), timeout)(lambda: exec(compile(ast.Module([*code.imports], []), '<imports>', 'exec'), {}))
 
-def _restore(space: Any, before: Namespace) -> None:
+def _restore(space: Namespace, before: Namespace) -> None:
     for name in space.keys() - before.keys(): del space[name]
     space.update(before)
+
+def _restore_environment(before: dict[str, str]) -> None:
+    "Only what changed is set, since a host's sandbox may forbid that."
+    for name in os.environ.keys() - before.keys(): del os.environ[name]
+    os.environ.update(before.items() - os.environ.items())
+
+def _restore_folder(before: str) -> None:
+    with contextlib.suppress(OSError):
+        if os.getcwd() == before: return
+    os.chdir(before)
 
 def _restore_class(cls: type, before: Namespace) -> None:
     for name in class_vars(cls).keys() - before.keys(): type.__delattr__(cls, name)
@@ -73,29 +115,37 @@ def _reset_cache(function: Any, before: Any, shared: set[str]) -> None:
 
 def _save_process(names: set[str], undo: contextlib.ExitStack) -> None:
     undo.callback(sys.path.__setitem__, slice(None), list(sys.path))
-    with contextlib.suppress(OSError): undo.callback(os.chdir, os.getcwd())
-    undo.callback(_restore, os.environ, dict(os.environ))
+    with contextlib.suppress(OSError): undo.callback(_restore_folder, os.getcwd())
+    undo.callback(_restore_environment, dict(os.environ))
     undo.callback(random.setstate, random.getstate())
     with contextlib.suppress(ImportError):
         if 'numpy' in names or 'numpy' in sys.modules:
             import numpy.random  # which NumPy leaves until first use
             undo.callback(numpy.random.set_state, numpy.random.get_state())
 
+def _save_places(reach: Reach, live: Namespace, shared: set[str], undo: contextlib.ExitStack) -> None:
+    for owner in (*reach.owners.values(), *reach.records.values()):
+        if isinstance(owner, type): undo.callback(_restore_class, owner, dict(class_vars(owner)))
+        elif owner is not live: undo.callback(_restore, owner, dict(owner))
+    for place in reach.function_places: undo.callback(place.put, place.value)
+    for value in filter(callable, reach.objects.values()):
+        if kind_of(value).native == 'functools._lru_cache_wrapper': undo.callback(_reset_cache, value, value.cache_info(), shared)
+
+# %% ../../nbs/run/45_isolation.ipynb #b5b5c9ce
 @contextlib.contextmanager
-def isolated(code: Runnable, shared: set[str], forgotten: set[str]) -> Iterator[Namespace]:
-    "The live namespace, holding copies until the block ends. Names what cannot be copied in `shared`, and its new modules in `forgotten`."
+def isolated(code: Runnable, shared: set[str], forgotten: set[str], timeout: float = 0) -> Iterator[Namespace]:
+    "The live namespace, holding copies until the block ends. Names what is not copied in `shared`, and new modules in `forgotten`."
     live = live_namespaces()[0]
     with contextlib.ExitStack() as undo:
         undo.callback(_forget_modules, set(sys.modules), forgotten)
         undo.callback(_restore, live, dict(live))
         live.update(borrowed(code))
-        reach = Reach(code.code, live)
-        _save_process(reach.names, undo)
-        for owner in (*reach.owners.values(), *reach.records.values()):
-            if isinstance(owner, type): undo.callback(_restore_class, owner, dict(class_vars(owner)))
-            elif owner is not live: undo.callback(_restore, owner, dict(owner))
-        for place in reach.function_places: undo.callback(place.put, place.value)
-        for value in reach.objects.values():
-            if kind_of(value).native == 'functools._lru_cache_wrapper': undo.callback(_reset_cache, value, value.cache_info(), shared)
-        _swap_in_copies(reach, shared)
+        try:
+            reach = Reach(code.code, live, time.monotonic() + timeout if timeout else math.inf)
+            _save_process(reach.names, undo)
+            _save_places(reach, live, shared, undo)
+            _swap_in_copies(reach, shared)
+        except TimeoutError:
+            raise TimeoutError(f'Copying the variables that the code can reach took over {timeout:g} s. '
+                               'Raise the timeout, or give it a smaller part of the data') from None
         yield live

@@ -5,8 +5,8 @@
 # %% auto #0
 __all__ = ['Namespace', 'CONTAINERS', 'is_users_module', 'is_users_class', 'Place', 'Reach']
 
-# %% ../../nbs/run/40_reach.ipynb #cb96d212
-import contextlib, gc, sys
+# %% ../../nbs/run/40_reach.ipynb #3e8a3931
+import contextlib, gc, math, sys, time
 from abc import ABC
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -18,7 +18,7 @@ from ..code.files import is_library
 from ..values.objects import ABSENT, SCALARS, class_vars, fields, is_native, kind_of, lookup, mro
 from ..code.source import nested_codes
 
-# %% ../../nbs/run/40_reach.ipynb #3092b44f
+# %% ../../nbs/run/40_reach.ipynb #fd42eb99
 Namespace = dict[str, Any]
 CONTAINERS = list, dict, set, deque, tuple, SimpleNamespace
 _CARRIERS = MethodType, partial, property, cached_property, staticmethod, classmethod
@@ -52,7 +52,9 @@ def _own_places(function: Any) -> Iterator[Place]:
 
 class Reach:
     "The places and objects that `code` may touch."
-    def __init__(self, code: CodeType, live: Namespace):
+    def __init__(self, code: CodeType, live: Namespace, ends: float = math.inf):
+        self.ends = ends  # on the monotonic clock; a search that goes on past it raises `TimeoutError`
+        self.flat: list[Any] = []  # the lists, dicts and sets that hold only scalars
         self.names: set[str] = set()
         self.places: list[Place] = []
         self.objects: dict[int, Any] = {}
@@ -62,7 +64,10 @@ class Reach:
         self._seen: set[tuple[int, str]] = set()
         self._live = live
         self._add_names(code)
-        while values := [*self._named(), *(module for module in map(sys.modules.get, self.names) if id(module) not in self.objects)]: self._walk(values)
+        while values := [*self._named(), *self._new_modules()]: self._walk(values)
+
+    def _new_modules(self) -> list[Any]:
+        return [module for module in map(sys.modules.get, self.names) if id(module) not in self.objects]
 
     def _add_names(self, code: CodeType) -> None: self.names.update(name for inner in nested_codes(code) for name in inner.co_names)
 
@@ -79,7 +84,12 @@ class Reach:
         for value in todo:
             if id(value) in self.objects: continue
             self.objects[id(value)] = value
-            todo += [part for part in self._parts(value) if id(type(part)) not in SCALARS]
+            if time.monotonic() > self.ends: raise TimeoutError
+            is_plain = type(value) is dict or type(value) is list or type(value) is set
+            parts = gc.get_referents(value) if is_plain else self._parts(value)
+            inner = [part for part in parts if id(type(part)) not in SCALARS]
+            if is_plain and not inner: self.flat.append(value)
+            todo += inner
 
     def _parts(self, value: Any) -> Iterable[Any]:
         cls = type(value)
