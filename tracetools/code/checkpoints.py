@@ -5,13 +5,13 @@
 # %% auto #0
 __all__ = ['Meanings', 'Checkpoints']
 
-# %% ../../nbs/code/30_checkpoints.ipynb #fb0306e5
-import threading
+# %% ../../nbs/code/30_checkpoints.ipynb #94766b05
 from collections.abc import Container, Iterator, Mapping
 from itertools import islice
 from typing import Any
 
 from .flow import Flow, Op, Step
+from .system import RLock
 
 # %% ../../nbs/code/30_checkpoints.ipynb #617adee3
 Meanings = Mapping[Step, tuple[Any, ...]]
@@ -37,11 +37,11 @@ def _is_ambiguous(source: Op, stops: Container[int], meanings: Meanings) -> bool
             if meant.setdefault(following, meaning) != meaning: return True
     return False
 
-# %% ../../nbs/code/30_checkpoints.ipynb #3e1a4669
+# %% ../../nbs/code/30_checkpoints.ipynb #e463cbac
 class Checkpoints:
     "The offsets that are always heard from. They only get fewer, so a path that was once worked out stays right."
     def __init__(self, flow: Flow, probes: set[int], meanings: Meanings):
-        self.flow, self.meanings, self._lock = flow, meanings, threading.RLock()
+        self.flow, self.meanings, self._lock = flow, meanings, RLock()
         self.offsets = {at for at in probes if (op := flow.at(at)).leader is op} | flow.reraises | flow.yields
         self.essential = set(flow.reraises)
 

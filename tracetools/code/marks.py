@@ -215,7 +215,7 @@ def _mark_trailing(sheet: Sheet, rows: list[Row], before: Row) -> None:
         place = int(marks[:1] == [(END, before)])
         marks[place:place] = _arrival(rows, entering=True, silent=True)
 
-# %% ../../nbs/code/40_marks.ipynb #20e24a36
+# %% ../../nbs/code/40_marks.ipynb #71a91698
 def _mark_comprehension(sheet: Sheet, row: Row, node: Any) -> None:
     ops = next((sheet.ops.get(s, []) for s, rows in sheet.scope.within.items() if row in rows), sheet.flow.reachable)
     for _, last in _bindings(sheet.flow, ops, node.generators[-1].target): sheet.marks[last, last.after[0]] += [(LOOP, row), (END, row)]
@@ -226,7 +226,7 @@ def _with_instructions(sheet: Sheet) -> set[Row]:
     "In `x = 1; return x`, one fused instruction can do all the work of both statements."
     fused = {op.span[0] for op in sheet.flow.reachable if op.span and op.name == 'STORE_FAST_LOAD_FAST'}
     returning = {row for row in sheet.ops if isinstance(row.node, ast.Return) and isinstance(row.node.value, ast.Name)}
-    return sheet.ops.keys() - {row for row in returning if row.line in fused}
+    return sheet.ops.keys() - {row for row in returning if row.header[0] in fused}
 
 def mark(scope: Scope, flow: Flow) -> Sheet:
     sheet = Sheet(scope, flow)

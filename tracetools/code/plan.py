@@ -5,34 +5,44 @@
 # %% auto #0
 __all__ = ['MAX_PLANS', 'Plan', 'plan_of', 'forget_plan']
 
-# %% ../../nbs/code/45_plan.ipynb #43516a93
-import ast, os, weakref
+# %% ../../nbs/code/45_plan.ipynb #b982c055
+import ast, weakref
 from functools import cached_property, partial
 from itertools import chain
 from types import CodeType
-from typing import Any
+from typing import Any, NamedTuple
 
 from .checkpoints import Checkpoints
 from .flow import Flow, Op, Step, ends_iteration, path, way_in
+from .lookup import source_of
 from .marks import END, START, Marks, Sheet, mark
-from .source import Source, source_of
-from .statements import Row, Scope, is_inline, scope_of
+from .source import Source, span
+from .system import file_version
+from .statements import Row, Scope, first_line, is_inline, scope_of
 
-# %% ../../nbs/code/45_plan.ipynb #f991a4aa
+# %% ../../nbs/code/45_plan.ipynb #50c55f35
 class Plan:
     "The rows of one code object, and how to follow a run through them."
     def __init__(self, code: CodeType, scope: Scope):
         self.scope, self._code, self.is_inline = scope, weakref.ref(code), is_inline(scope)
-        self.name, self.filename, self.line = code.co_qualname, code.co_filename, code.co_firstlineno
+        self.filename, self.name = scope.source.names(code)
+        self._file, self._node = scope.source.as_written(scope.node)
+        self.line = 1 if isinstance(self._node, ast.Module) else first_line(self._node)
         self.routes: dict[tuple[int, int], tuple[Marks, Marks]] = {}
         self.readers: dict[Row, Any] = {}  # filled by `variables`
 
     @property
     def code(self) -> CodeType: return self._code()  # type: ignore[return-value]
 
+    @property
+    def text(self) -> str:
+        "Its definition as the user wrote it, from `line` on."
+        if isinstance(self._node, ast.expr): return self._file.segment(span(self._node))
+        return b'\n'.join(self._file.lines[self.line - 1:getattr(self._node, 'end_lineno', None)]).decode()
+
     # Made on first use: most functions of a traced module never run.
     @cached_property
-    def flow(self) -> Flow: return Flow(self.code)
+    def flow(self) -> Flow: return Flow(self.scope.source.positioned(self.code))
 
     @cached_property
     def _sheet(self) -> Sheet: return mark(self.scope, self.flow)
@@ -92,24 +102,29 @@ class Plan:
         op = self.flow.at(last if last in self.flow.reraises else offset)
         return None if ends_iteration(op, error) else op.handler
 
-# %% ../../nbs/code/45_plan.ipynb #c5315ae1
+# %% ../../nbs/code/45_plan.ipynb #fe7fda69
 MAX_PLANS = 500  # each takes tens of kilobytes
-_plans: dict[int, tuple[object, Plan | None, object]] = {}
 
-def _stamp(filename: str) -> object:
-    try: stat = os.stat(filename)
-    except OSError: return None
-    return stat.st_mtime_ns, stat.st_size
+class _Entry(NamedTuple):
+    plan: Plan | None
+    filename: str
+    version: object  # of the file
+    watcher: object  # a weak reference, which removes the entry
+
+_plans: dict[int, _Entry] = {}
 
 def plan_of(code: CodeType, source: Source | None = None) -> Plan | None:
     "The plan of `code`; `None` if it has no rows of its own. Give `source` if it is known to be the right one."
-    planned, plan, _ = _plans.get(key := id(code), ((), None, None))
-    if plan and plan.scope.source is source: return plan
-    # Rows are known by identity, so a plan from another parse of the same text will not do.
-    if (stamp := _stamp(code.co_filename)) == planned and not (plan and source): return plan
-    plan = Plan(code, scope) if (scope := scope_of(source or source_of(code), code)) else None
+    if entry := _plans.get(id(code)):
+        if entry.plan and source:  # rows are known by identity, so a plan from another parse of the text will not do
+            if entry.plan.scope.source is source: return entry.plan
+        elif file_version(entry.filename) == entry.version: return entry.plan
+    source = source or source_of(code)
+    scope = scope_of(source, source.positioned(code))
+    plan = Plan(code, scope) if scope else None
     if len(_plans) >= MAX_PLANS: _plans.clear()
-    _plans[key] = stamp, plan, weakref.ref(code, partial(_plans.pop, key))
+    filename, _ = source.names(code)
+    _plans[id(code)] = _Entry(plan, filename, file_version(filename), weakref.ref(code, partial(_plans.pop, id(code))))
     return plan
 
 def forget_plan(code: object) -> None: _plans.pop(id(code), None)

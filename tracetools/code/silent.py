@@ -40,7 +40,7 @@ def settle(node: ast.expr, found: Verdicts, yes: bool | None = True, no: bool | 
             return rest
     return None
 
-# %% ../../nbs/code/35_silent.ipynb #5bfcb4d7
+# %% ../../nbs/code/35_silent.ipynb #2235c58d
 def fixed_outcome(row: Row) -> bool | None:
     "Whether the row's body runs, if that is known without running anything."
     match row.node:
@@ -61,7 +61,7 @@ def _successor(row: Row) -> Row | None:
     if isinstance(row.node, ast.Break | ast.Continue | ast.Return | ast.Raise) or fixed_outcome(row) is False: return None
     if isinstance(row.node, ast.match_case) and row.node.guard and settle(row.node.guard, {}) is False: return None
     following = row.first or row.next
-    return following if following and following.line == row.header[2] else None
+    return following if following and following.header[0] == row.header[2] else None
 
 class Chain(NamedTuple):
     rows: list[Row]
@@ -74,7 +74,7 @@ def chains(scope: Scope, has_instructions: Container[Row]) -> Iterator[Chain]:
     before = {following: row for row in scope.statements if (following := _successor(row))}
     if scope.statements and isinstance(scope.node, ast.stmt):
         definition = row_of(scope.source, scope.node)
-        if scope.statements[0].line == definition.header[2]: before[scope.statements[0]] = definition
+        if scope.statements[0].header[0] == definition.header[2]: before[scope.statements[0]] = definition
     for head in scope.statements:
         if before.get(head) in silent: continue
         rows = [head]

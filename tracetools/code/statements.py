@@ -92,7 +92,7 @@ def mentions(root: ast.AST) -> Iterator[ast.Name | ast.Attribute | ast.Subscript
             if first and part is first: todo += [*((n, inner) for n in (*first.ifs, first.target)), (first.iter, private)]
             else: todo.append((part, inner))
 
-# %% ../../nbs/code/20_statements.ipynb #2c2e991e
+# %% ../../nbs/code/20_statements.ipynb #33a2a6aa
 class Row:
     "One statement, `except` or `case` clause, comprehension or lambda."
     def __init__(self, source: Source, node: ast.AST):
@@ -101,6 +101,8 @@ class Row:
         start = self.extent[:2]
         self.header: Span = (*start, *_colon(source, node, start)) if compound else self.extent
         self.line, self.text = start[0], source.segment(self.header)
+        file, written = source.as_written(node)
+        if file is not source: self.line, self.text = row_of(file, written).line, row_of(file, written).text
         self.is_comprehension = isinstance(node, COMPREHENSIONS)
         self.is_loop = self.is_comprehension or isinstance(node, (*FOR_LOOPS, ast.While))
         self.parent: Row | None = None  # the compound statement that holds it, in the same scope

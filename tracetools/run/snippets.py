@@ -5,9 +5,9 @@
 # %% auto #0
 __all__ = ['Runnable', 'Snippet', 'snippet', 'borrowed', 'run_live']
 
-# %% ../../nbs/run/20_snippets.ipynb #bb6bc917
+# %% ../../nbs/run/20_snippets.ipynb #6ba13b02
 import __future__, ast, builtins, linecache
-from collections.abc import Sequence, Set
+from collections.abc import Callable, Sequence, Set
 from functools import lru_cache
 from itertools import takewhile
 from types import CodeType, CoroutineType
@@ -25,8 +25,9 @@ from ..code.statements import bound_name
 from .symbols import caller, live_namespaces, obey_sandbox, sandboxed_call
 from ..values.text import shorten
 
-# %% ../../nbs/run/20_snippets.ipynb #ab36bcbb
+# %% ../../nbs/run/20_snippets.ipynb #ae369838
 _VALUE = '<value>'  # a name that no program can spell
+_FUTURE_FLAGS = __future__.annotations.compiler_flag | __future__.barry_as_FLUFL.compiler_flag
 
 class Runnable:
     "Compiled source, ready to run under a session."
@@ -40,9 +41,11 @@ class Runnable:
     def title(self, secrets: Secrets) -> str: raise NotImplementedError
 
 class Snippet(Runnable):
-    def __init__(self, text: str, flags: int):
+    "Source text as a notebook cell. `transform` may rewrite its tree."
+    def __init__(self, text: str, flags: int, transform: Callable[[ast.Module], ast.Module] | None = None):
         self.filename = f'<snippet {hash(text) & 0xffffffffffff:x}>'
         tree = ast.parse(text, self.filename)
+        if transform: tree = transform(tree)
         last = tree.body[-1] if tree.body else None
         self.has_value = isinstance(last, ast.Expr)
         self.ends_in_call = isinstance(last, ast.Expr) and isinstance(last.value, ast.Call)
@@ -65,6 +68,7 @@ class Snippet(Runnable):
             if type(pending) is CoroutineType: run.wait(pending)
             return namespace.pop(_VALUE, None)
         remember(self.filename, self.source.text)
+        if shell := ipython(): shell.compile.flags |= self.code.co_flags & _FUTURE_FLAGS  # they hold for later cells
         run(work, finish and self.ends_in_call)
         # The text stays in `linecache` only if a traceback or a later trace may need it.
         if run.ending is None and all(code.co_name in ('<module>', '<genexpr>') for code in nested_codes(self.code)):
@@ -79,8 +83,10 @@ class Snippet(Runnable):
 _compiled = lru_cache(64)(Snippet)
 
 def snippet(code: object, name: str = 'code') -> Snippet:
-    "The compiled form of `code`, under the `__future__` imports of earlier cells. A syntax error is raised before anything runs."
-    try: return _compiled(clean_source(code), shell.compile.flags & __future__.annotations.compiler_flag if (shell := ipython()) else 0)
+    "The compiled form of `code`, as IPython would compile a cell now. A syntax error is raised before anything runs."
+    text, shell = clean_source(code), ipython()
+    flags = shell.compile.flags & _FUTURE_FLAGS if shell else 0
+    try: return Snippet(text, flags, shell.transform_ast) if shell and shell.ast_transformers else _compiled(text, flags)
     except SyntaxError as error:
         error.filename = name
         raise error.with_traceback(None) from None

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Chooser', 'users_own', 'Passed', 'Selection']
 
-# %% ../../nbs/tracer/15_selection.ipynb #0df19ba4
+# %% ../../nbs/tracer/15_selection.ipynb #a1bcd877
 from collections.abc import Callable
 from types import CodeType, FrameType
 from typing import NamedTuple
@@ -14,10 +14,12 @@ from ..code.files import PACKAGE, is_library
 from ..values.frames import RESUMABLE, frames_above, is_comprehension, is_function
 from .monitor import CALL_EVENTS, DISABLE, RAISE_EVENTS, events, frame_of
 from .ownership import Owner
+from ..code.lookup import source_of
+from ..code.reloading import HOLDER
 from ..code.plan import Plan, plan_of
 from ..code.source import Source, nested_codes
 
-# %% ../../nbs/tracer/15_selection.ipynb #b3120435
+# %% ../../nbs/tracer/15_selection.ipynb #db02c1e6
 Chooser = Callable[[CodeType, str], bool]  # given a function's code and its module's name: is it a target?
 
 def users_own(code: CodeType, module: str) -> bool:
@@ -34,13 +36,19 @@ class Passed(NamedTuple):
 def _is_a_function_proper(code: CodeType) -> bool:
     return is_function(code) and not is_comprehension(code) and not code.co_name.startswith('<generic')
 
+def _as_named_in_file(code: CodeType) -> CodeType:
+    "After `%autoreload`, an edited method does not know the name of its class."
+    if not code.co_qualname.startswith(HOLDER): return code
+    try: return code.replace(co_qualname=source_of(code).names(code)[1])
+    except ValueError: return code
+
 def _held_codes(code: CodeType) -> list[CodeType]:
     "What belongs to a call of `code`. For a module that is its class bodies and comprehensions, but not its functions."
     if is_function(code) and not code.co_name.startswith('<generic'): return list(nested_codes(code))
     inner = [const for const in code.co_consts if isinstance(const, CodeType) and not _is_a_function_proper(const)]
     return [code, *(held for const in inner for held in _held_codes(const))]
 
-# %% ../../nbs/tracer/15_selection.ipynb #52bb9d74
+# %% ../../nbs/tracer/15_selection.ipynb #b64be842
 _IMPORTING = '<frozen importlib'
 
 class Selection(Owner):
@@ -97,7 +105,8 @@ class Selection(Owner):
         if id(code) in self.passed or code.co_filename.startswith(PACKAGE) or not is_function(code): return
         frame = frame_of(code)
         module = str(frame.f_globals.get('__name__'))
-        if choose(code, module):
+        if module.startswith('hypothesis') and not is_library(code.co_filename): return  # a wrapper that poses as the test
+        if choose(code, module) or choose(_as_named_in_file(code), module):
             try: return self.add_target(code)
             except ValueError as e:
                 if not code.co_filename.startswith('<'): self.problems[f'Not traced: {e}'] = None
