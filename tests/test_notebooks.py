@@ -77,6 +77,11 @@ def test_the_line_magic(cell):
     assert 'give the code to trace' in cell('%trace --timeout 1')['stream']
 
 
+def test_what_a_cell_prints_is_shown_once(cell):
+    out = cell('%%trace\nprint("to" + "tal")')
+    assert out['stream'] == 'total\n' and 'total' not in out['display']
+
+
 def test_a_cell_is_transformed_as_ipython_would(cell):
     cell('''
         import ast, fractions
@@ -146,7 +151,8 @@ def shop(cell, tmp_path):
         path.write_text(text)
         os.utime(path, (later := path.stat().st_mtime + 10 * next(_edits), later))
     edit(BEFORE)
-    cell(f'%load_ext autoreload\n%autoreload 2\nsys.path.append({str(tmp_path)!r})\nimport {path.stem} as shop')
+    cell(f'%load_ext autoreload\n%autoreload 2\nsys.path.append({str(tmp_path)!r})')
+    cell(f'import {path.stem} as shop')
     cell('tracetool(shop.clip, [[1]]);')
     yield edit
     cell('%autoreload 0')
@@ -162,6 +168,7 @@ def rows(cell, call):
 
 def test_edit_then_trace(cell, shop):
     shop(AFTER)
+    assert cell('shop.area.__code__.co_firstlineno')['result'] == '1'  # patched, and not imported again
     assert rows(cell, 'shop.area, [-2]') == ['5 1 if r < 0:', '5 1 pass', '6 1 squares = (r*r for _ in "ab")', '6 1 (r*r for _ in "ab")',
                                             '7 1 return round(math.pi*next(squares),']
     assert rows(cell, 'shop.clip, [[1, -1, 2]]') == ['11 1 kept = []', '14 4 for x in xs:', '15 3 if x > 0:', '15 2 kept.append(x)',
@@ -170,6 +177,8 @@ def test_edit_then_trace(cell, shop):
     assert rows(cell, 'shop.fresh, [3]') == ['23 1 return n+1']
     report = cell('print(trace_code("shop.Cart().total(3)", "shop.Cart"))')['stream']
     assert 'Cart.total' in report and 'n-=1' in report and 'autoreload' not in report
+    assert 'return n+1' in cell('print(trace_code("shop.Cart().total(3)"))')['stream']
+    assert '.py:5), call 1: if r < 0:' in cell('print(trace_code("shop.area(None)"))')['stream']
     shop('\n' + AFTER)
     assert rows(cell, 'shop.fresh, [3]') == ['24 1 return n+1']
 

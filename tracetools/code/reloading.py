@@ -20,17 +20,20 @@ def is_autoreloading() -> bool:
     shell = ipython()
     return bool(shell) and 'AutoreloadMagics' in shell.magics_manager.registry
 
-# %% ../../nbs/code/17_reloading.ipynb #2ec2f27f
+# %% ../../nbs/code/17_reloading.ipynb #f6c5b18f
 def _instructions(code: CodeType) -> list[object]:
     return [(inner.co_code, inner.co_exceptiontable, [operand(op) for op in dis.get_instructions(inner)])
             for inner in nested_codes(code)]
 
 class _Moved(Source):
-    def __init__(self, file: Source, code: CodeType, twin: CodeType):
+    def __init__(self, file: Source, filename: str, code: CodeType, twin: CodeType):
         self.text, self.lines, self.tree, self.rows = file.text, file.lines, file.tree, {}
+        self._filename = filename
         self._twins = dict(zip(map(id, nested_codes(code)), nested_codes(twin)))
 
     def positioned(self, code: CodeType) -> CodeType: return self._twins[id(code)]
+
+    def names(self, code: CodeType) -> tuple[str, str]: return self._filename, code.co_qualname
 
 # %% ../../nbs/code/17_reloading.ipynb #3609273a
 HOLDER = '__autoreload_class__'
@@ -59,12 +62,12 @@ class _Edited(Source):
     def names(self, code: CodeType) -> tuple[str, str]:
         return self._filename, self._prefix + code.co_qualname.removeprefix(f'{HOLDER}.')
 
-# %% ../../nbs/code/17_reloading.ipynb #6602eacd
+# %% ../../nbs/code/17_reloading.ipynb #45c92649
 def reloaded(file: Source, filename: str, code: CodeType) -> Source | None:
     "The source of `code`, if it is a function of `file` that has only moved, or that IPython has compiled again."
     for twin in file.codes:
         if twin.co_qualname == code.co_qualname and _instructions(twin) == _instructions(code):
-            return _Moved(file, code, twin)
+            return _Moved(file, filename, code, twin)
     is_method = code.co_qualname.startswith(HOLDER)
     name = code.co_qualname.split('.')[is_method]
     for prefix, node in _definitions(file.tree):

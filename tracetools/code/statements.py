@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['COMPREHENSIONS', 'FUNCTIONS', 'FOR_LOOPS', 'TESTS', 'header_parts', 'header_nodes', 'names_in', 'label',
            'called_name', 'bound_name', 'mentions', 'Row', 'row_of', 'Scope', 'every_statement', 'first_line',
-           'scope_of', 'is_inline']
+           'scope_of']
 
 # %% ../../nbs/code/20_statements.ipynb #18b0cc03
 import ast, re
@@ -197,7 +197,7 @@ def every_statement(source: Source, node: ast.AST | None = None) -> Iterator[Row
         yield row
         if isinstance(row.node, (*FUNCTIONS, ast.ClassDef)): yield from every_statement(source, row.node)
 
-# %% ../../nbs/code/20_statements.ipynb #aa4b1831
+# %% ../../nbs/code/20_statements.ipynb #dc68e296
 _ANONYMOUS = {ast.Lambda: '<lambda>', ast.GeneratorExp: '<genexpr>', ast.ListComp: '<listcomp>',
               ast.SetComp: '<setcomp>', ast.DictComp: '<dictcomp>'}
 
@@ -221,13 +221,5 @@ def scope_of(source: Source, code: CodeType) -> Scope | None:
         positions: Any = [(l0, c0, l1, c1) for l0, l1, c0, c1 in code.co_positions() if c1]
         return sum(inside(position, body) for position in positions), body
     line = code.co_firstlineno
-    nodes = [n for n in _nodes_on(source.tree, line) if name(n) == code.co_name and first_line(n) == line]
+    nodes = [n for n in _nodes_on(source.tree, line) if name(n) == code.co_name and line <= span(n)[0]]  # typeguard drops its decorator
     return Scope(source, max(nodes, key=fit) if len(nodes) > 1 else nodes[0]) if nodes else None
-
-# %% ../../nbs/code/20_statements.ipynb #353664a6
-_CONSUMERS = 'all any sum min max next sorted list tuple set frozenset dict bytes Counter fsum prod mean join extend update'.split()
-
-def is_inline(scope: Scope) -> bool:
-    if not isinstance(node := scope.node, ast.GeneratorExp): return False
-    nearby = _nodes_on(scope.source.tree, node.lineno)
-    return any(isinstance(n, ast.Call) and node in n.args[:1] and called_name(n) in _CONSUMERS for n in nearby)

@@ -63,14 +63,26 @@ class _Job:
         if isinstance(self.error, asyncio.CancelledError): self.deadline.stops.append(self.error)
         raise self.error if isinstance(self.error, Stopped) else Stopped
 
-# %% ../../nbs/run/12_awaiting.ipynb #c52aa4f4
+# %% ../../nbs/run/12_awaiting.ipynb #b3e1a244
+def _must_wait(handle: asyncio.Handle) -> bool:
+    "A callback cannot run in the context that our caller is still in. Jupyter's queued cells are like that."
+    try: handle.get_context().run(int)
+    except RuntimeError: return True
+    return False
+
 def _turn_until_done(task: Any) -> None:
     loop, tasks = task.get_loop(), vars(asyncio.tasks)
     current, queued = asyncio.current_task(loop), len(loop._ready)
+    postponed = []
     if current: tasks['_leave_task'](loop, current)
     try:
-        while not task.done(): loop._run_once()
+        while not task.done():
+            for handle in filter(_must_wait, list(loop._ready)):
+                loop._ready.remove(handle)
+                postponed.append(handle)
+            loop._run_once()
     finally:
+        loop._ready.extendleft(reversed(postponed))
         if current: tasks['_enter_task'](loop, current)
         filler = asyncio.Handle(int, (), loop)
         filler.cancel()

@@ -5,20 +5,20 @@
 # %% auto #0
 __all__ = ['Place', 'places', 'program_traceback', 'failure_of']
 
-# %% ../../nbs/run/50_failure.ipynb #e98737bf
+# %% ../../nbs/run/50_failure.ipynb #028d9de6
 from collections.abc import Container
 from types import FrameType, TracebackType
 from typing import NamedTuple
 
 from ..code.files import PACKAGE, is_library, short_label
-from ..code.plan import Plan, plan_of
+from ..code.plan import Plan, locate, plan_of
 from ..code.statements import Row
 from ..values.frames import all_variables, is_function
 from ..recording.types import Failure
 from ..tracer.record import Raising, Recorder, note_credentials, scene
 from .running import Run
 
-# %% ../../nbs/run/50_failure.ipynb #230c118b
+# %% ../../nbs/run/50_failure.ipynb #08fd15a8
 class Place(NamedTuple):
     "One frame of a traceback."
     frame: FrameType
@@ -26,8 +26,8 @@ class Place(NamedTuple):
     line: int
 
     def __str__(self) -> str:
-        code = self.frame.f_code
-        return f'{code.co_qualname} ({short_label(code.co_filename)}:{self.line})'
+        name, filename, line = locate(self.frame.f_code, self.offset, self.line)
+        return f'{name} ({short_label(filename)}:{line})'
 
     @property
     def key(self) -> tuple[int, str, int]: return id(self.frame), self.frame.f_code.co_qualname, self.offset

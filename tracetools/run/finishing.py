@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['MAX_STACK', 'RESULT_ITEMS', 'gather', 'finish']
 
-# %% ../../nbs/run/55_finishing.ipynb #3f7d3929
+# %% ../../nbs/run/55_finishing.ipynb #bfdbda04
 import ast, re
 from collections import Counter
 from collections.abc import Iterator
@@ -14,7 +14,7 @@ from itertools import compress
 
 from ..code.files import file_label
 from ..code.marks import END, KEPT, START, Mark, hit
-from ..code.statements import COMPREHENSIONS, FOR_LOOPS, FUNCTIONS, TESTS, Row, Scope, bound_name, first_line
+from ..code.statements import COMPREHENSIONS, FOR_LOOPS, FUNCTIONS, TESTS, Row, Scope, bound_name
 from ..values.frames import is_function, parameters
 from ..values.objects import ABSENT
 from ..values.snapshots import Unread
@@ -97,7 +97,7 @@ def _fill(statement: Statement, log: StepLog, scope: Scope, watches: list[str]) 
         statement.variables.append(variable)
     statement.variables += [Variable(name, 'watched', column) for name, column in zip(watches, columns[len(row.variables):])]
 
-# %% ../../nbs/run/55_finishing.ipynb #f0f3b4e3
+# %% ../../nbs/run/55_finishing.ipynb #59db2854
 MAX_STACK = 40
 
 def _stack(track: CallTrack) -> str:
@@ -111,13 +111,6 @@ def _listed(track: CallTrack, stacks: bool) -> Listed:
     hits = [-1 if n is None and row in unknown else n for row, n in zip(scope.outline, _hits(scope, counts))]
     return Listed(track.number, _stack(track) if stacks else '', hits, _ways(scope, counts, track.errors))
 
-def _source(scope: Scope) -> tuple[int, str]:
-    "The first line of a scope, and its text."
-    node = scope.node
-    if isinstance(node, ast.Module): return 1, scope.source.text
-    if isinstance(node, ast.expr): return node.lineno, scope.source.segment((node.lineno, node.col_offset, node.end_lineno, node.end_col_offset))  # type: ignore[arg-type]
-    return first_line(node), b'\n'.join(scope.source.lines[first_line(node) - 1:node.end_lineno]).decode()  # type: ignore[attr-defined]
-
 def _function(target: Target, recorder: Recorder, logs: dict[Row, tuple[int, StepLog]], stacks: bool) -> Function:
     plan, scope, counts = target.plan, target.plan.scope, target.counts()
     statements = []
@@ -127,7 +120,7 @@ def _function(target: Target, recorder: Recorder, logs: dict[Row, tuple[int, Ste
         if log: _fill(statements[-1], log, scope, [watch.text for watch in recorder.watches])
     listed = [_listed(track, stacks) for track in sorted(target.listed, key=lambda track: track.number)]
     n_matched = len(target.matched - {0}) if recorder.when else target.n_calls
-    return Function(plan.name, target.module, file_label(plan.filename), *_source(scope), list(recorder.logs).index(plan),
+    return Function(plan.name, target.module, file_label(plan.filename), plan.line, plan.text, list(recorder.logs).index(plan),
                     statements, target.n_calls, n_matched, listed)
 
 # %% ../../nbs/run/55_finishing.ipynb #4cd91b63

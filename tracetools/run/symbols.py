@@ -92,13 +92,7 @@ def resolve(sym: Any) -> Any:
     if inner in codes: return codes[inner]
     raise AttributeError(_unknown(inner, f'defined inside {path}', codes))
 
-# %% ../../nbs/run/10_symbols.ipynb #bcb16163
-def _is_recompiled(outer: object, inner: object) -> bool:
-    "typeguard's function claims to wrap the user's, but it is the same text compiled again, and takes its place."
-    if not (isinstance(outer, FunctionType) and isinstance(inner, FunctionType)): return False
-    new, old = outer.__code__, inner.__code__
-    return 'TypeCheckMemo' in (*new.co_names, *new.co_varnames) and new.co_qualname == old.co_qualname
-
+# %% ../../nbs/run/10_symbols.ipynb #747e5ecf
 def _inner(thing: Any) -> Any:
     "The next layer under a decorator, a method, a partial, a class or a callable object."
     if isinstance(thing, MethodType | staticmethod | classmethod): return thing.__func__
@@ -109,7 +103,7 @@ def _inner(thing: Any) -> Any:
         init = lookup(thing, '__init__')
         return init if isinstance(init, FunctionType) or not isinstance(new := lookup(thing, '__new__'), staticmethod) else new
     if type(test := fields(thing).get('hypothesis')).__name__ == 'HypothesisHandle': return fields(test)['inner_test']
-    if (wrapped := fields(thing).get('__wrapped__')) is not None: return ABSENT if _is_recompiled(thing, wrapped) else wrapped
+    if (wrapped := fields(thing).get('__wrapped__')) is not None: return wrapped
     return call if isinstance(call := lookup(type(thing), '__call__'), FunctionType) else ABSENT
 
 def code_of(thing: Any) -> CodeType:

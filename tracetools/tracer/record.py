@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Scene', 'scene', 'Raising', 'note_credentials', 'StepRecorder', 'Recorder']
 
-# %% ../../nbs/tracer/37_record.ipynb #997add68
+# %% ../../nbs/tracer/37_record.ipynb #613c6be6
 from collections import Counter
 from collections.abc import Callable, Sequence
 from gc import get_referents
@@ -14,7 +14,7 @@ from types import FrameType
 from typing import Any, NamedTuple
 
 from ..code.files import PACKAGE
-from ..code.plan import Plan
+from ..code.plan import Plan, locate
 from ..code.statements import Row
 from ..code.system import now
 from ..values.capture import Capturer
@@ -61,7 +61,7 @@ def note_credentials(variables: dict[str, Any], capturer: Capturer) -> None:
              if type(name) is str and (is_secret_name(name) or is_suspect_name(name)) and not is_definition(value)}
     if named: capturer.take(named)
 
-# %% ../../nbs/tracer/37_record.ipynb #65ca13df
+# %% ../../nbs/tracer/37_record.ipynb #954387bc
 class StepRecorder(Counting):
     "Records the steps and calls of its targets."
     reading = True
@@ -196,7 +196,7 @@ class StepRecorder(Counting):
             if above is self.base: break
         for above in frames[1:50]:
             if names := list(filter(is_secret_name, local_names(above.f_code))): note_credentials(read_locals(above, names), self.capturer)
-        holder.stack = [(f.f_code.co_qualname, f.f_code.co_filename, f.f_lineno) for f in reversed(frames)]
+        holder.stack = [locate(f.f_code, f.f_lasti, f.f_lineno) for f in reversed(frames)]
 
     def exited(self, cursor: Cursor, kind: str, value: object) -> None:
         track = cursor.edge.track

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['task_mark', 'MAX_PLACES', 'Wait', 'is_program', 'is_task_of', 'find_waits', 'describe_waits']
 
-# %% ../../nbs/tracer/09_waits.ipynb #0779fea9
+# %% ../../nbs/tracer/09_waits.ipynb #67b03422
 import sys
 from collections import defaultdict
 from collections.abc import Iterator
@@ -14,7 +14,7 @@ from types import CodeType, FrameType
 from typing import Any, NamedTuple
 
 from ..code.files import PACKAGE, is_library, short_label
-from ..code.plan import plan_of
+from ..code.plan import locate, plan_of
 from .ownership import Owner, is_hook
 from ..values.expressions import EXPRESSION_FILE
 from ..values.frames import frames_above, read_locals
@@ -85,14 +85,15 @@ def find_waits(run: Owner, shared_thread: int = 0) -> list[Wait]:
             waits += _wait(f'task {task.get_name()}', _awaiting(task.get_coro()), run, claimed)
     return waits
 
-# %% ../../nbs/tracer/09_waits.ipynb #90713bd6
+# %% ../../nbs/tracer/09_waits.ipynb #175b2487
 MAX_PLACES = 10
 
 def _place(wait: Wait) -> str:
     try: plan = plan_of(wait.code)
     except ValueError: plan = None  # it has no source
     row = plan.row_at(wait.offset)[0] if plan else None
-    where = f'{wait.code.co_qualname} ({short_label(wait.code.co_filename)}:{row.line if row else wait.line})'
+    name, filename, line = locate(wait.code, wait.offset, wait.line)
+    where = f'{name} ({short_label(filename)}:{line})'
     return f'{where}: {row.text.splitlines()[0]}' if row else where
 
 def describe_waits(waits: list[Wait]) -> list[str]:
