@@ -1,21 +1,345 @@
 "`pytest --tracetools`, run as its users run it."
+import json
+import os
+import re
+import subprocess
+import sys
+import textwrap
+from importlib.util import find_spec
+
+import pytest
+
+SHOP = '''def rate(n):
+    r = 0
+    if n > 50:
+        r = 10
+    return r
+def label(n): return f'{n} items'
+def cost(n): return n - rate(n)
+'''
+TESTS = '''import shop
+def test_fifty():
+    shop.label(50)
+    assert shop.cost(50) == 40
+def test_sixty():
+    shop.label(60)
+    assert shop.cost(60) == 50
+'''
+COUNT = "def count(name):\n    with open(name, 'a+') as f:\n        f.write('x'); f.seek(0)\n        return len(f.read())\n"
 
 
-def test_a_failed_subtest_has_its_counts(python):
-    script = 'import unittest\ndef rate(n): return n\nclass T(unittest.TestCase):\n    def test_it(self):\n        with self.subTest(): assert rate(5) == 6'
-    out = python('-m', 'pytest', '--tracetools', '-p', 'no:cacheprovider', 'main.py', script=script).stdout
-    assert 'n: 5' in out and 'never ran' not in out
+class Project:
+    def __init__(self, folder): self.folder = folder
+
+    def write(self, **files):
+        for name, source in files.items(): (self.folder/f'{name}.py').write_text(textwrap.dedent(source))
+
+    def read(self, name): return (self.folder/name).read_text()
+
+    def run(self, *args, plugins=()):
+        loaded = [f'-p{plugin}' for plugin in ('tracetools.fronts.pytest_plugin', *plugins)]
+        env = os.environ | {'PYTEST_DISABLE_PLUGIN_AUTOLOAD': '1', 'PYTHONDONTWRITEBYTECODE': '1'}
+        done = subprocess.run([sys.executable, '-m', 'pytest', *loaded, *args], cwd=self.folder, env=env, capture_output=True,
+                              encoding='utf-8', timeout=120)
+        assert 'INTERNALERROR' not in done.stdout and 'Traceback' not in done.stderr, done.stdout + done.stderr
+        done.sections = re.findall(r'(?s)-+ tracetools -+\n(.*?)\n(?=[-_=]{3,} )', done.stdout)
+        done.counts = done.stdout.rstrip().rpartition('\n')[2].strip('= ').rpartition(' in ')[0]
+        return done
+
+    def section(self, *args, **options):
+        done = self.run('--tracetools', *args, **options)
+        assert len(done.sections) == 1, done.stdout
+        return done.sections[0]
 
 
-def test_pytest_flag(python, tmp_path):
-    (tmp_path/'shop.py').write_text('def rate(n):\n    r = 0\n    if n > 50: r = 10\n    return r\ndef early(): return 1\ndef cost(n): return n - rate(n)\n')
-    (tmp_path/'test_shop.py').write_text('import shop, unittest\ndef test_ok(): assert shop.cost(1) == 1\ndef test_cost():\n    open("runs", "a").write("x")\n'
-                                         '    shop.early()\n    assert shop.cost(50) == 40\ndef test_error(): shop.cost(None)\n'
-                                         'class T(unittest.TestCase):\n    def test_old(self): self.assertEqual(shop.rate(7), 3)\n')
-    out = python('-m', 'pytest', '--tracetools', '-p', 'no:cacheprovider').stdout
-    _, first, second, third = out.split('- tracetools -')
-    assert '3 failed, 1 passed' in out and (tmp_path/'runs').read_text() == 'x'
-    assert first.index('if n > 50:  false; n: 50') < first.index('rate  shop.py') < first.index('early  shop.py')
-    assert second.index('rate  shop.py') < second.index('cost  shop.py') and 'n=None' in second and 'n: 7' in third
-    (tmp_path/'test_shop.py').write_text('import sys\ndef test_light(): assert "tracetools.tracer.monitor" not in sys.modules')
-    assert python('-m', 'pytest', '-p', 'no:cacheprovider').returncode == 0
+@pytest.fixture
+def project(tmp_path):
+    project = Project(tmp_path)
+    project.write(shop=SHOP, test_shop=TESTS, runs=COUNT)
+    return project
+
+
+def suspects(section): return re.findall(r'(?m)^\d\. (\S+)  ', section)
+
+
+def needs(module):
+    if not find_spec(module): pytest.skip(f'{module} is not installed')
+
+
+def test_a_later_passing_test_points_to_the_branch(project):
+    section = project.section()
+    assert suspects(section)[0] == 'rate' and 'rate  shop.py:3  (n=50) → 0' in section
+    assert 'test_sixty passes, and goes another way at line 3' in section and '3 if n > 50:  false' in section
+
+
+def test_nothing_is_imported_without_the_flag_or_a_failure(project):
+    project.write(test_shop='import os, sys\ndef test_light(): assert os.environ["HEAVY"] not in sys.modules')
+    for module, args in ('tracetools.tracer.monitor', []), ('tracetools.tracer.record', ['--tracetools']):
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setenv('HEAVY', module)
+            assert project.run(*args).counts == '1 passed'
+
+
+SPY = '''import json
+import pytest
+def note(*what):
+    with open('heard', 'a') as f: print(*what, file=f)
+def pytest_runtest_logstart(nodeid): note('start', nodeid)
+def pytest_runtest_logreport(report): note(report.nodeid, report.when, report.outcome, report.capstdout)
+def pytest_runtest_makereport(item, call):
+    with open('made', 'a') as f: print(item.name, call.when, file=f)
+'''
+
+
+@pytest.mark.parametrize('args', [[], ['-x'], ['-s']])
+def test_results_come_from_the_first_run_alone(project, args):
+    project.write(conftest=SPY, test_shop='''
+        import logging, shop, warnings
+        seen = []
+        def test_cost():
+            seen.append(print('said'))
+            logging.warning('logged'); warnings.warn('warned')
+            assert shop.cost(50) == 40
+        def test_later(): assert len(seen) == 1
+        def test_error(): shop.cost(None)''')
+    def results(*flag):
+        done = project.run('--junitxml=out.xml', '--log-file=log', *args, *flag)
+        xml = re.sub(r'time(stamp)?="[^"]*"', '', project.read('out.xml'))
+        found = done.returncode, done.counts, done.stdout.count('said\n'), xml, *map(project.read, ('heard', 'made', 'log'))
+        for name in ('heard', 'made'): (project.folder/name).unlink()
+        return found, done.sections
+    (plain, _), (traced, sections) = results(), results('--tracetools')
+    assert traced == plain and 'n=50' in sections[0]
+
+
+def test_the_second_run_has_fresh_fixtures(project):
+    project.write(test_shop='''
+        import pytest, shop
+        @pytest.fixture
+        def cart():
+            with open('events', 'a', buffering=1) as f:
+                f.write('(')
+                yield []
+                f.write(')')
+        class TestCart:
+            added = 0
+            def test_cost(self, cart, tmp_path):
+                cart.append(49); self.added += 1
+                (tmp_path/'new').mkdir()
+                assert shop.cost(sum(cart) + self.added) == 40''')
+    assert 'n=50' in project.section() and project.read('events') == '()()'
+
+
+def test_a_shared_fixture_is_not_touched_until_the_last_test_is_over(project):
+    project.write(test_shop='''
+        import pytest, runs, shop
+        @pytest.fixture(scope='module')
+        def table(tmp_path_factory): return tmp_path_factory.mktemp('db')/'rows'
+        def test_cost(table): assert shop.cost(49 + runs.count(table)) == 40
+        def test_later(table): assert runs.count(table) == 2''')
+    done = project.run('--tracetools')
+    assert done.counts == '1 failed, 1 passed' and 'n=50' in done.sections[0]
+
+
+@pytest.mark.parametrize('second, said', [
+    ('return', 'did not fail'), ('raise KeyError', 'ended differently, with KeyError'), ('n = 7', 'another AssertionError'),
+    ('os._exit(0)', 'ended its process'), ('exec("while True: pass")', 'was stopped after 2 s')])
+def test_a_second_run_that_ends_differently_shows_no_values(project, second, said):
+    project.write(test_shop=f'''
+        import os, runs, shop
+        def test_cost():
+            n = 50
+            if runs.count('n') > 1: {second}
+            assert shop.cost(n) == 40''')
+    section = project.section('--tracetools-timeout=2')
+    assert said in section and 'if n > 50:' in section and '→' not in section and 'tracetools show' not in section
+
+
+def test_the_first_run_can_be_recorded(project):
+    project.write(test_shop="import runs, shop\ndef test_ok(): shop.cost(60)\ndef test_cost(): assert shop.cost(49 + runs.count('n')) == 40")
+    section = project.section('--tracetools-first')
+    assert project.read('n') == 'x' and '(n=50) → 0' in section and 'goes another way at line 3' in section
+
+
+def test_one_cause_gets_one_explanation_and_one_second_run(project):
+    project.write(test_shop='''
+        import pytest, runs, shop
+        def test_ok(): shop.cost(60), runs.count('other')
+        @pytest.mark.parametrize('n', [48, 49, 50])
+        def test_cost(n): runs.count('n'); assert shop.cost(n) == n - 10''')
+    first, *others = project.run('--tracetools').sections
+    assert project.read('n') == 'xxxx' and 'n=48' in first and len(others) == 2
+    assert all(other.startswith('Probably the same cause as test_shop.py::test_cost[48]') for other in others)
+
+
+def test_only_the_first_distinct_failures_run_again(project):
+    project.write(test_shop="import shop\ndef test_a(): assert shop.rate(50)\ndef test_b(): assert not shop.label(7)")
+    first, second = project.run('--tracetools-failures=1').sections
+    assert 'n=50' in first and 'n=7' not in second and suspects(second)[0] == 'label' and '--tracetools-failures' in second
+
+
+@pytest.mark.parametrize('args', [['-x'], ['--lf'], ['test_shop.py::test_fifty']])
+def test_earlier_coverage_serves_a_partial_run_until_the_file_changes(project, args):
+    project.run('--tracetools')
+    done = project.run('--tracetools', *args)
+    assert 'passed' not in done.counts and 'test_sixty passes, and goes another way at line 3' in done.sections[0]
+    project.write(shop='# moved\n' + SHOP)
+    section = project.section(*args)
+    assert 'another way' not in section and 'no passing test runs line' not in section.partition('test_fifty')[0]
+
+
+@pytest.mark.parametrize('damage', ['{', '[]', '{"format": 1, "files": {}, "trails": [], "tests": {"shop.py": [9]}}'])
+def test_a_damaged_cache_is_ignored(project, damage):
+    project.run('--tracetools')
+    (project.folder/'.pytest_cache/d/tracetools/coverage.json').write_text(damage)
+    assert 'no passing test to compare' in project.section('-x')
+
+
+def test_an_edit_since_the_last_commit_comes_first(project):
+    for command in ('init', 'add .', '-c user.name=a -c user.email=a@example.com commit -m first'):
+        subprocess.run(['git', *command.split()], cwd=project.folder, check=True, capture_output=True)
+    project.write(shop=SHOP.replace('n - rate', 'n + 0 - rate'))
+    section = project.section()
+    assert suspects(section)[:2] == ['cost', 'rate'] and 'line 7 changed since the last commit' in section
+
+
+def test_the_wrong_part_of_a_text_is_traced_to_its_origin(project):
+    project.write(shop='''
+        def title(text): return text.title()
+        def price(cents): return f'{cents // 100}.{cents % 100}'
+        def row(name, cents): return f'<td>{title(name)}</td><td>{price(cents)}</td>'
+        def table(items):
+            rows = [row(*item) for item in items]
+            return '<table>' + ''.join(rows) + '</table>'
+        ''', test_shop='''
+        import shop
+        def test_ok(): assert shop.table([('tea', 250)])
+        def test_page():
+            page = shop.table([('tea', 250), ('jam', 305), ('egg', 120)])
+            assert page == '<table><td>Tea</td><td>2.50</td><td>Jam</td><td>3.05</td><td>Egg</td><td>1.20</td></table>'
+        ''')
+    section = project.section()
+    assert suspects(section)[0] == 'price' and "call 2 of 3 (cents=305) → '3.5'" in section and 'first appears at line 3' in section
+
+
+def test_an_exception_gets_its_chain_in_a_long_test(project):
+    project.write(shop='''
+        def stock(n):
+            left = n - 3
+            return left
+        def busy(n):
+            for i in range(n): n += i
+        def share(total, n): return total / n
+        ''', test_shop='''
+        import shop
+        def test_ok(): shop.busy(1); shop.share(6, shop.stock(5))
+        def test_share():
+            n = shop.stock(3)
+            shop.busy(20_000)
+            shop.share(6, n)''')
+    section = project.section()
+    assert set(suspects(section)[:2]) == {'stock', 'share'} and 'left = n - 3  left: 0' in section
+
+
+@pytest.mark.parametrize('test', ['def test_it(): assert shop.Cart(1) == shop.Cart(2)',
+                                  'class T(unittest.TestCase):\n    def test_it(self): self.assertEqual(shop.Cart(1), shop.Cart(2))'])
+def test_what_worded_the_message_is_left_out(project, test):
+    project.write(test_shop=f'import shop, unittest\n{test}', shop='''
+        def describe(n): return f'<Cart of {n}>'
+        class Cart:
+            def __init__(self, n): self.n = n
+            def __eq__(self, other): return self.n == other.n
+            def __repr__(self): return describe(self.n)''')
+    assert {name for name in suspects(project.section()) if 'test' not in name} == {'Cart.__init__', 'Cart.__eq__'}
+
+
+KINDS = {
+    'unittest': 'class T(unittest.TestCase):\n    def setUp(self): self.n = 50\n    def test_it(self): self.assertEqual(shop.cost(self.n), 40)',
+    'class fixture': 'class T(unittest.TestCase):\n    @classmethod\n    def setUpClass(cls): cls.n = [50]\n'
+                     '    def test_it(self): self.assertEqual(shop.cost(self.n.pop()), 40)\n    def test_later(self): pass',
+    'subTest': 'class T(unittest.TestCase):\n    def test_it(self):\n        for n in (60, 50, 70):\n'
+               '            with self.subTest(n=n): assert shop.cost(n) == n - 10',
+    'subtests': 'def test_it(subtests):\n    for n in (60, 50, 70):\n        with subtests.test(n=n): assert shop.cost(n) == n - 10',
+    'async unittest': 'class T(unittest.IsolatedAsyncioTestCase):\n    async def test_it(self): assert shop.cost(await asyncio.sleep(0, 50)) == 40',
+    'setup': '@pytest.fixture\ndef paid(): assert shop.cost(50) == 40\ndef test_it(paid): pass',
+    'module setup': '@pytest.fixture(scope="module")\ndef paid(): assert shop.cost(50) == 40\ndef test_it(paid): pass\ndef test_later(): pass',
+    'teardown': '@pytest.fixture\ndef paid():\n    yield\n    assert shop.cost(50) == 40\ndef test_it(paid): pass',
+    'doctest': 'ns = [49]\ndef example():\n    """\n    >>> ns = ns + [1]\n    >>> shop.cost(sum(ns))\n    40\n    """',
+    'thread': 'def test_it(): assert asyncio.run(asyncio.to_thread(shop.cost, 50)) == 40',
+    'raises': 'def test_it():\n    with pytest.raises(ValueError): shop.cost(50)'}
+
+
+@pytest.mark.parametrize('flag', ['--tracetools', '--tracetools-first'])
+@pytest.mark.parametrize('kind', KINDS)
+def test_each_kind_of_failure_gets_its_values(project, kind, flag):
+    project.write(test_shop=f'import asyncio, pytest, shop, unittest\n{KINDS[kind]}')
+    plain, traced = project.run('--doctest-modules'), project.run('--doctest-modules', flag)
+    assert traced.counts == plain.counts and '(n=50) → 0' in ''.join(traced.sections), traced.stdout
+
+
+def test_expected_failures_get_no_section_and_no_second_run(project):
+    project.write(test_shop="import pytest, runs\n@pytest.mark.xfail\ndef test_it(): assert not runs.count('n')")
+    done = project.run('--tracetools')
+    assert (done.counts, done.sections, project.read('n')) == ('1 xfailed', [], 'x')
+
+
+def test_with_xdist(project):
+    needs('xdist')
+    done = project.run('--tracetools', '-n2', plugins=['xdist.plugin'])
+    assert done.counts == '1 failed, 1 passed' and len(done.sections) == 1
+    assert 'n=50' in done.sections[0] and 'test_sixty passes' in done.sections[0] and 'test_sixty passes' in project.section('--lf')
+
+
+@pytest.mark.parametrize('core', ['ctrace', 'sysmon'])
+def test_with_pytest_cov(project, core, monkeypatch):
+    needs('pytest_cov')
+    monkeypatch.setenv('COVERAGE_CORE', core)
+    project.write(test_shop="import runs, shop\ndef test_it():\n    if runs.count('n') > 1: shop.cost(60)\n    assert shop.cost(50) == 40")
+    assert 'n=50' in project.section('--cov=shop', '--cov-report=json', plugins=['pytest_cov.plugin'])
+    assert json.loads(project.read('coverage.json'))['files']['shop.py']['missing_lines'] == [4]
+
+
+def test_with_pytest_asyncio(project):
+    needs('pytest_asyncio')
+    project.write(test_shop='''
+        import asyncio, pytest, shop
+        @pytest.fixture
+        async def n(): yield await asyncio.sleep(0, 50)
+        async def test_it(n): assert shop.cost(await asyncio.sleep(0.01, n)) == 40
+        async def test_later(n): assert await asyncio.sleep(0.01, n) == 50''')
+    done = project.run('--tracetools', '--asyncio-mode=auto', plugins=['pytest_asyncio.plugin'])
+    assert done.counts == '1 failed, 1 passed' and 'n=50' in done.sections[0]
+
+
+def test_credentials_stay_out(project):
+    project.write(shop="def login(password):\n    api_key = 'abcd-efgh-1234'\n    return f'{password}:{api_key}'",
+                  test_shop="import os, shop\ndef test_it(): assert shop.login('correct' + 'horse'.upper()) == 'correct:'")
+    for args in [], ['--tracetools-failures=0']:
+        section = project.section(*args)
+        assert 'login' in section and 'HORSE' not in section and 'efgh' not in section
+
+
+@pytest.mark.parametrize('args, fact, absent', [
+    (['--tracetools-target=shop.rate', '--tracetools-watch=n * 7'], 'n * 7: 350', 'items'),
+    (['--tracetools-target=rate', '--tracetools-when=r == 0'], "when='r == 0'", 'items'),
+    (['--tracetools-view=calls'], 'label(n=50)', 'Suspect'),
+    (['--tracetools-view=why'], 'r = 0', 'items'),
+    (['--tracetools-target=shop.rtae'], 'rtae', 'n=50')])
+def test_options_choose_what_is_shown(project, args, fact, absent):
+    section = project.section(*args)
+    assert fact in section and absent not in section
+
+
+@pytest.mark.parametrize('size', [500, 1000, 4000])
+def test_a_section_keeps_to_its_size(project, size):
+    body = ''.join(f"    text{i} = text + '{i}' * 90\n" for i in range(30))
+    project.write(shop=''.join(f'def step{n}(text):\n{body}    return text29\n' for n in range(9)),
+                  test_shop="import shop\ndef test_it(): assert [getattr(shop, f'step{n}')('a') for n in range(9)] == []")
+    section = project.section(f'--tracetools-max-chars={size}')
+    assert size / 2 < len(section) <= size and 'tracetools show' in section and 'statements ran)' in section
+
+
+@pytest.mark.parametrize('option, said', [('when=n >', 'is not an expression'), ('max-chars=5', 'at least 500'), ('timeout=nan', 'finite')])
+def test_a_bad_option_is_refused_before_any_test(project, option, said):
+    done = project.run(f'--tracetools-{option}')
+    assert done.returncode == 4 and said in done.stderr and 'test_shop' not in done.stdout

@@ -18,7 +18,7 @@ from .chain import Link, chain_of
 from .suspects import Clue, FailedTest, Place, W
 from .origins import origin, wrong_parts
 
-# %% ../../nbs/explain/80_evidence.ipynb #3be5e7ed
+# %% ../../nbs/explain/80_evidence.ipynb #6821e408
 class Evidence:
     "A recording, joined to the coverage of the test's first run."
     def __init__(self, recording: Recording, failed: FailedTest, compared: list[Snapshot], wording: list[range]):
@@ -62,12 +62,9 @@ class Evidence:
             place = step and self._place(step)
             if step and place and place.file not in self.failed.test_files: yield part, step, place
 
-    def clues(self, found: list[Clue]) -> list[Clue]:
-        "The clues `found` by coverage, weighed again, and the recording's own."
+    def clues(self) -> list[Clue]:
+        "The recording's own."
         out = []
-        for clue in found:
-            if clue.kind in ('rare', 'parting'): clue = clue._replace(weight=clue.weight * self._bearing(clue.place))
-            out.append(clue)
         for n, (part, step, place) in enumerate(self.origins):
             out.append(Clue(place, 'origin', W['origin'] * W['origind'] ** n, f'{text(part, 40)} first appears at line {place.line}'))
         for statement, link in self.links.items():
@@ -75,6 +72,22 @@ class Evidence:
                 weight = W[link.role] / (1 + link.distance * W['dist'])
                 out.append(Clue(place, 'chain', weight, 'it bears on the failure'))
         return out
+
+    def discounts(self) -> dict[Place, float]:
+        "What is left of the weight of each line's coverage."
+        places = [Place(trail.file, trail.name, line) for trail in self.failed.trails for line in trail.lines]
+        return {place: self._bearing(place) for place in places}
+
+    def counts(self, step: Step) -> bool:
+        "Is this step part of the test, rather than of the wording of its failure?"
+        return not any(step.number in steps for steps in self.wording)
+
+    def key_step(self, statement: Statement) -> Step | None:
+        "The hit to show: where the wrong part appeared, or else the last that bears on the failure, or else the last."
+        for _, step, place in self.origins:
+            if step.statement is statement: return step
+        indexes = self.links[statement].indexes if statement in self.links else range(len(statement.steps))
+        return next(filter(self.counts, (Step(statement, at) for at in reversed(indexes))), None)
 
     def _bearing(self, place: Place) -> float:
         statement = self.statements.get(place)

@@ -129,7 +129,7 @@ def _edited(failed: FailedTest, edits: dict[str, set[int]]) -> Iterator[Clue]:
         for line in lines:
             yield Clue(Place(trail.file, trail.name, line), 'edited', weight, f'line {line} changed since the last commit')
 
-# %% ../../nbs/explain/70_suspects.ipynb #da51bd42
+# %% ../../nbs/explain/70_suspects.ipynb #d47d896c
 W = {'share': .15, 'rare': .5, 'part': .4, 'partn': .3, 'parto': .2, 'raise': .4, 'raised': .5, 'named': .3, 'called': .1, 'size': .2,
   'origin': .5, 'origind': .6, 'data': .4, 'untaken': .4, 'condition': .3, 'dist': .1, 'unrun': .3, 'late': .1, 'raisestmt': .5, 'offchain': .7}
 
@@ -139,8 +139,8 @@ def coverage_clues(failed: FailedTest, spectrum: Spectrum, others: list[FailedTe
     return [*_rare_lines(failed, spectrum, others), *_partings(failed, spectrum), *_raisers(failed), *_namesakes(failed),
             *_edited(failed, edits), *sizes]
 
-def rank(failed: FailedTest, clues: Iterable[Clue]) -> list[Suspect]:
-    "The functions that the test ran, the likeliest first."
+def rank(failed: FailedTest, clues: Iterable[Clue], discounts: dict[Place, float] | None = None) -> list[Suspect]:
+    "The functions that the test ran, the likeliest first. `discounts` are for lines that are unusual to no effect."
     suspects: dict[tuple[str, str], Suspect] = {}
     for trail in failed.trails:
         key = trail.file, owner(trail.name)
@@ -149,6 +149,7 @@ def rank(failed: FailedTest, clues: Iterable[Clue]) -> list[Suspect]:
     for clue in clues:
         suspect = suspects.get((clue.place.file, owner(clue.place.function)))
         if suspect is None: continue
+        if discounts and clue.kind in ('rare', 'parting'): clue = clue._replace(weight=clue.weight * discounts.get(clue.place, 1))
         if clue.weight > suspect.clues.setdefault(clue.kind, clue).weight: suspect.clues[clue.kind] = clue
         if clue.place.line:
             kinds = weights[suspect, clue.place.line]

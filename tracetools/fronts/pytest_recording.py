@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Recorded', 'RecordedTest']
 
-# %% ../../nbs/fronts/50_pytest_recording.ipynb #a4c161f9
+# %% ../../nbs/fronts/50_pytest_recording.ipynb #36a959da
 import sys, traceback
 from collections.abc import Callable, Generator
 from dataclasses import dataclass
@@ -21,13 +21,13 @@ from ..tracer.record import Recorder
 from ..run.finishing import finish
 from ..run.running import Run
 from ..run.targets import chooser
-from ..explain.suspects import Clue, FailedTest, rank
-from ..explain.origins import Evidence
+from ..explain.suspects import Clue, FailedTest
+from ..explain.evidence import Evidence
 from ..views.suspects import Findings
 from ..views.findings import findings_of
 from .pytest_failures import Ending, ending_of, unwrapped
 
-# %% ../../nbs/fronts/50_pytest_recording.ipynb #794f3d4c
+# %% ../../nbs/fronts/50_pytest_recording.ipynb #2bf82e8b
 @dataclass
 class Recorded:
     "The recording of a test, with what the failed assertion compared."
@@ -38,8 +38,7 @@ class Recorded:
 
     def findings(self, failed: FailedTest, clues: list[Clue]) -> Findings:
         "What it adds to the `clues` from coverage."
-        evidence = Evidence(self.recording, failed, self.compared, self.wording)
-        return findings_of(evidence, rank(failed, clues + evidence.clues))
+        return findings_of(Evidence(self.recording, failed, self.compared, self.wording), clues)
 
     def save(self, file: Path) -> None: pass
 

@@ -23,7 +23,7 @@ class Case:
     note: str = ''  # where the values come from, or why there are none
     recorded: bool = False
 
-# %% ../../nbs/fronts/55_pytest_sections.ipynb #a254a81b
+# %% ../../nbs/fronts/55_pytest_sections.ipynb #5a972547
 class Sections:
     "Ranks the suspects of each case, and words its section."
     def __init__(self, spectrum: Spectrum, root: str, max_chars: int):
@@ -54,7 +54,7 @@ class Sections:
 
     def text(self, case: Case) -> str:
         "The section, in at most `max_chars` characters."
-        suspects = rank(case.test, self.clues(case) + case.findings.clues)
+        suspects = rank(case.test, self.clues(case) + case.findings.clues, case.findings.discounts)
         first = self.first_alike(case)
         if case.findings.view: text = f'{case.findings.view}\n{_follow_up(case)}'
         elif first is not case: text = f'Probably the same cause as {first.test.id}. Suspects:\n{brief_text(suspects[:3], self.root)}'

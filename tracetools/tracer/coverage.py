@@ -26,7 +26,7 @@ def is_project_file(filename: str) -> bool:
     "Is this a Python file outside the standard library and installed packages?"
     return filename.endswith('.py') and not is_library(filename)
 
-# %% ../../nbs/tracer/60_coverage.ipynb #251e32e7
+# %% ../../nbs/tracer/60_coverage.ipynb #9ce46a99
 class LineCoverage(Session):
     "Collects the lines that the project's functions run, in every thread."
     def __init__(self, ignored: Iterable[CodeType] = ()):
@@ -34,6 +34,7 @@ class LineCoverage(Session):
         self.everywhere = events.PY_START
         self.ignored = {id(code): code for code in ignored}
         self.paused = 0
+        self.names: dict[int, tuple[str, str]] = {}
         self.fired: defaultdict[int, dict[int, None]] = defaultdict(dict)  # for the id of each code, its lines
 
     def on_py_start(self, code: CodeType, offset: int) -> object:
@@ -42,6 +43,7 @@ class LineCoverage(Session):
             self.watch(code, events.PY_RETURN)
             return None
         if id(code) not in self.watched and code.co_flags & CO_OPTIMIZED and is_project_file(code.co_filename):
+            self.names[id(code)] = code.co_filename, code.co_qualname
             self.watch(code, events.LINE)
         self.skipped[id(code)] = code
         return DISABLE
@@ -56,10 +58,9 @@ class LineCoverage(Session):
 
     def trails(self) -> list[Trail]:
         "What has run since the last `restart`, in the order in which the functions were first called."
-        fired = [(self.watched[key][0], lines) for key, lines in self.fired.copy().items()]
-        return [Trail(code.co_filename, code.co_qualname, tuple(lines)) for code, lines in fired]
+        return [Trail(*self.names[key], tuple(lines)) for key, lines in self.fired.copy().items()]
 
     def restart(self) -> None:
         "Forget what has run, and listen to it again."
         fired, self.fired, self.paused = self.fired, defaultdict(dict), 0
-        for key in list(fired): self.watch(self.watched[key][0], events.LINE)
+        self.listen_again([self.watched[key][0] for key in list(fired)], events.LINE)

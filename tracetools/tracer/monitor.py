@@ -40,7 +40,7 @@ def _take_tool() -> None:
     _tool = _free_ids()[0]
     _monitoring.use_tool_id(_tool, 'tracetools')
 
-# %% ../../nbs/tracer/05_monitor.ipynb #3f23bb52
+# %% ../../nbs/tracer/05_monitor.ipynb #1cf1c915
 def _fan_out(event: int, listeners: list[tuple['Session', Callable[..., object]]]) -> Callable[..., object]:
     "A callback that serves several sessions, and disables an event only when none of them wants it."
     def callback(code: CodeType, *args: Any) -> object:
@@ -53,7 +53,7 @@ def _fan_out(event: int, listeners: list[tuple['Session', Callable[..., object]]
         except RecursionError as error:
             error.__traceback__ = None  # the program was about to hit the limit anyway; our frames stay out of it
             raise
-        return DISABLE if heard and not needed else None
+        return DISABLE if heard and not needed and event != events.LINE else None  # a disabled line silences its instruction
     return callback
 
 def _set_global() -> None:
@@ -102,7 +102,7 @@ def frame_of(code: CodeType, depth: int = 1) -> FrameType:
     while frame.f_code is not code: frame = frame.f_back
     return frame
 
-# %% ../../nbs/tracer/05_monitor.ipynb #969c87d9
+# %% ../../nbs/tracer/05_monitor.ipynb #b2ba896a
 class Session:
     "One user of the monitor."
     everywhere = 0  # the events that it wants from all code
@@ -166,6 +166,17 @@ class Session:
             before, wanted = self.wants(code), wanted & ~_GLOBAL_ONLY
             self.watched[id(code)] = code, wanted | before
             (_set_beside_guest if wanted & ~before & events.INSTRUCTION else _set_local)(code, without=wanted)
+
+    def listen_again(self, codes: list[CodeType], wanted: int) -> None:
+        "Undo any `DISABLE` of events that are being watched. For many codes, this is faster than `watch`."
+        with _lock:
+            if _sessions != [self]:
+                for code in codes: self.watch(code, wanted)
+                return
+            for code in codes:
+                every = self.watched[id(code)][1]
+                _monitoring.set_local_events(_tool, code, every & ~wanted)
+                _monitoring.set_local_events(_tool, code, every)
 
 def open_sessions() -> list[Session]:
     "The sessions that are listening now."

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['N_PREPARED', 'WIDTH', 'MAX_STEPS', 'findings_of']
 
-# %% ../../nbs/views/75_findings.ipynb #af91dd1a
+# %% ../../nbs/views/75_findings.ipynb #83fb31cb
 from collections import Counter
 from collections.abc import Iterator
 
@@ -13,7 +13,7 @@ from ..values.objects import ABSENT
 from ..values.snapshots import UNBOUND, Unread
 from ..values.text import text
 from ..recording.types import Body, Snapshot, Statement, Step
-from ..explain.suspects import Clue, Suspect, owner
+from ..explain.suspects import Clue, Suspect, owner, rank
 from ..explain.evidence import Evidence
 from .suspects import Findings, Shown
 
@@ -68,7 +68,7 @@ def _outcome(body: Body, call: int) -> str:
     kind, value = exits[-1]
     return f' raised {kind}' if kind != 'return' else f' → {text(value, WIDTH + 20)}' if _is_known(value) else ''
 
-# %% ../../nbs/views/75_findings.ipynb #26cd3638
+# %% ../../nbs/views/75_findings.ipynb #ac264461
 class _Focus:
     "One suspect, and the call that is shown."
     def __init__(self, evidence: Evidence, suspect: Suspect):
@@ -105,9 +105,10 @@ def _fitting(said: list[str], room: int = 120) -> list[str]:
     n = next(n for n in range(len(said), -1, -1) if len(', '.join(said[:n])) <= room)
     return said[:n] + ['…'] * (n < len(said))
 
-def findings_of(evidence: Evidence, clues: list[Clue], suspects: list[Suspect]) -> Findings:
-    "The statements and values of the first `suspects`."
-    findings = Findings(clues)
+def findings_of(evidence: Evidence, clues: list[Clue]) -> Findings:
+    "What the recording adds to the `clues` from coverage."
+    findings = Findings(evidence.clues(), evidence.discounts())
+    suspects = rank(evidence.failed, clues + findings.clues, findings.discounts)
     for suspect in suspects[:N_PREPARED]:
         focus = _Focus(evidence, suspect)
         findings.calls[suspect.file, suspect.name] = focus.call_text()

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['MAX_SUSPECTS', 'SOURCE_WIDTH', 'Shown', 'Findings', 'suspects_text', 'brief_text']
 
-# %% ../../nbs/views/70_suspects.ipynb #5e830c57
+# %% ../../nbs/views/70_suspects.ipynb #cfc45ec0
 import ast, linecache, os
 from bisect import bisect_right
 from dataclasses import dataclass, field
@@ -13,10 +13,10 @@ from typing import NamedTuple
 
 from ..code.source import UNPARSABLE, parsed
 from ..code.statements import Row
-from ..explain.suspects import Clue, Suspect
+from ..explain.suspects import Clue, Place, Suspect
 from ..values.masking import Secrets
 
-# %% ../../nbs/views/70_suspects.ipynb #28768c7b
+# %% ../../nbs/views/70_suspects.ipynb #0680b83b
 MAX_SUSPECTS, SOURCE_WIDTH = 5, 110
 
 class Shown(NamedTuple):
@@ -24,12 +24,13 @@ class Shown(NamedTuple):
     line: int
     depth: int
     source: str
-    facts: str = ''  # its counts and values
+    facts: tuple[str, ...] = ()  # its counts and values
 
 @dataclass
 class Findings:
     "What a recording of the test adds. It is small, so that it can be passed between processes and kept to the end."
     clues: list[Clue] = field(default_factory=list)
+    discounts: dict[Place, float] = field(default_factory=dict)
     statements: dict[tuple[str, str], list[Shown]] = field(default_factory=dict)  # for the likelier suspects, by file and name
     calls: dict[tuple[str, str], str] = field(default_factory=dict)  # the call of each that those values are from
     view: str = ''  # a view that the user asked for, to show in place of the suspects
@@ -53,7 +54,7 @@ def _from_source(suspect: Suspect) -> list[Shown]:
     visit(source.tree)
     return shown
 
-# %% ../../nbs/views/70_suspects.ipynb #e11ae557
+# %% ../../nbs/views/70_suspects.ipynb #66cd3902
 def _by_weight(suspect: Suspect, statements: list[Shown]) -> list[int]:
     "The indexes of the statements, the heaviest first."
     starts = [statement.line for statement in statements]
@@ -68,18 +69,24 @@ def _by_weight(suspect: Suspect, statements: list[Shown]) -> list[int]:
     top = weights.index(max(weights))
     return sorted(range(len(statements)), key=lambda at: -weights[at] - 0.2 / (1 + abs(at - top)))
 
-def _row(statement: Shown, margin: int) -> str:
+def _facts(facts: tuple[str, ...], room: int) -> str:
+    "As many as fit, and a count of the others."
+    n = next(n for n in range(len(facts), -1, -1) if len('; '.join(facts[:n])) <= room)
+    return '; '.join(facts[:n]) + (f' (+{len(facts) - n})' if 0 < n < len(facts) else '')
+
+def _row(statement: Shown, margin: int, room: int = 0) -> str:
     source = ' '.join(line.strip() for line in statement.source.split('\n'))
     if len(source) > SOURCE_WIDTH: source = source[:SOURCE_WIDTH - 1] + '…'
-    return f"  {statement.line} {' ' * (statement.depth - margin)}{source}  {statement.facts}".rstrip()
+    return f"  {statement.line} {' ' * (statement.depth - margin)}{source}  {_facts(statement.facts, room)}".rstrip()
 
 def _rows(suspect: Suspect, statements: list[Shown], room: int) -> list[str]:
     if not statements: return []
     margin = min(statement.depth for statement in statements)
+    is_short = sum(len(_row(statement, margin, 170)) + 1 for statement in statements) < room - 25
     rows: dict[int, str] = {}
     room -= len('  (+999 statements ran)\n')
     for at in _by_weight(suspect, statements):
-        row = _row(statements[at], margin)
+        row = _row(statements[at], margin, 170 if len(rows) < 2 or is_short else 65)
         if len(row) >= room and rows: break
         rows[at] = row if len(row) < room else row[:max(room - 2, 0)] + '…'
         room -= len(row) + 1
