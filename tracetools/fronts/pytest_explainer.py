@@ -5,10 +5,11 @@
 # %% auto #0
 __all__ = ['MAX_CASES', 'GRACE', 'Pending', 'Explainer']
 
-# %% ../../nbs/fronts/58_pytest_explainer.ipynb #76d9a591
+# %% ../../nbs/fronts/58_pytest_explainer.ipynb #26b4ce43
 import os
-from collections.abc import Callable, Iterable
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -32,7 +33,7 @@ class Pending(NamedTuple):
     ending: Ending
     doctest_globals: dict[str, Any] | None
 
-# %% ../../nbs/fronts/58_pytest_explainer.ipynb #89bb9fbe
+# %% ../../nbs/fronts/58_pytest_explainer.ipynb #90321d1d
 class Explainer:
     "The failures of one process."
     def __init__(self, config: Any, spectrum: Spectrum, folder: Path | None):
@@ -41,11 +42,18 @@ class Explainer:
         self.pending: dict[Case, Pending] = {}
         self.n_left = self.options.tracetools_failures
         self.first: RecordedTest | None = None
+        self.saved = ''  # the outcome of the test that `--tracetools-save` has written
 
-    def first_run(self, item: Any) -> AbstractContextManager[object]:
+    @contextmanager
+    def first_run(self, item: Any) -> Iterator[None]:
         "Records the test as it runs for the first time."
-        self.first = RecordedTest(item, timeout=0)
-        return self.first
+        file = self.options.tracetools_save
+        self.first = test = RecordedTest(item, self.options.tracetools_timeout if file else 0)
+        with test: yield
+        outcome = 'failed' if test.recorded else 'passed'
+        if file and self.saved not in ('failed', outcome):
+            (test.recorded or test.finished([])).save(self.config.invocation_params.dir/file)
+            self.saved = outcome
 
     def add(self, item: Any, error: BaseException, trails: list[Trail], doctest_globals: dict[str, Any] | None) -> Case | None:
         "Take note of a test's first failure."
@@ -63,11 +71,12 @@ class Explainer:
         return self.n_left >= 0
 
     def _findings(self, case: Case, recorded: Recorded) -> Findings:
-        findings = recorded.findings(case.test, self.sections.clues(case))
+        shown = ''
         if self.folder:
-            recorded.save(file := failure_file(self.folder, case.test.id))
-            findings.saved = os.path.relpath(file, self.config.invocation_params.dir)
-        return findings
+            with suppress(OSError):  # pytest goes on without its cache too
+                recorded.save(file := failure_file(self.folder, case.test.id))
+                shown = os.path.relpath(file, self.config.invocation_params.dir)
+        return replace(recorded.findings(case.test, self.sections.clues(case), shown), saved=shown)
 
     def run_again(self, case: Case, nextitem: Any, leave: Callable[[], None]) -> None:
         "Record a second run, if this case is still due one. In the fork, `leave` first stops the hooks of the first run."

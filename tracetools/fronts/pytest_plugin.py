@@ -29,7 +29,7 @@ def pytest_addoption(parser: Any) -> None:
     add('--tracetools-watch', action='append', metavar='EXPRESSION', help='record this at each statement; may be repeated')
     add('--tracetools-save', metavar='FILE', help="save the first failure's recording here, or else the first test's; implies --tracetools-first")
 
-# %% ../../nbs/fronts/65_pytest_plugin.ipynb #49f3cf04
+# %% ../../nbs/fronts/65_pytest_plugin.ipynb #6d2bbd17
 def _check(options: Any) -> None:
     for name, least in _LEAST.items():
         if not least <= getattr(options, f'tracetools_{name}') < float('inf'):
@@ -45,5 +45,6 @@ def pytest_configure(config: Any) -> None:
     for name in DEFAULTS.keys() - given: setattr(options, f'tracetools_{name}', DEFAULTS[name])
     _check(options)
     if options.tracetools_save or not hasattr(os, 'fork'): options.tracetools_first = True  # a second run needs a fork
+    if options.tracetools_save and getattr(options, 'dist', 'no') != 'no': options.dist, options.tx = 'no', []  # one file, so no xdist
     from tracetools.fronts.pytest_tracer import register
     register(config)

@@ -5,8 +5,8 @@
 # %% auto #0
 __all__ = ['Recorded', 'RecordedTest']
 
-# %% ../../nbs/fronts/50_pytest_recording.ipynb #36a959da
-import sys, traceback
+# %% ../../nbs/fronts/50_pytest_recording.ipynb #48525983
+import shlex, sys, traceback
 from collections.abc import Callable, Generator
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,17 +17,19 @@ import pytest
 from _pytest.assertion import rewrite
 
 from ..recording.types import Recording, Snapshot
+from ..recording.files import dumps
 from ..tracer.record import Recorder
 from ..run.finishing import finish
 from ..run.running import Run
-from ..run.targets import chooser
+from ..run.targets import as_list, by_name, chooser
 from ..explain.suspects import Clue, FailedTest
 from ..explain.evidence import Evidence
+from ..views.words import Front
 from ..views.suspects import Findings
 from ..views.findings import findings_of
 from .pytest_failures import Ending, ending_of, unwrapped
 
-# %% ../../nbs/fronts/50_pytest_recording.ipynb #2bf82e8b
+# %% ../../nbs/fronts/50_pytest_recording.ipynb #d7c173a4
 @dataclass
 class Recorded:
     "The recording of a test, with what the failed assertion compared."
@@ -36,11 +38,18 @@ class Recorded:
     wording: list[range]  # the steps that only served to word the assertion's message
     options: Any
 
-    def findings(self, failed: FailedTest, clues: list[Clue]) -> Findings:
-        "What it adds to the `clues` from coverage."
-        return findings_of(Evidence(self.recording, failed, self.compared, self.wording), clues)
+    def findings(self, failed: FailedTest, clues: list[Clue], file: str) -> Findings:
+        "What it adds to the `clues` from coverage. `file` is where it is kept, if it is."
+        options = self.options
+        is_focused = options.tracetools_target or options.tracetools_when or options.tracetools_watch
+        view = options.tracetools_view or ('statements' if is_focused else 'suspects')
+        if view == 'suspects': return findings_of(Evidence(self.recording, failed, self.compared, self.wording), clues)
+        from tracetools.views.show import show
+        from tracetools.views.summary import Summary
+        front = Front(f'tracetools show {shlex.quote(file)}' if file else 'tracetools show FILE', printed=False)
+        return Findings(view=show(Summary(self.recording), view, max_chars=options.tracetools_max_chars - 150 - len(file), front=front))
 
-    def save(self, file: Path) -> None: pass
+    def save(self, file: Path) -> None: file.write_bytes(dumps(self.recording))
 
 # %% ../../nbs/fronts/50_pytest_recording.ipynb #0de95c79
 def _compared(error: BaseException) -> list[object]:
@@ -50,12 +59,16 @@ def _compared(error: BaseException) -> list[object]:
             return [frame.f_locals.get('first'), frame.f_locals.get('second')]
     return []
 
-# %% ../../nbs/fronts/50_pytest_recording.ipynb #abae2ad2
+# %% ../../nbs/fronts/50_pytest_recording.ipynb #e7460c40
 class RecordedTest:
     "Records the test that runs inside its `with` block."
     def __init__(self, item: Any, timeout: float):
         self.item, self.options = item, item.config.option
-        self.chosen = chooser(self.options.tracetools_target)
+        self.notes: list[str] = []
+        targets = [name for given in self.options.tracetools_target for name in as_list(given)]
+        try: self.chosen = chooser(targets)
+        except (NameError, AttributeError, LookupError, ValueError) as error:  # the test may yet import it
+            self.chosen, self.notes = by_name(targets), [str(error)]
         self.recorder = Recorder(self.options.tracetools_when, self.options.tracetools_watch, self._choose)
         self.recorder.lists_library = False  # they would be pytest's
         self.run = Run(self.recorder, timeout)
@@ -105,8 +118,13 @@ class RecordedTest:
         self._stop(error := unwrapped(raised))  # before the traceback is worded
         report = yield
         if report.failed:
-            compared = _compared(error) or (self.compared if isinstance(error, AssertionError) else [])
-            snapshots = [self.recorder.capturer.take(side) for side in compared]
             self.ending = ending_of(error)
-            self.recorded = Recorded(finish(self.recorder, self.run, self.item.name, False, False), snapshots, self.wording, self.options)
+            self.recorded = self.finished(_compared(error) or (self.compared if isinstance(error, AssertionError) else []))
         return report
+
+    def finished(self, compared: list[object]) -> Recorded:
+        "The recording, once the run is over."
+        self.run.result = compared  # so that they are masked with the rest
+        recording = finish(self.recorder, self.run, self.item.name, stacks=False)
+        if not recording.functions: recording.notes += self.notes or ['No function to record was called.']
+        return Recorded(recording, list(recording.result.pop().items), self.wording, self.options)
