@@ -104,7 +104,7 @@ def test_results_come_from_the_first_run_alone(project, args):
         def test_error(): shop.cost(None)''')
     def results(*flag):
         done = project.run('--junitxml=out.xml', '--log-file=log', *args, *flag)
-        xml = re.sub(r'time(stamp)?="[^"]*"', '', project.read('out.xml'))
+        xml = re.sub(r'time(stamp)?="[^"]*"|0x\w+', '', project.read('out.xml'))
         found = done.returncode, done.counts, done.stdout.count('said\n'), xml, *map(project.read, ('heard', 'made', 'log'))
         for name in ('heard', 'made'): (project.folder/name).unlink()
         return found, done.sections
@@ -175,7 +175,7 @@ def test_one_cause_gets_one_explanation_and_one_second_run(project):
 def test_only_the_first_distinct_failures_run_again(project):
     project.write(test_shop="import shop\ndef test_a(): assert shop.rate(50)\ndef test_b(): assert not shop.label(7)")
     first, second = project.run('--tracetools-failures=1').sections
-    assert 'n=50' in first and 'n=7' not in second and suspects(second)[0] == 'label' and '--tracetools-failures' in second
+    assert 'n=50' in first and '→' not in second and suspects(second)[0] == 'label' and 'first 1 distinct' in second
 
 
 @pytest.mark.parametrize('args', [['-x'], ['--lf'], ['test_shop.py::test_fifty']])

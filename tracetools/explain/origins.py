@@ -15,18 +15,18 @@ from ..values.objects import ABSENT
 from ..values.snapshots import Value, differs, is_string, string_ends
 from ..recording.types import Recording, Snapshot, Step
 
-# %% ../../nbs/explain/75_origins.ipynb #80e4f8cb
+# %% ../../nbs/explain/75_origins.ipynb #7cf754dd
 _MAX_WORDS = 2000
 
-def _wrong_text(actual: str, expected: str) -> str:
+def _wrong_texts(actual: str, expected: str) -> list[str]:
     ours, theirs = (re.findall(r'\w+|\W', text)[:_MAX_WORDS] for text in (actual, expected))
-    for kind, start, end, _, _ in SequenceMatcher(None, ours, theirs).get_opcodes():
-        if kind == 'equal': continue
+    edits = [(start, end) for kind, start, end, _, _ in SequenceMatcher(None, ours, theirs).get_opcodes() if kind != 'equal']
+    for start, end in edits[:1]:
         end = min(end, start + 4)
-        for before, after in ((0, 0), (1, 0), (0, 1), (1, 1), (2, 2), (4, 4)):
-            part = ''.join(ours[max(0, start - before):end + after])
-            if len(part) > 1 and part not in expected: return part
-    return ''
+        for spans in ([(0, 0)], [(1, 0), (0, 1)], [(1, 1), (2, 0), (0, 2)], [(2, 2)], [(4, 4)]):
+            parts = [''.join(ours[max(0, start - before):end + after]) for before, after in spans]
+            if found := [part for part in parts if len(part) > 1 and part not in expected]: return found
+    return []
 
 def _is_telling(snapshot: Snapshot) -> bool:
     "Is it unlikely to turn up by chance?"
@@ -40,7 +40,7 @@ def wrong_parts(actual: Snapshot, expected: Snapshot) -> list[Snapshot]:
     for _, ours, theirs in [*islice(differences(actual, expected), 2), ('', actual, expected)]:
         if is_string(ours) and is_string(theirs):
             texts = string_ends(ours)[0], string_ends(theirs)[0]
-            if type(texts[0]) is type(texts[1]) is str: parts.append(_wrong_text(*texts))
+            if type(texts[0]) is type(texts[1]) is str: parts += _wrong_texts(*texts)
         if ours is not ABSENT: parts.append(ours)
     return list(filter(_is_telling, parts))
 

@@ -129,7 +129,7 @@ def _edited(failed: FailedTest, edits: dict[str, set[int]]) -> Iterator[Clue]:
         for line in lines:
             yield Clue(Place(trail.file, trail.name, line), 'edited', weight, f'line {line} changed since the last commit')
 
-# %% ../../nbs/explain/70_suspects.ipynb #d47d896c
+# %% ../../nbs/explain/70_suspects.ipynb #135e05b0
 W = {'share': .15, 'rare': .5, 'part': .4, 'partn': .3, 'parto': .2, 'raise': .4, 'raised': .5, 'named': .3, 'called': .1, 'size': .2,
   'origin': .5, 'origind': .6, 'data': .4, 'untaken': .4, 'condition': .3, 'dist': .1, 'unrun': .3, 'late': .1, 'raisestmt': .5, 'offchain': .7}
 
@@ -155,4 +155,6 @@ def rank(failed: FailedTest, clues: Iterable[Clue], discounts: dict[Place, float
             kinds = weights[suspect, clue.place.line]
             kinds[clue.kind] = max(clue.weight, kinds.get(clue.kind, 0))
     for (suspect, line), kinds in weights.items(): suspect.lines[line] = sum(kinds.values())
-    return sorted(suspects.values(), key=lambda suspect: (suspect.file in failed.test_files, -suspect.score))
+    shown = {(frame.file, owner(frame.function)) for frame in failed.frames if frame.file in failed.test_files}
+    return sorted([suspect for key, suspect in suspects.items() if key not in shown] or suspects.values(),
+                  key=lambda suspect: (suspect.file in failed.test_files, -suspect.score))

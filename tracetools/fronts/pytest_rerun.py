@@ -59,10 +59,11 @@ def _silence(config: Any, keep: object) -> None:
     if terminal := config.pluginmanager.get_plugin('terminalreporter'): terminal._tw._file = io.StringIO()
     if logs := config.pluginmanager.get_plugin('logging-plugin'): logs.log_file_handler = logging.NullHandler()
 
-# %% ../../nbs/fronts/45_pytest_rerun.ipynb #e73beddb
+# %% ../../nbs/fronts/45_pytest_rerun.ipynb #91455516
 def run_again(item: Any, nextitem: Any, doctest_globals: dict[str, Any] | None, listener: object) -> None:
     "In a fork: run `item` once more. Of the plugins that are not pytest's own, only `listener` sees how it ends."
     _silence(item.config, listener)
+    if hasattr(item, '_request'): item._initrequest()
     if getattr(item, 'cls', None):
         vars(item).pop('_instance', None)
         item._obj = None

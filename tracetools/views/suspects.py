@@ -5,14 +5,14 @@
 # %% auto #0
 __all__ = ['MAX_SUSPECTS', 'SOURCE_WIDTH', 'Shown', 'Findings', 'suspects_text', 'brief_text']
 
-# %% ../../nbs/views/70_suspects.ipynb #cfc45ec0
+# %% ../../nbs/views/70_suspects.ipynb #0facb5fa
 import ast, linecache, os
 from bisect import bisect_right
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from ..code.source import UNPARSABLE, parsed
-from ..code.statements import Row
+from ..code.statements import FUNCTIONS, Row
 from ..explain.suspects import Clue, Place, Suspect
 from ..values.masking import Secrets
 
@@ -36,7 +36,7 @@ class Findings:
     view: str = ''  # a view that the user asked for, to show in place of the suspects
     saved: str = ''  # the recording's file
 
-# %% ../../nbs/views/70_suspects.ipynb #4ebdfde4
+# %% ../../nbs/views/70_suspects.ipynb #0845ec69
 def _from_source(suspect: Suspect) -> list[Shown]:
     try: source = parsed(''.join(linecache.getlines(suspect.file)))
     except UNPARSABLE: return []
@@ -48,7 +48,8 @@ def _from_source(suspect: Suspect) -> list[Shown]:
             if not isinstance(node, ast.stmt | ast.ExceptHandler): continue
             if node.lineno > last or (node.end_lineno or 0) < first: continue
             header = Row(source, node).header
-            if any(header[0] <= line <= header[2] for line in suspect.lines):
+            is_def = isinstance(node, FUNCTIONS) and node.body[0].lineno == header[2]  # it only shares a line with its body
+            if not is_def and any(header[0] <= line <= header[2] for line in suspect.lines):
                 shown.append(Shown(node.lineno, node.col_offset // 4, secrets.scrub_source(source.segment(header))))
             visit(node)
     visit(source.tree)
