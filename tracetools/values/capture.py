@@ -8,12 +8,12 @@ from __future__ import annotations
 # %% auto #0
 __all__ = ['TYPE_CHECKING', 'SHORT', 'COMPARED', 'string_value', 'Capturer']
 
-# %% ../../nbs/values/36_capture.ipynb #7beb93cd
+# %% ../../nbs/values/36_capture.ipynb #38b763ff
 from collections import deque
 from itertools import islice, repeat
 from marshal import dumps
-from os import urandom
 
+from ..code.system import random_bytes
 from .adapters import WHOLE_STRING, adapter_for
 from .objects import ABSENT, Kind, kind_of, kind_of_class, pass_on_signal
 from .snapshots import Unread, Value
@@ -28,9 +28,9 @@ if TYPE_CHECKING:
     from tracetools.values.masking import Secrets
     Snapshot = Any
 
-# %% ../../nbs/values/36_capture.ipynb #21902242
-_SALT = urandom(8)
-_ORIGIN = int.from_bytes(urandom(6)) + 1
+# %% ../../nbs/values/36_capture.ipynb #61e8d353
+_SALT = random_bytes(8)
+_ORIGIN = int.from_bytes(random_bytes(6)) + 1
 SHORT = 200  # a string of up to this length is kept without a second look
 
 def _is_flat(items: tuple[Any, ...]) -> bool:
