@@ -8,7 +8,7 @@ from __future__ import annotations
 # %% auto #0
 __all__ = ['TYPE_CHECKING', 'WHOLE_STRING', 'formatters', 'exception_args', 'register_formatter', 'adapter_for']
 
-# %% ../../nbs/values/34_adapters.ipynb #5cb1948c
+# %% ../../nbs/values/34_adapters.ipynb #17e148f9
 import sys
 from collections import OrderedDict, deque
 from functools import partial
@@ -16,7 +16,7 @@ from gc import get_referents
 from itertools import chain, islice
 from types import FunctionType
 
-from .objects import ABSENT, Kind, class_name, field_columns, fields, is_plain_key, lookup, mro, pass_on_signal
+from .objects import ABSENT, Kind, attribute, class_name, field_columns, fields, is_plain_key, lookup, mro, pass_on_signal
 from .snapshots import Value, call_form, end_sizes
 from .usual import SUBCLASSED, reads_as_usual, subclass_text, usual_text
 
@@ -183,7 +183,7 @@ def _module(value: Any, kind: Kind, limit: int) -> Value:
     name = fields(value).get('__name__')
     return _text(kind, f'<module {name}>' if type(name) is str else '<module>', id(value))
 
-# %% ../../nbs/values/34_adapters.ipynb #498b9e88
+# %% ../../nbs/values/34_adapters.ipynb #851e4210
 def _row(row: Any, kind: Kind, limit: int) -> Value:
     names = tuple(row.keys())
     if len(set(names)) == len(names): return Value('Row', 'dict', tuple(row), names)
@@ -211,6 +211,18 @@ def _element(element: Any, kind: Kind, limit: int) -> Value:
     if len(element): named['children'] = Value('list', 'list', tuple(element[:limit]), size=len(element))
     return call_form('Element', element.tag, **named)
 
+def _sympy(expression: Any, kind: Kind, limit: int) -> Value:
+    "Its other fields are caches, which fill as it is used."
+    name, numerator, denominator = (attribute(expression, field) for field in ('name', 'p', 'q'))
+    arguments = attribute(expression, '_args')
+    if type(arguments) is tuple and arguments:
+        kept = arguments[:limit]
+        return Value(kind.name, 'object', kept, ('',) * len(kept), len(arguments), frozen=True)
+    if type(name) is str: return _text(kind, name if kind.name == 'Symbol' else f'{kind.name}({name!r})')
+    if type(numerator) is type(denominator) is int: return _text(kind, str(numerator) + (f'/{denominator}' if denominator != 1 else ''))
+    if kind.lineage[0] == 'sympy.core.numbers.Float': return _text(kind, repr(float(expression)), attribute(expression, '_mpf_'))
+    return _text(kind, kind.name) if 'sympy.core.basic.Atom' in kind.lineage else _object(expression, kind, limit)
+
 def _pattern(pattern: Any, kind: Kind, limit: int) -> Value: return _text(kind, repr(pattern), (pattern.pattern, pattern.flags))
 
 def _match(match: Any, kind: Kind, limit: int) -> Value:
@@ -219,7 +231,7 @@ def _match(match: Any, kind: Kind, limit: int) -> Value:
         return Value('Match', 'text', label=f'<re.Match object; span={match.span()}>', complete=False)
     return _text(kind, f'<re.Match object; span={match.span()}, match={match[0][:2000]!r}>', (match.re.pattern, match.regs, match[0]))
 
-# %% ../../nbs/values/34_adapters.ipynb #f1be5c7a
+# %% ../../nbs/values/34_adapters.ipynb #9bdeafae
 _EXACT: dict[str, Adapter] = {
     'builtins.tuple': _PLAIN_TUPLE,
     **{f'builtins.dict_{view}': _collection(None, 'list') for view in ('keys', 'values', 'items')},
@@ -241,7 +253,7 @@ _INHERITED: dict[str, Adapter] = {
 _WHOLE: dict[str, Adapter] = {  # these know best which fields matter
     'enum.Enum': _enum, 'builtins.BaseException': _exception, 'functools.partial': _partial, 'builtins.module': _module,
     'builtins.type': lambda cls, kind, limit: _text(kind, f'<class {class_name(cls)}>', id(cls)),
-    '_io.StringIO': _buffer, '_io.BytesIO': _buffer,
+    'sympy.core.basic.Basic': _sympy, '_io.StringIO': _buffer, '_io.BytesIO': _buffer,
     'types.SimpleNamespace': _namespace}
 
 def _structure(kind: Kind) -> Adapter:

@@ -8,7 +8,7 @@ from __future__ import annotations
 # %% auto #0
 __all__ = ['TYPE_CHECKING', 'SHORT', 'COMPARED', 'string_value', 'Capturer']
 
-# %% ../../nbs/values/36_capture.ipynb #38b763ff
+# %% ../../nbs/values/36_capture.ipynb #8965a4b2
 from collections import deque
 from itertools import islice, repeat
 from marshal import dumps
@@ -21,7 +21,7 @@ from .usual import reads_as_usual
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable
+    from collections.abc import Callable, Iterable
     from typing import Any
 
     from tracetools.values.adapters import Adapter
@@ -59,7 +59,7 @@ def string_value(original: str | bytes, kept: str | bytes) -> Value:
 
 def _unordered(parts: Iterable[Any]) -> int: return sum(map(hash, map(dumps, parts, repeat(2))))
 
-# %% ../../nbs/values/36_capture.ipynb #de3efde1
+# %% ../../nbs/values/36_capture.ipynb #a05242ad
 COMPARED = 1200   # the most items of one container that are compared
 _BRIEF = 24       # the same, when a line of text is all that is wanted
 _DEPTH = 24
@@ -73,6 +73,7 @@ class Capturer:
         self.work = 0                       # items visited so far
         self.values: dict[int, Value] = {}  # every copy, by the object's id and contents
         self._adapters: dict[Kind, Adapter] = {}
+        self._odd_tests: dict[Kind, Callable[[Any], bool]] = {}
         self._strings: dict[int, Snapshot] = {}  # the long ones that were kept for good, by id
         self._lasting = self._passing = memory // 2  # the bytes that are left in each half
         self._latest: deque[tuple[Value, int]] = deque()
@@ -108,8 +109,10 @@ class Capturer:
         "Is this an array, a tensor or a frame that holds a NaN or an infinity? Large ones are not searched."
         kind = kind_of(value)
         if not kind.is_data: return False
-        from tracetools.values.libraries import looks_odd
-        try: return looks_odd(value, kind)
+        if kind not in self._odd_tests:
+            from tracetools.values.libraries import odd_test
+            self._odd_tests[kind] = odd_test(kind)
+        try: return self._odd_tests[kind](value)
         except Exception as error: pass_on_signal(error)
         return False
 

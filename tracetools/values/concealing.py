@@ -82,7 +82,7 @@ def _strings_of(column: Column) -> set[Any]:
     types = set(map(type, column.values))
     return strings_among(column.values) if str in types or bytes in types else set()
 
-# %% ../../nbs/values/42_concealing.ipynb #033554a9
+# %% ../../nbs/values/42_concealing.ipynb #0e82d9df
 _EXPRESSION = re.compile(r'[( ]')
 
 def _names_of(column: Column, site: Site) -> list[str]:
@@ -105,7 +105,7 @@ def _learn_named(secrets: Secrets, sites: list[Site]) -> list[tuple[Column, set[
 
 def _mask_in_place(secrets: Secrets, columns: list[tuple[Column, set[Snapshot]]], places: list[tuple[Value, int]]) -> None:
     "Mask what stands under a secret name and is still there, because it is too weak to be masked everywhere."
-    replace = _Replacer(lambda text: MASK if text.strip() and text not in secrets.words and text.strip() not in secrets.known else text)
+    replace = _Replacer(lambda text: MASK if text.strip() in secrets.weak else text)
     holders = [item for _, found in columns for item in found] + [value.items[index] for value, index in places]
     for column, found in columns: column.values[:] = replace.among(column.values, found)
     inner = [place for holder in set(holders) if type(holder) is Value for place in covered(holder)]

@@ -95,7 +95,7 @@ def _mask_weak(text: str, found: list[str]) -> str:
             text = re.sub(rf'(://[^\s/:@]*:){re.escape(secret)}@', rf'\1{MASK}@', text)
     return text
 
-# %% ../../nbs/values/15_masking.ipynb #94d36920
+# %% ../../nbs/values/15_masking.ipynb #a1d0f3e3
 class Secrets:
     "The credentials seen so far."
     def __init__(self) -> None:
@@ -108,7 +108,7 @@ class Secrets:
         if secret in self.known or secret in self.words or MASK in secret: return
         bare = re.sub(r'^(?:Bearer |Basic |[\w-]+ (?=\S{12,}$))', '', secret.strip())
         if len(bare) < WEAK or secret in MASK:
-            if bare: self.weak.add(bare)
+            if re.search(r'\w', bare): self.weak.add(bare)
             return
         encoded = bare.encode(errors='replace')
         forms = {secret, bare, repr(bare)[1:-1], repr(encoded)[2:-1], encoded.decode('latin-1')}

@@ -153,7 +153,7 @@ def as_number(snapshot: Snapshot) -> int | float | None:
         snapshot = snapshot.items[0]
     return snapshot if type(snapshot) is int or type(snapshot) is float else None
 
-# %% ../../nbs/values/08_snapshots.ipynb #46843505
+# %% ../../nbs/values/08_snapshots.ipynb #24320d69
 _INFINITIES = float('inf'), float('-inf')
 
 def anomaly(snapshot: Snapshot) -> str:
@@ -165,7 +165,7 @@ def anomaly(snapshot: Snapshot) -> str:
         if value.facts:
             found |= {name for name in ('NaN', 'inf') if value.facts.get(name)}
             if value.facts.get('null'): found.add('None')
-        if value.form != 'array' or fact(value, 'NaN') is None:
+        if value.form != 'array' or (fact(value, 'NaN') is None and fact(value, 'null') is None):
             found |= {anomaly(item) for item in value.items if type(item) is float and item - item != 0}
     return next((name for name in ('NaN', 'inf', 'None') if name in found), '')
 

@@ -5,17 +5,17 @@
 # %% auto #0
 __all__ = ['tensor', 'is_odd_tensor', 'module']
 
-# %% ../../nbs/values/28_tensors.ipynb #789e0d86
+# %% ../../nbs/values/28_tensors.ipynb #2d0bb443
 import math, sys
 from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
-from .arrays import QUICKLY_SEARCHED, Facts, array_draft, budget_for, stride_for
+from .arrays import QUICKLY_SEARCHED, Facts, array_draft, budget_for, sign_of_infinities, stride_for
 from .objects import Kind, fields, kind_of
 from .snapshots import Value
 
-# %% ../../nbs/values/28_tensors.ipynb #d7e0fe77
+# %% ../../nbs/values/28_tensors.ipynb #c70bcb33
 def _is_readable(tensor: Any) -> bool:
     torch = sys.modules['torch']
     is_dense = tensor.layout is torch.strided and not tensor.is_quantized and not tensor.is_nested
@@ -28,7 +28,8 @@ def _number_facts(cells: Any) -> Facts:
     low, high = (end.item() for end in cells.aminmax())
     if not cells.is_floating_point(): return {'min': low, 'max': high, 'mean': cells.sum().item() / cells.numel()}
     if math.isfinite(low) and math.isfinite(high): return {'min': low, 'max': high, 'mean': cells.mean().item(), 'NaN': 0, 'inf': 0}
-    return _number_facts(cells[cells.isfinite()]) | {'NaN': int(cells.isnan().sum()), 'inf': int(cells.isinf().sum())}
+    odd = {'NaN': int(cells.isnan().sum()), 'inf': int(cells.isinf().sum()), 'work': 2500}
+    return _number_facts(cells[cells.isfinite()]) | odd | sign_of_infinities(low, high)
 
 def _gradient(tensor: Any) -> str:
     "Where a tensor stands in the graph. Of a leaf, also what `backward` has left in it."
@@ -44,7 +45,7 @@ def _cells(tensor: Any, part: slice) -> list[Any]:
     return tensor.take(sys.modules['torch'].arange(part.start, part.stop, part.step or 1)).tolist()  # `reshape` would copy all
 
 def _tensor(tensor: Any, name: str, limit: int) -> Value:
-    facts = {'shape': tuple(tensor.shape), 'dtype': str(tensor.dtype).removeprefix('torch.'), 'grad': _gradient(tensor), 'work': 400}
+    facts = {'shape': tuple(tensor.shape), 'dtype': str(tensor.dtype).removeprefix('torch.'), 'grad': _gradient(tensor), 'work': 800}
     if not _is_readable(tensor):
         where = {'device': str(tensor.device)} if not tensor.is_cpu else {}
         return Value(name, 'array', facts=facts | where | {'unread': True}, complete=False)
@@ -53,17 +54,20 @@ def _tensor(tensor: Any, name: str, limit: int) -> Value:
     searched = cells if stride == 1 else cells.take(sys.modules['torch'].arange(0, size, stride))
     return array_draft(name, size, limit, lambda part: _cells(cells, part), facts | _number_facts(searched), stride)
 
-# %% ../../nbs/values/28_tensors.ipynb #7cea5ebd
+# %% ../../nbs/values/28_tensors.ipynb #6a1e58e5
 def tensor(value: Any, kind: Kind, limit: int) -> Value:
     internals = sys.modules['torch']._C
     with internals.DisableTorchFunction(), internals._DisableTorchDispatch(): return _tensor(value, kind.name, limit)
 
 def is_odd_tensor(value: Any) -> bool:
+    "This is asked at every hit, so where a mode is on we do without."
     internals = sys.modules['torch']._C
-    with internals.DisableTorchFunction(), internals._DisableTorchDispatch():
-        if not value.is_floating_point() or value.numel() > QUICKLY_SEARCHED or not _is_readable(value): return False
-        cells = value.detach()
-        return not math.isfinite(cells.sum().item()) and not cells.isfinite().all().item()  # the sum alone may overflow
+    if internals._has_torch_function_unary(value) or internals._len_torch_dispatch_stack() or internals._is_tracing(): return False
+    size = value.numel()
+    if not value.is_cpu or size > QUICKLY_SEARCHED or not value.is_floating_point(): return False
+    if size == 1: return not math.isfinite(value.item())
+    cells = value.detach() if value.requires_grad else value
+    return not math.isfinite(cells.sum().item()) and not cells.isfinite().all().item()  # the sum alone may overflow
 
 # %% ../../nbs/values/28_tensors.ipynb #ccd39734
 _MOST_PARAMETERS = 500

@@ -24,7 +24,7 @@ def shorten(text: str, width: int) -> str:
     "`text` with its middle cut out, if it is longer than `width`."
     return text if len(text) <= width else f'{text[:width*2//3]}…{text[len(text) - (width - width*2//3 - 1):]}'
 
-# %% ../../nbs/values/38_text.ipynb #c1075011
+# %% ../../nbs/values/38_text.ipynb #a3b18466
 _CLOSERS = {'(': ')', '[': ']', '{': '}', '<': '>'}
 
 def _still_open(label: str) -> list[str]:
@@ -46,7 +46,10 @@ def cut_label(label: str, width: int) -> str:
     states = _still_open(label)
     head = width * 2 // 3
     while head and len(states[head]) >= width - head: head -= 1
-    for start in range(len(label) - (width - head - 1), len(label)):
+    space = label.rfind(' ', head * 2 // 3, head)
+    if space > 0: head = space + 1
+    earliest = len(label) - (width - head - 1)
+    for start in range(max(label.find(' ', earliest, earliest + 8), earliest), len(label)):
         if states[head].endswith(states[start]):
             closers = states[head].removesuffix(states[start])
             if head + 1 + len(closers) + len(label) - start <= width: return f'{label[:head]}…{closers}{label[start:]}'
@@ -206,7 +209,7 @@ def fits(snapshot: Snapshot, width: int) -> bool:
     except _TooLong: return False
     return True
 
-# %% ../../nbs/values/38_text.ipynb #5113024a
+# %% ../../nbs/values/38_text.ipynb #d1dd3c45
 _LEAST = 24  # an entry that must be cut says little in less than this
 
 def _shared(layout: _Layout, room: int) -> list[str] | None:
@@ -242,6 +245,7 @@ def _best_fields(layout: _Layout, room: int) -> list[str]:
     share = max(room * 2 // 3, _LEAST)
     for place in _by_interest(layout.value, layout.places):
         entry = layout.entry(place, min(share, room - 2), text)
+        if len(entry) + 2 > room and not entries: entry = text(layout.value.items[place], room - 2)  # its name is the lesser loss
         if len(entry) + 2 > room: break
         entries.append(entry)
         room -= len(entry) + 2
