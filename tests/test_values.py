@@ -24,6 +24,7 @@ from hypothesis import strategies as st
 
 from tracetools import fmt_trace, trace_why, tracetool
 from tracetools.values.objects import _usual_fields
+from tracetools.values.text import text
 
 
 def test_late_change_ends_the_list():
@@ -55,7 +56,7 @@ def test_what_cannot_change_is_a_promise_at_any_length():
         return k
     variables = tracetool(f, [6000])[0][1]
     assert variables['for i in range(n):'][1]['n'] == ('int', '6000')
-    assert variables['k = i // 5000'][1]['k'] == [('int', '0')] * 10
+    assert variables['k = i // 5000'][1]['k'] == [('int', '0')] * 10 + [('int', '1')]
 
 
 def test_a_rare_branch_is_read_however_late():
@@ -162,8 +163,8 @@ def test_iterators_and_defaultdicts_are_left_alone():
 @pytest.mark.parametrize('value', ['x' * 10**7, b'x' * 10**7, 10**100_000, dict.fromkeys(range(10**5)), set(range(10**5)), [['y' * 999] * 99] * 99],
                          ids=lambda value: type(value).__name__)
 def test_text_is_short(value):
-    _, text = snapshots(value, 1)
-    assert len(text) < 200 and re.search(r'\(len \d+\)|bits', text)
+    _, shown = snapshots(value, 1)
+    assert len(shown) < 200 and re.search(r'\(len \d+\)|bits', shown)
 
 
 scalars = st.none() | st.booleans() | st.integers() | st.floats() | st.text('ab ,', max_size=50)
@@ -174,20 +175,20 @@ plain_data = st.recursive(scalars, lambda inner: st.lists(inner) | st.tuples(inn
 @settings(deadline=None, database=None, max_examples=300)
 @given(plain_data)
 def test_plain_data_reads_as_its_repr_or_says_that_it_is_cut(value):
-    _, text = snapshots(value, 1)
-    assert len(text) < 400 and (text == repr(value) or '…' in text)
+    _, shown = snapshots(value, 1)
+    assert len(shown) < 400 and (shown == repr(value) or '…' in shown)
 
 
 @pytest.mark.parametrize('depth', range(2, 8))
 def test_nested_triples_stay_short(depth):
-    _, text = snapshots(functools.reduce(lambda inner, _: [inner] * 3, range(depth), 1 / 3), 1)
-    assert len(text) < 300 and text.startswith('[[')
+    _, shown = snapshots(functools.reduce(lambda inner, _: [inner] * 3, range(depth), 1 / 3), 1)
+    assert len(shown) < 300 and shown.startswith('[[')
 
 
 def test_a_list_that_holds_itself():
     looped = [1]
     looped.append(looped)
-    assert snapshots(looped, 1)[1].startswith('[1, [1, ')
+    assert snapshots(looped, 2) == ('list', '[1, […]]')
 
 
 @pytest.mark.parametrize('n', [3, 30_000])
@@ -211,7 +212,8 @@ def test_a_value_is_not_taken_for_the_one_whose_place_it_has(make):
         for name in names: use(make(name)); gc.collect()
     names = 'upper', 'lower', 'title'
     traces = tracetool(run, target_func=use)
-    assert [name in said for name, (_, said, _) in zip(names, traces.summary.functions[0].calls)] == [True] * 3
+    given, = traces.recording.bodies[0].entries.arguments
+    assert [name in text(value) for name, value in zip(names, given.values)] == [True] * 3
 
 
 def test_a_method_that_is_looked_up_again_is_no_change():
@@ -294,15 +296,15 @@ def database_row(query="select 'ann' as user, 'hunter2' as password"):
         return db.execute(query).fetchone()
 
 
-@pytest.mark.parametrize('value, text', [
+@pytest.mark.parametrize('value, expected', [
     (OSError(2, 'missing', 'a.txt'), "FileNotFoundError(2, 'missing', filename='a.txt')"), (Refused('full', 507), "Refused('full', code=507)"),
     (type('Money', (decimal.Decimal,), {})('1.10'), "Money('1.10')"), (type('Day', (datetime.date,), {})(2027, 1, 2), 'Day(2027, 1, 2)'),
     (enum.Flag('Mode', 'R W')(0), '<Mode: 0>'), (types.MappingProxyType({'a': 1}), "mappingproxy({'a': 1})"), (slice(1, 2), 'slice(1, 2, None)'),
     (database_row(), "Row({'user': 'ann', 'password': '<masked>'})"), (np.array([1.5, 1.0000001]), 'array((2,) float64) [1.5, 1.00000]'),
     (database_row('select 1 as id, 9 as id'), "Row([('id', 1), ('id', 9)])"),
-    (np.array(['2020-01-01'], 'M8[D]'), "array((1,) datetime64[D]) [2020-01-01]"), (pd.array([1, None]), 'array((2,) Int64) [1, <NA>]'),
-    (type('Sales', (pd.DataFrame,), {})({'n': [1]}), "DataFrame((1, 1)) columns ['n' int64] index [0]")], ids=itertools.count())
-def test_library_values_show_what_they_hold(value, text): assert snapshots(value, 1)[1] == text
+    (np.array(['2020-01-01'], 'M8[D]'), "array((1,) datetime64[D]) [2020-01-01]"), (pd.array([1, None]), 'array((2,) Int64, 1 null) [1, <NA>]'),
+    (type('Sales', (pd.DataFrame,), {})({'n': [1]}), 'Sales((1, 1)) {n: int64 [1]}')], ids=itertools.count())
+def test_library_values_show_what_they_hold(value, expected): assert snapshots(value, 1)[1] == expected
 
 
 def test_an_attribute_is_not_taken_from_the_wrong_owner():

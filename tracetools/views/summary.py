@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['MAX_CALLS', 'Series', 'Line', 'Table', 'FunctionSummary', 'Summary']
 
-# %% ../../nbs/views/15_summary.ipynb #9e90bed6
+# %% ../../nbs/views/15_summary.ipynb #c65d36e2
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from functools import cached_property
@@ -17,6 +17,7 @@ from ..values.snapshots import Value, differs, type_name
 from ..values.text import text
 from ..recording.calls import Call, Calls, steps_by_call
 from ..recording.types import Function, Listed, Recording, Snapshot, Statement, Step, Variable
+from .broadcasts import broadcasts
 from .plain import is_promised
 from .remarks import Anomaly, boundaries, first_anomalies, is_read, with_values
 from .sampling import CONTEXT, MAX_RANK, RARE, Pick, join, pick, within
@@ -108,7 +109,7 @@ def _boundaries(statement: Statement) -> Iterator[str]:
         if type(step.outcome) is bool:
             yield f'{left} == {right} at step {step.number} ({with_values(step, names)}): {str(step.outcome).lower()}'
 
-# %% ../../nbs/views/15_summary.ipynb #982e1fc9
+# %% ../../nbs/views/15_summary.ipynb #906fde4f
 class _Lines:
     "Makes the lines of one function."
     def __init__(self, recording: Recording, function: Function):
@@ -149,7 +150,7 @@ class _Lines:
         if hits is None: return line
         variables = list(filter(None, (self.series(statement, variable, places, hits) for variable in statement.variables)))
         notes = list(_counts(hits, ways))
-        if places is None: notes += [*_rare_ways(statement, variables), *_boundaries(statement)]
+        if places is None: notes += [*_rare_ways(statement, variables), *_boundaries(statement), *broadcasts(statement)]
         return line._replace(variables=variables, notes=notes, checked=len(statement.steps if places is None else places))
 
 # %% ../../nbs/views/15_summary.ipynb #2ccb43bd
