@@ -26,12 +26,16 @@ from .values.capture import Capturer
 from .values.text import shorten
 from .views.differences import comparison_text
 
-# %% ../nbs/20_diff.ipynb #af6901ae
+# %% ../nbs/20_diff.ipynb #938e0821
 class Diff(FullResponse):
     "The text of a comparison, which carries the comparison. A copy or a pickle is the text alone."
     comparison: align.Comparison
 
     def __reduce__(self) -> tuple[type, tuple[str]]: return FullResponse, (str(self),)
+
+    def _repr_html_(self) -> str:
+        from tracetools.views.html_chains import comparison_html
+        return comparison_html(self.comparison)
 
 def _report(comparison: align.Comparison, max_chars: int) -> Diff:
     report = Diff(comparison_text(comparison, max_chars))

@@ -31,7 +31,7 @@ class Markdown(str):
     "Markdown that a notebook renders."
     def _repr_markdown_(self) -> str: return str(self)
 
-# %% ../nbs/05_traces.ipynb #1a21cdbe
+# %% ../nbs/05_traces.ipynb #bb0405ef
 def _if_picklable(value: object) -> bytes | None:
     import pickle
     try: pickle.loads(data := pickle.dumps(value))
@@ -87,6 +87,10 @@ class Traces(list[tuple[str, Trace]]):
     def __repr__(self) -> str: return str.__str__(self.show(max_chars=self.max_chars))
     def _repr_markdown_(self) -> str: return str(fmt_trace(self))
     def _repr_pretty_(self, printer: Any, cycle: bool) -> None: printer.text(repr(self))
+
+    def _repr_html_(self) -> str:
+        from tracetools.views.html import fragment
+        return fragment(self.summary, self.front)
 
     def __getstate__(self) -> dict[str, Any]:
         "A result or exception that cannot be pickled is left behind; its text is still in the recording."
@@ -152,7 +156,7 @@ def trace_show(
     summary, front = _recall(run)
     return FullResponse(show(summary, view, target_func, when, name, step, check_budget(max_chars), front))
 
-# %% ../nbs/05_traces.ipynb #82636d26
+# %% ../nbs/05_traces.ipynb #45ad24ba
 def fmt_trace(
     traces: Any,  # What any of the tools gave, or the same after a trip through JSON
 ) -> str:
@@ -170,6 +174,9 @@ def fmt_trace(
 class Report(FullResponse):
     "The text of `traces`, which `fmt_trace` can still draw as tables."
     traces: Traces
+
+    def _repr_html_(self) -> str: return self.traces._repr_html_()
+    def _repr_markdown_(self) -> str: return self.traces._repr_markdown_()
 
     @classmethod
     def of(cls, traces: Traces) -> 'Report':

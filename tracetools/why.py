@@ -19,12 +19,16 @@ from .tracer.record import Recorder
 from .traces import FullResponse, remember
 from .views.chains import answer_text
 
-# %% ../nbs/15_why.ipynb #306497a2
+# %% ../nbs/15_why.ipynb #e9073813
 class Why(FullResponse):
     "The text of a chain, which carries the chain. A copy or a pickle is the text alone."
     chain: Chain
 
     def __reduce__(self) -> tuple[type, tuple[str]]: return FullResponse, (str(self),)
+
+    def _repr_html_(self) -> str:
+        from tracetools.views.html_chains import chain_html
+        return chain_html(self.chain)
 
 def answer(recording: Recording, name: str | None = None, line: int | None = None, max_chars: int = 4000) -> Why:
     "Explain a variable of a recording, or its outcome."

@@ -81,7 +81,7 @@ def one_call(recording: Recording, key: Key, call: Call) -> Function:
         statements.append(_narrowed(statement, list(compress(count(low), map(call.number.__eq__, holders)))))
     return replace(function, statements=statements, n_calls=1, listed=[])
 
-# %% ../../nbs/views/58_html_calls.ipynb #9fe6414f
+# %% ../../nbs/views/58_html_calls.ipynb #3c07ebad
 _IN_SIGHT, _MAX_CALLS, _MAX_DEPTH = 12, 150, 40
 _WORK = 60_000  # steps that may be gone through to open calls
 
@@ -94,7 +94,8 @@ class CallTree:
         self.nodes: dict[Key, str] = {}
         self.n_closed = 0
         depths: dict[Key | None, int] = {None: 0}
-        for key in Drawing(self.tree, self.roots, _MAX_CALLS, folds=False).order:
+        ranked = Drawing(self.tree, self.roots, _MAX_CALLS).order
+        for key in list(dict.fromkeys(ranked + self.tree.walk(self.roots)))[:_MAX_CALLS]:  # repeats come last
             depth = depths.get(self.tree.parents[key], _MAX_DEPTH)
             if depth >= _MAX_DEPTH: continue
             head = self._head(self.tree.calls[key])

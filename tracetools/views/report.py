@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['UNSURE', 'LEVELS', 'unchecked', 'stretches', 'never_ran', 'trail', 'failure_values', 'heading', 'interest', 'Detail',
-           'report']
+           'report', 'is_told']
 
 # %% ../../nbs/views/20_report.ipynb #58e02abc
 from collections import Counter
@@ -280,7 +280,7 @@ class _Page:
         if hints := list(self._hints(sections, hidden)): foot.append(f"More: {'; '.join(hints)}")
         return '\n'.join([*self.head, *body, *foot])
 
-# %% ../../nbs/views/20_report.ipynb #f95a8fb3
+# %% ../../nbs/views/20_report.ipynb #9c16ee8f
 def _trimmed(function: FunctionSummary, summary: Summary, detail: Detail, room: int) -> _Section:
     low, high = 0, min(len(function.lines), room // 12)
     while low < high:
@@ -312,7 +312,7 @@ def _crowded(summary: Summary, functions: list[FunctionSummary], max_chars: int,
 
 def report(summary: Summary, max_chars: int = 4000, front: Front = PYTHON, functions: list[FunctionSummary] | None = None) -> str:
     "The text report, of `functions` or else of all, in at most `max_chars` characters."
-    functions = [function for function in (summary.functions if functions is None else functions) if not _is_told(function)]
+    functions = [function for function in (summary.functions if functions is None else functions) if not is_told(function)]
     n_lines = sum(statement.hits is not None for function in functions for statement in function.function.statements)
     roomy = LEVELS[0]._replace(width=max(160, max_chars // 25), wide=max(400, max_chars // 4))
     for detail in [roomy, *LEVELS[:5]] if n_lines * 20 < max_chars else ():
@@ -320,7 +320,7 @@ def report(summary: Summary, max_chars: int = 4000, front: Front = PYTHON, funct
         if len(page) <= max_chars: return page
     return _crowded(summary, functions, max_chars, front)
 
-def _is_told(function: FunctionSummary) -> bool:
+def is_told(function: FunctionSummary) -> bool:
     "Is this a snippet of one statement, of which the outcome says it all?"
     statements = function.function.statements
     has_links = any(variable.role == 'link' for statement in statements for variable in statement.variables)
