@@ -82,13 +82,15 @@ def test_under_coverage(python, tmp_path, core):
     assert python('-m', 'coverage', 'report', '--format=total').stdout == '100\n'
 
 
-@pytest.mark.parametrize('script, typed', [
-    ('breakpoint()\npass', 'p check()\nc\n'),
-    ('breakpoint()\nprint(check())', 'b count\nc\nn\nn\ncl 1\nc\n'),
-    ('def paused(n):\n    breakpoint()\n    for i in range(n):\n        i += 1\nprint(tracetool(paused, [3], timeout=0))', 'n\nn\nc\n')])
-def test_under_pdb(python, script, typed):
+@pytest.mark.parametrize('script, typed, shown', [
+    ('breakpoint()\npass', 'p check()\nc\n', COUNTS),
+    ('breakpoint()\nprint(check())', 'b count\nc\nn\nn\ncl 1\nc\n', COUNTS),
+    ('def paused(n):\n    breakpoint()\n    for i in range(n):\n        i += 1\n'
+     'print([(key, hits) for key, (hits, _) in tracetool(paused, [3], timeout=0)[0][1].items()])',
+     'n\nn\nc\n', "[('breakpoint()', 1), ('for i in range(n):', 4), ('i += 1', 3)]")])
+def test_under_pdb(python, script, typed, shown):
     done = python(script=SUBJECT + script, input=typed)
-    assert COUNTS in done.stdout or (' 4  for i in range(n):' in done.stdout and ' 3    i += 1' in done.stdout), done.stdout + done.stderr
+    assert shown in done.stdout and not done.stderr, done.stdout + done.stderr
 
 
 def test_interrupts_at_random_moments(python):

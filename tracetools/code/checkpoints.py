@@ -5,16 +5,16 @@
 # %% auto #0
 __all__ = ['Meanings', 'Checkpoints']
 
-# %% ../../nbs/code/30_checkpoints.ipynb #94766b05
+# %% ../../nbs/code/30_checkpoints.ipynb #5418dd73
 from collections.abc import Container, Iterator, Mapping
 from itertools import islice
 from typing import Any
 
-from .flow import Flow, Op, Step
+from .flow import Arc, Flow, Op
 from .system import RLock
 
-# %% ../../nbs/code/30_checkpoints.ipynb #617adee3
-Meanings = Mapping[Step, tuple[Any, ...]]
+# %% ../../nbs/code/30_checkpoints.ipynb #bcaaf977
+Meanings = Mapping[Arc, tuple[Any, ...]]
 _MAX_SOURCES = 12  # past this, checking would cost more than the probe
 
 def _sources(goal: Op, stops: Container[int]) -> Iterator[Op]:
@@ -23,7 +23,8 @@ def _sources(goal: Op, stops: Container[int]) -> Iterator[Op]:
     for op in todo:
         if op.offset in stops or not op.before: yield op
         else:
-            todo += (new := [way for way in op.before if way not in seen])
+            new = [way for way in op.before if way not in seen]
+            todo += new
             seen.update(new)
 
 def _is_ambiguous(source: Op, stops: Container[int], meanings: Meanings) -> bool:
@@ -37,12 +38,12 @@ def _is_ambiguous(source: Op, stops: Container[int], meanings: Meanings) -> bool
             if meant.setdefault(following, meaning) != meaning: return True
     return False
 
-# %% ../../nbs/code/30_checkpoints.ipynb #e463cbac
+# %% ../../nbs/code/30_checkpoints.ipynb #4f53e4e4
 class Checkpoints:
     "The offsets that are always heard from. They only get fewer, so a path that was once worked out stays right."
     def __init__(self, flow: Flow, probes: set[int], meanings: Meanings):
         self.flow, self.meanings, self._lock = flow, meanings, RLock()
-        self.offsets = {at for at in probes if (op := flow.at(at)).leader is op} | flow.reraises | flow.yields
+        self.offsets = {at for at in probes if flow.at(at).leader is flow.at(at)} | flow.reraises | flow.yields
         self.essential = set(flow.reraises)
 
     def spare(self, offset: int) -> bool:
@@ -52,6 +53,7 @@ class Checkpoints:
             if offset in self.essential: return False
             others = self.offsets - {offset}
             sources = list(islice(_sources(self.flow.at(offset), others), _MAX_SOURCES + 1))
-            if len(sources) > _MAX_SOURCES or any(_is_ambiguous(op, others, self.meanings) for op in sources): self.essential.add(offset)
+            is_needed = len(sources) > _MAX_SOURCES or any(_is_ambiguous(op, others, self.meanings) for op in sources)
+            if is_needed: self.essential.add(offset)
             else: self.offsets = others
-            return offset not in self.offsets
+            return not is_needed

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['MAX_PLANS', 'Plan', 'plan_of', 'locate', 'forget_plan']
 
-# %% ../../nbs/code/45_plan.ipynb #a5a0f250
+# %% ../../nbs/code/45_plan.ipynb #19be8f4e
 import ast, weakref
 from functools import cached_property, partial
 from itertools import chain
@@ -13,16 +13,16 @@ from types import CodeType
 from typing import Any, NamedTuple
 
 from .checkpoints import Checkpoints
-from .flow import Flow, Op, Step, ends_iteration, path, way_in
+from .flow import Arc, Flow, Op, ends_iteration, path, way_in
 from .files import is_library
 from .lookup import source_of
 from .reloading import is_autoreloading
-from .marks import END, Marks, Sheet, mark
+from .marks import END, Marking, Marks, mark
 from .source import Source, span
 from .system import file_version
 from .statements import Row, Scope, first_line, scope_of
 
-# %% ../../nbs/code/45_plan.ipynb #2a1f7c2d
+# %% ../../nbs/code/45_plan.ipynb #c4eed811
 class Plan:
     "The rows of one code object, and how to follow a run through them."
     def __init__(self, code: CodeType, scope: Scope):
@@ -47,10 +47,12 @@ class Plan:
     def flow(self) -> Flow: return Flow(self.scope.source.positioned(self.code))
 
     @cached_property
-    def _sheet(self) -> Sheet: return mark(self.scope, self.flow)
+    def _marking(self) -> Marking: return mark(self.scope, self.flow)
 
     @cached_property
-    def steps(self) -> dict[Step, Marks]: return {step: tuple(marks) for step, marks in self._sheet.marks.items() if marks}
+    def steps(self) -> dict[Arc, Marks]:
+        "The marks on each arc that has any."
+        return {arc: tuple(marks) for arc, marks in self._marking.marks.items() if marks}
 
     @cached_property
     def probes(self) -> set[int]:
@@ -65,17 +67,19 @@ class Plan:
 
     def route(self, last: int, offset: int) -> tuple[Marks, Marks]:
         "All the marks between two events, and those of them that land right at the second."
-        if (key := (last, offset)) not in self.routes:
+        key = last, offset
+        if key not in self.routes:
             ends = self.flow.at(last), self.flow.at(offset)
             # Every probe is on, or some are dimmed; or a debugger that joined in has cost us an event.
-            steps = path(*ends, self._all_events) or path(*ends, self.checkpoints.offsets) or path(*ends, ())
-            marks = [self.steps.get(step, ()) for step in steps]
+            arcs = path(*ends, self._all_events) or path(*ends, self.checkpoints.offsets) or path(*ends, ())
+            marks = [self.steps.get(arc, ()) for arc in arcs]
             self.routes[key] = tuple(chain.from_iterable(marks)), marks[-1] if marks else ()
         return self.routes[key]
 
     def landing(self, last: int, offset: int) -> Marks:
         "The marks that land right at `offset`. Unlike a route, this needs no unbroken chain of probes."
-        way = way_in(self.flow.at(last), op := self.flow.at(offset))
+        op = self.flow.at(offset)
+        way = way_in(self.flow.at(last), op)
         return self.steps.get((way, op), ()) if way else ()
 
     def ending_at(self, offset: int) -> set[Row]:
@@ -86,8 +90,11 @@ class Plan:
     @cached_property
     def rows_at(self) -> dict[int, tuple[Row, bool]]:
         "For each instruction: its statement, and whether a hit of that is in progress there."
-        owner = self._sheet.owner
-        return {op.offset: (row, bool(current)) for op, current in self._sheet.open.items() if (row := current or owner.get(op))}
+        rows = {}
+        for op, current in self._marking.open.items():
+            row = current or self._marking.owner.get(op)
+            if row: rows[op.offset] = row, bool(current)
+        return rows
 
     def row_at(self, offset: int) -> tuple[Row | None, bool]:
         "Like `rows_at`, for any offset within an instruction."
@@ -98,7 +105,7 @@ class Plan:
         op = self.flow.at(last if last in self.flow.reraises else offset)
         return None if ends_iteration(op, error) else op.handler
 
-# %% ../../nbs/code/45_plan.ipynb #053adf75
+# %% ../../nbs/code/45_plan.ipynb #f0cfc828
 MAX_PLANS = 500  # each takes tens of kilobytes
 
 class _Entry(NamedTuple):
@@ -123,6 +130,7 @@ def plan_of(code: CodeType, source: Source | None = None) -> Plan | None:
     _plans[id(code)] = _Entry(plan, filename, file_version(filename), weakref.ref(code, partial(_plans.pop, id(code))))
     return plan
 
+# %% ../../nbs/code/45_plan.ipynb #32e1e1a1
 def locate(code: CodeType, offset: int, line: int) -> tuple[str, str, int]:
     "The name, file and line of a frame as they are now, which after `%autoreload` is not what the frame says."
     try: plan = plan_of(code) if is_autoreloading() and not is_library(code.co_filename) else None
@@ -131,4 +139,6 @@ def locate(code: CodeType, offset: int, line: int) -> tuple[str, str, int]:
     if not (plan and row and type(plan.scope.source) is not Source): return code.co_qualname, code.co_filename, line
     return plan.name, plan.filename, row.line
 
-def forget_plan(code: object) -> None: _plans.pop(id(code), None)
+def forget_plan(code: object) -> None:
+    "Free the plan of code that will not run again."
+    _plans.pop(id(code), None)

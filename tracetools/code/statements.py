@@ -17,7 +17,7 @@ from typing import Any
 
 from .source import Source, Span, inside, span
 
-# %% ../../nbs/code/20_statements.ipynb #895ee949
+# %% ../../nbs/code/20_statements.ipynb #9a12ad76
 COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 FOR_LOOPS = (ast.For, ast.AsyncFor)
@@ -32,11 +32,14 @@ def header_nodes(node: ast.AST) -> Iterator[ast.AST]:
     "All the nodes of those parts."
     return (inner for part in header_parts(node) for inner in ast.walk(part))
 
+# %% ../../nbs/code/20_statements.ipynb #542a6356
 def _colon(source: Source, node: ast.AST, start: tuple[int, int]) -> tuple[int, int]:
     ends = [span(n)[2:] for n in header_nodes(node) if hasattr(n, 'end_lineno')]
     line, column = max([start, *ends])
-    while (found := source.lines[line-1][column:].partition(b'#')[0].find(b':')) < 0: line, column = line + 1, 0
-    return line, column + found + 1
+    while True:
+        found = source.lines[line-1][column:].partition(b'#')[0].find(b':')
+        if found >= 0: return line, column + found + 1
+        line, column = line + 1, 0
 
 def _extent(source: Source, node: ast.AST) -> Span:
     if not isinstance(node, ast.match_case): return span(node)
@@ -44,7 +47,7 @@ def _extent(source: Source, node: ast.AST) -> Span:
     while not (keyword := re.match(rb'\s*(?=case\b)', source.lines[line-1])): line -= 1
     return line, keyword.end(), *span(node.body[-1])[2:]
 
-# %% ../../nbs/code/20_statements.ipynb #6815cd79
+# %% ../../nbs/code/20_statements.ipynb #a6500e57
 def _is_plain(node: ast.AST) -> bool:
     match node:
         case ast.Name() | ast.Constant(): return True
@@ -54,11 +57,16 @@ def _is_plain(node: ast.AST) -> bool:
     return False
 
 def names_in(*nodes: ast.AST) -> set[str]:
+    "Every name that `nodes` mention."
     return {n.id for node in nodes for n in ast.walk(node) if isinstance(n, ast.Name)}
 
-def label(node: ast.AST) -> str: return node.id if isinstance(node, ast.Name) else ast.unparse(node)
+def label(node: ast.AST) -> str:
+    "What a trace calls the variable `node`."
+    return node.id if isinstance(node, ast.Name) else ast.unparse(node)
 
-def called_name(call: ast.Call) -> str: return getattr(call.func, 'attr', None) or getattr(call.func, 'id', '')
+def called_name(call: ast.Call) -> str:
+    "The last name before the brackets of a call."
+    return getattr(call.func, 'attr', None) or getattr(call.func, 'id', '')
 
 def _own_names(node: ast.AST) -> set[str]:
     "The names that are private to a lambda or a comprehension."
@@ -71,6 +79,7 @@ def bound_name(node: ast.AST) -> str | None:
     name = getattr(node, 'name', None) or getattr(node, 'rest', None)
     return name if isinstance(name, str) else None
 
+# %% ../../nbs/code/20_statements.ipynb #ee2b3044
 def _operands(node: ast.AST) -> list[ast.AST]:
     if isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute):
         return [node.func.value, *node.args, *node.keywords]  # a method is not a value
@@ -82,17 +91,19 @@ def mentions(root: ast.AST) -> Iterator[ast.Name | ast.Attribute | ast.Subscript
     todo: list[tuple[ast.AST, set[str]]] = [(root, set())]
     while todo:
         node, private = todo.pop()
-        if (name := bound_name(node)): yield ast.Name(name, ast.Store())
+        if name := bound_name(node): yield ast.Name(name, ast.Store())
         if isinstance(node, ast.Name | ast.Attribute | ast.Subscript) and _is_plain(node):
             deleted = isinstance(node, ast.Subscript) and isinstance(node.ctx, ast.Del)  # its place then holds another item
             if not deleted and not (private and names_in(node) & private): yield node
         inner = private if node is root else private | _own_names(node)
         first = node.generators[0] if isinstance(node, COMPREHENSIONS) else None  # its iterable is evaluated outside
         for part in reversed(_operands(node)):
-            if first and part is first: todo += [*((n, inner) for n in (*first.ifs, first.target)), (first.iter, private)]
+            if first and part is first:
+                todo += [(n, inner) for n in (*first.ifs, first.target)]
+                todo.append((first.iter, private))
             else: todo.append((part, inner))
 
-# %% ../../nbs/code/20_statements.ipynb #33a2a6aa
+# %% ../../nbs/code/20_statements.ipynb #60dd02f7
 class Row:
     "One statement, `except` or `case` clause, comprehension or lambda."
     def __init__(self, source: Source, node: ast.AST):
@@ -121,7 +132,8 @@ class Row:
         "Each variable's label and expression; where it is both read and written, the write."
         found: dict[str, ast.expr] = {}
         for node in mentions(self.node):
-            if (name := label(node)) not in found or not isinstance(node.ctx, ast.Load): found[name] = node
+            name = label(node)
+            if name not in found or not isinstance(node.ctx, ast.Load): found[name] = node
         return found
 
     @cached_property
@@ -133,7 +145,7 @@ def row_of(source: Source, node: ast.AST) -> Row:
     "The one `Row` of `node`."
     return source.rows.get(node) or source.rows.setdefault(node, Row(source, node))
 
-# %% ../../nbs/code/20_statements.ipynb #d29faa9d
+# %% ../../nbs/code/20_statements.ipynb #4c471e7d
 def _has_row(node: ast.AST, holder: ast.AST) -> bool:
     match node:
         case ast.Global() | ast.Nonlocal() | ast.AnnAssign(value=None): return False
@@ -155,6 +167,7 @@ def _comprehensions(source: Source, parts: Iterable[ast.AST]) -> list[Row]:
     rows = [row_of(source, n) for part in parts for n in ast.walk(part) if isinstance(n, COMPREHENSIONS)]
     return sorted(rows, key=lambda row: row.extent[:2])
 
+# %% ../../nbs/code/20_statements.ipynb #2d06c944
 class Scope:
     "The rows that one code object can run."
     def __init__(self, source: Source, node: ast.AST):
@@ -162,8 +175,8 @@ class Scope:
         if isinstance(node, ast.expr): self.statements = [row_of(source, node)] if isinstance(node, ast.Lambda) else []
         else: self.statements = list(_statements(source, node, None))
         self.within = {row: _comprehensions(source, header_parts(row.node)) for row in self.statements}
-        self.comprehensions = ([c for rows in self.within.values() for c in rows] if self.statements
-                               else _comprehensions(source, [node] if isinstance(node, ast.expr) else []))
+        self.comprehensions = [row for rows in self.within.values() for row in rows]
+        if isinstance(node, COMPREHENSIONS): self.comprehensions = _comprehensions(source, [node])
 
     @cached_property
     def outline(self) -> dict[Row, int]:
@@ -175,8 +188,8 @@ class Scope:
 
     def _add_rows(self, depths: dict[Row, int], base: int, held: tuple[type, ...]) -> None:
         for row in self.statements:
-            level = row.is_elif or row.block == 'handlers'
-            depth = depths[row] = depths[row.parent] + (not level) if row.parent else base
+            indent = 0 if row.is_elif or row.block == 'handlers' else 1
+            depth = depths[row] = depths[row.parent] + indent if row.parent else base
             depths.update(dict.fromkeys(self.within[row], depth + 1))
             if isinstance(row.node, held): Scope(self.source, row.node)._add_rows(depths, depth + 1, held)
 
@@ -197,7 +210,7 @@ def every_statement(source: Source, node: ast.AST | None = None) -> Iterator[Row
         yield row
         if isinstance(row.node, (*FUNCTIONS, ast.ClassDef)): yield from every_statement(source, row.node)
 
-# %% ../../nbs/code/20_statements.ipynb #dc68e296
+# %% ../../nbs/code/20_statements.ipynb #fb49981c
 _ANONYMOUS = {ast.Lambda: '<lambda>', ast.GeneratorExp: '<genexpr>', ast.ListComp: '<listcomp>',
               ast.SetComp: '<setcomp>', ast.DictComp: '<dictcomp>'}
 
@@ -208,9 +221,11 @@ def first_line(node: Any) -> int:
 def _nodes_on(tree: ast.AST, line: int) -> Iterator[ast.AST]:
     todo = [tree]
     while todo:
-        yield (node := todo.pop())
+        node = todo.pop()
+        yield node
         todo += [n for n in ast.iter_child_nodes(node) if not hasattr(n, 'lineno') or first_line(n) <= line <= span(n)[2]]
 
+# %% ../../nbs/code/20_statements.ipynb #377ed3b3
 def scope_of(source: Source, code: CodeType) -> Scope | None:
     "The scope that `code` runs, or `None` for the compiler's own helpers, such as lazy annotations."
     if code.co_name == '<module>': return Scope(source, source.tree)
@@ -222,4 +237,5 @@ def scope_of(source: Source, code: CodeType) -> Scope | None:
         return sum(inside(position, body) for position in positions), body
     line = code.co_firstlineno
     nodes = [n for n in _nodes_on(source.tree, line) if name(n) == code.co_name and line <= span(n)[0]]  # typeguard drops its decorator
-    return Scope(source, max(nodes, key=fit) if len(nodes) > 1 else nodes[0]) if nodes else None
+    if not nodes: return None
+    return Scope(source, max(nodes, key=fit) if len(nodes) > 1 else nodes[0])

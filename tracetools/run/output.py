@@ -14,7 +14,7 @@ from typing import Any
 from ..code.files import short_label
 from ..code.system import Local, Lock
 
-# %% ../../nbs/run/05_output.ipynb #d639c403
+# %% ../../nbs/run/05_output.ipynb #f1e54f19
 _lock = Lock()
 _inside = Local()
 
@@ -42,9 +42,10 @@ class _Tap:
 
 def _tap(owner: object, name: str) -> _Tap | None:
     if not hasattr(owner, '__dict__') or not hasattr(owner, name): return None
-    return found if isinstance(found := vars(owner).get(name), _Tap) else _Tap(owner, name)
+    found = vars(owner).get(name)
+    return found if isinstance(found, _Tap) else _Tap(owner, name)
 
-# %% ../../nbs/run/05_output.ipynb #46a168a8
+# %% ../../nbs/run/05_output.ipynb #a5a5cf27
 KEPT_OUTPUT = 2000  # characters at each end
 
 class Output:
@@ -59,7 +60,8 @@ class Output:
         places: Any = (sys.stdout, 'write', self._write), (sys.stderr, 'write', self._write), (warnings, 'showwarning', self._warn)
         with _lock:
             for owner, name, listener in places:
-                if not (tap := _tap(owner, name)) or listener in tap.listeners: continue
+                tap = _tap(owner, name)
+                if not tap or listener in tap.listeners: continue
                 self._taps.append((tap, listener))
                 tap.listeners = [*tap.listeners, listener]
                 setattr(owner, name, tap)
@@ -70,14 +72,16 @@ class Output:
     def _write(self, text: object = '') -> None:
         if type(text) is not str or not self.is_ours(): return
         room = KEPT_OUTPUT - len(self.head)
-        self.size, self.checksum = self.size + len(text), zlib.crc32(text.encode(errors='replace'), self.checksum)
+        self.size += len(text)
+        self.checksum = zlib.crc32(text.encode(errors='replace'), self.checksum)
         if room: self.head += text[:room]
         self.tail = (self.tail + text[max(room, len(text) - KEPT_OUTPUT):])[-KEPT_OUTPUT:]
 
     def _warn(self, message: object, category: type, filename: str, lineno: int, *_: object, **__: object) -> None:
         if not self.is_ours(): return
         said = f'{category.__name__}: {message} ({short_label(filename)}:{lineno})'
-        self.warnings[said if said in self.warnings or len(self.warnings) < 100 else 'other warnings'] += 1
+        if said not in self.warnings and len(self.warnings) >= 100: said = 'other warnings'
+        self.warnings[said] += 1
 
     @property
     def text(self) -> str: return self.head + ('…' if self.size > 2 * KEPT_OUTPUT else '') + self.tail

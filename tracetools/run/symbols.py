@@ -16,7 +16,7 @@ from ..code.inputs import check_text
 from ..values.objects import ABSENT, fields, lookup
 from ..code.source import nested_codes
 
-# %% ../../nbs/run/10_symbols.ipynb #5b4a968e
+# %% ../../nbs/run/10_symbols.ipynb #3dac5950
 def sandboxed_call() -> FrameType | None:
     "The top frame of the safepyrun call that we are in. Its variables are locals, which safepyrun exports as it ends."
     tops = (frame for frame in frames_above(sys._getframe()) if frame.f_code.co_name == '<module>')
@@ -33,13 +33,15 @@ def live_namespaces() -> list[dict[str, Any]]:
     "The Solveit dialog's globals, if we were called from one; then IPython's user namespace, or `__main__`."
     if call := sandboxed_call(): return [call.f_locals, call.f_globals]
     dialog = [frame.f_globals for frame in frames_above(sys._getframe()) if '__dialog_name' in frame.f_globals]
-    return [*dialog[:1], shell.user_ns if (shell := ipython()) else vars(sys.modules['__main__'])]
+    shell = ipython()
+    return [*dialog[:1], shell.user_ns if shell else vars(sys.modules['__main__'])]
 
 def caller() -> FrameType:
     "The frame that called into this package."
     frames = frames_above(sys._getframe(1))
     return next((frame for frame in frames if not frame.f_code.co_filename.startswith(PACKAGE)), frames[-1])
 
+# %% ../../nbs/run/10_symbols.ipynb #8dd0d7e9
 def _unknown(name: str, where: str, known: Any) -> str:
     import difflib
     close = difflib.get_close_matches(name, [n for n in known if isinstance(n, str)], 5, 0.6)
@@ -52,26 +54,30 @@ def _import(name: str) -> Any:
         return ABSENT
 
 def _root(name: str) -> Any:
-    if name == '_last' and (found := getattr(sys.modules.get('toolslm.inspecttools'), '_last', None)) is not None: return found
-    for space in (spaces := live_namespaces()):
+    last = getattr(sys.modules.get('toolslm.inspecttools'), '_last', None)
+    if name == '_last' and last is not None: return last
+    spaces = live_namespaces()
+    if not any(name in space for space in spaces):
+        frame = caller()
+        spaces += all_variables(frame), frame.f_globals, vars(builtins)
+    for space in spaces:
         if name in space: return space[name]
-    frame = caller()
-    for space in (more := [all_variables(frame), frame.f_globals, vars(builtins)]):
-        if name in space: return space[name]
-    if (module := _import(name)) is not ABSENT: return module
-    known = {n for space in (*spaces, *more, sys.stdlib_module_names) for n in space}
+    module = _import(name)
+    if module is not ABSENT: return module
+    known = {n for space in (*spaces, sys.stdlib_module_names) for n in space}
     raise NameError(_unknown(name, 'defined, and is not a module that can be imported', known))
 
-# %% ../../nbs/run/10_symbols.ipynb #8909d992
+# %% ../../nbs/run/10_symbols.ipynb #29ae30bc
 def _walk(node: ast.expr, path: str) -> Any:
     match node:
         case ast.Name(name): return _root(name)
         case ast.Attribute(owner_node, name):
             owner = _walk(owner_node, path)
-            if isinstance(found := lookup(type(owner), name), property) and node.end_col_offset == len(path.encode()):
-                return MethodType(found.fget, owner)  # type: ignore[arg-type]
-            if (found := getattr(owner, name, ABSENT)) is not ABSENT: return found
-            if hasattr(owner, '__path__') and (found := _import(f'{owner.__name__}.{name}')) is not ABSENT: return found
+            found, is_last = lookup(type(owner), name), node.end_col_offset == len(path.encode())
+            if isinstance(found, property) and found.fget and is_last: return MethodType(found.fget, owner)
+            found = getattr(owner, name, ABSENT)
+            if found is ABSENT and hasattr(owner, '__path__'): found = _import(f'{owner.__name__}.{name}')
+            if found is not ABSENT: return found
             raise AttributeError(_unknown(name, f'an attribute of {ast.unparse(owner_node)}', dir(owner)))
         case ast.Subscript(owner_node, index) if not any(isinstance(n, ast.Name | ast.Slice) for n in ast.walk(index)):
             owner = _walk(owner_node, path)
@@ -80,6 +86,7 @@ def _walk(node: ast.expr, path: str) -> Any:
     raise ValueError(f"{path!r} is not a dotted path such as `module.Class.method` or `d['k'].run`. "
                      'Pass arguments in `args`, or use trace_code to run an expression')
 
+# %% ../../nbs/run/10_symbols.ipynb #01ac41a1
 def resolve(sym: Any) -> Any:
     "What the path `sym` names; anything but a string names itself. A closure is given as its code."
     if not isinstance(sym, str): return sym
@@ -88,30 +95,36 @@ def resolve(sym: Any) -> Any:
     except SyntaxError: node = ast.Constant(None)
     found = _walk(node, path)
     if not inner: return found
-    codes = {code.co_qualname.removeprefix(code_of(found).co_qualname + '.<locals>.'): code for code in nested_codes(code_of(found))}
+    outer = code_of(found)
+    codes = {code.co_qualname.removeprefix(f'{outer.co_qualname}.<locals>.'): code for code in nested_codes(outer)}
     if inner in codes: return codes[inner]
     raise AttributeError(_unknown(inner, f'defined inside {path}', codes))
 
-# %% ../../nbs/run/10_symbols.ipynb #747e5ecf
+# %% ../../nbs/run/10_symbols.ipynb #a03c4644
+_HOLDERS = functools.partial, functools.partialmethod, functools.cached_property, functools.singledispatchmethod
+
 def _inner(thing: Any) -> Any:
     "The next layer under a decorator, a method, a partial, a class or a callable object."
     if isinstance(thing, MethodType | staticmethod | classmethod): return thing.__func__
     if isinstance(thing, property): return thing.fget
-    if isinstance(thing, functools.partial | functools.partialmethod | functools.cached_property | functools.singledispatchmethod):
-        return thing.func
+    if isinstance(thing, _HOLDERS): return thing.func
     if isinstance(thing, type):
-        init = lookup(thing, '__init__')
-        return init if isinstance(init, FunctionType) or not isinstance(new := lookup(thing, '__new__'), staticmethod) else new
-    if type(test := fields(thing).get('hypothesis')).__name__ == 'HypothesisHandle': return fields(test)['inner_test']
-    if (wrapped := fields(thing).get('__wrapped__')) is not None: return wrapped
-    return call if isinstance(call := lookup(type(thing), '__call__'), FunctionType) else ABSENT
+        init, new = lookup(thing, '__init__'), lookup(thing, '__new__')
+        return new if isinstance(new, staticmethod) and not isinstance(init, FunctionType) else init
+    own = fields(thing)
+    if type(own.get('hypothesis')).__name__ == 'HypothesisHandle': return own['hypothesis'].inner_test
+    if own.get('__wrapped__') is not None: return own['__wrapped__']
+    call = lookup(type(thing), '__call__')
+    return call if isinstance(call, FunctionType) else ABSENT
 
+# %% ../../nbs/run/10_symbols.ipynb #9a853c16
 def code_of(thing: Any) -> CodeType:
     "The code of the innermost Python function under `thing`."
     if isinstance(thing, CodeType): return thing
     layers = [thing]
     while len(layers) < 100 and (inner := _inner(layers[-1])) is not ABSENT: layers.append(inner)
-    if functions := [layer for layer in layers if isinstance(layer, FunctionType)]: return functions[-1].__code__
+    functions = [layer for layer in layers if isinstance(layer, FunctionType)]
+    if functions: return functions[-1].__code__
     if isinstance(thing, ModuleType): raise TypeError(f'{thing.__name__} is a module: name one of its functions, or use trace_code')
     if not callable(thing): raise TypeError(f'Expected a function or its dotted path, not a value of type {type(thing).__name__}')
     name = getattr(thing, '__qualname__', type(thing).__name__)

@@ -5,12 +5,12 @@
 # %% auto #0
 __all__ = ['GRACE', 'Stopped', 'JobStopped', 'Deadline']
 
-# %% ../../nbs/tracer/10_deadline.ipynb #772062c9
-import math, os, sys
+# %% ../../nbs/tracer/10_deadline.ipynb #07278e84
+import math, sys
 from collections.abc import Callable, Iterator
 from types import CodeType, FrameType
 
-from ..code.files import PACKAGE, STDLIB, is_library
+from ..code.files import PACKAGE, SEP, STDLIB, is_library
 from ..code.system import Lock, now, sleep, start_thread, thread_id
 from .alarm import TICK, Alarm
 from .monitor import Session, events, frame_of
@@ -24,9 +24,9 @@ class Stopped(BaseException): "Raised inside a run that is past its deadline."
 
 class JobStopped(Stopped, SystemExit, Exception): "Raised in its other threads."
 
-# %% ../../nbs/tracer/10_deadline.ipynb #527ceb83
+# %% ../../nbs/tracer/10_deadline.ipynb #c19a59f3
 _MACHINERY = ('<frozen importlib', *(STDLIB + name for name in (
-    'threading.py', 'selectors.py', '_weakrefset.py', f'asyncio{os.sep}', f'concurrent{os.sep}', f'multiprocessing{os.sep}')))
+    'threading.py', 'selectors.py', '_weakrefset.py', f'asyncio{SEP}', f'concurrent{SEP}', f'multiprocessing{SEP}')))
 _SPARED = PACKAGE, *_MACHINERY
 
 def _is_at_work(frame: FrameType | None, run: Owner) -> bool:
@@ -44,7 +44,7 @@ def _raise_in(ident: int, kind: type[Stopped]) -> None:
     import ctypes
     ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(ident), ctypes.py_object(kind))
 
-# %% ../../nbs/tracer/10_deadline.ipynb #d9a91848
+# %% ../../nbs/tracer/10_deadline.ipynb #28b1a805
 GRACE = 0.25
 
 class Deadline(Session):
@@ -136,9 +136,9 @@ class Deadline(Session):
         if ident == self.shared_thread and self.run not in task_mark.get(): return False
         return now() >= self.stopped_at.get(ident, -math.inf) + GRACE
 
-    def _stop(self) -> None:
+    def _stop(self, quietly: bool = False) -> None:
         ident = thread_id()
-        error = Stopped() if ident == self.run.opener else JobStopped('stopped by the timeout of a trace')
+        error = Stopped() if ident == self.run.opener and not quietly else JobStopped('stopped by the timeout of a trace')
         if ident not in self.stopped_at or not self.stops: self.stops.append(error)
         self.stopped_at.setdefault(ident, now())
         raise error
@@ -167,4 +167,5 @@ class Deadline(Session):
         if not self.expired or frame.f_code.co_filename.startswith(PACKAGE): return
         place = id(frame), frame.f_lasti
         if place != self._seen_at[0]: self._seen_at = place, now()
-        elif now() > self._seen_at[1] + TICK / 2 and self._may_stop(): self._stop()
+        elif now() > self._seen_at[1] + TICK / 2 and self._may_stop():
+            self._stop(quietly=frame.f_globals.get('__name__') == 'gevent.hub')  # which prints all but `SystemExit`

@@ -13,7 +13,7 @@ from typing import Any, Self
 
 from ..code.system import RLock
 
-# %% ../../nbs/tracer/05_monitor.ipynb #89bd1184
+# %% ../../nbs/tracer/05_monitor.ipynb #56e0baa2
 _monitoring = sys.monitoring
 events, DISABLE = _monitoring.events, _monitoring.DISABLE
 _CALLBACKS = {getattr(events, name.upper()): f'on_{name}' for name in (
@@ -22,7 +22,8 @@ _CALLBACKS = {getattr(events, name.upper()): f'on_{name}' for name in (
 CALL_EVENTS = events.PY_START | events.PY_RESUME | events.PY_RETURN | events.PY_YIELD
 # Not `EXCEPTION_HANDLED`: when the stack is too full to call its callback, Python skips the handler, or loops for ever.
 RAISE_EVENTS = events.RAISE | events.RERAISE
-_GLOBAL_ONLY = events.PY_THROW | events.PY_UNWIND | RAISE_EVENTS if sys.version_info < (3, 15) else 0  # these cannot be set for one code object
+# These cannot be set for one code object.
+_GLOBAL_ONLY = events.PY_THROW | events.PY_UNWIND | RAISE_EVENTS if sys.version_info < (3, 15) else 0
 
 _lock = RLock()
 _sessions: list['Session'] = []
@@ -40,7 +41,11 @@ def _take_tool() -> None:
     _tool = _free_ids()[0]
     _monitoring.use_tool_id(_tool, 'tracetools')
 
-# %% ../../nbs/tracer/05_monitor.ipynb #1cf1c915
+def _free_tools() -> None:
+    for tool in range(6):  # a guest too, if an interruption left one
+        if _monitoring.get_tool(tool) == 'tracetools': _monitoring.free_tool_id(tool)
+
+# %% ../../nbs/tracer/05_monitor.ipynb #34fc72c9
 def _fan_out(event: int, listeners: list[tuple['Session', Callable[..., object]]]) -> Callable[..., object]:
     "A callback that serves several sessions, and disables an event only when none of them wants it."
     def callback(code: CodeType, *args: Any) -> object:
@@ -66,10 +71,13 @@ def _refresh() -> None:
     sessions = open_sessions()
     for event, name in _CALLBACKS.items():
         listeners = [(session, call) for session in sessions if (call := getattr(session, name, None))]
-        callback = None if not listeners else listeners[0][1] if len(sessions) == 1 else _fan_out(event, listeners)
+        if not listeners: callback = None
+        elif len(sessions) == 1: callback = listeners[0][1]
+        else: callback = _fan_out(event, listeners)
         _monitoring.register_callback(_tool, event, callback)
     _set_global()
 
+# %% ../../nbs/tracer/05_monitor.ipynb #d38b7704
 def _set_local(code: CodeType, without: int = 0) -> None:
     "Set the events that the sessions want from `code`. Those in `without` are first switched off, which undoes `DISABLE`."
     wanted = 0
@@ -82,14 +90,15 @@ def _set_local(code: CodeType, without: int = 0) -> None:
 def _set_beside_guest(code: CodeType, without: int) -> None:
     """While one tool is alone on some code, Python keeps no table of who wants each instruction, and a debugger that joins
     later starts it empty, which silences us. Having a second tool there for a moment makes Python keep the table."""
-    for guest in (guests := _free_ids()[:1]):
-        _monitoring.use_tool_id(guest, 'tracetools')
-        _monitoring.set_local_events(guest, code, events.PY_START)
+    free = _free_ids()
+    if not free: return _set_local(code, without)
+    guest = free[0]
+    _monitoring.use_tool_id(guest, 'tracetools')
+    _monitoring.set_local_events(guest, code, events.PY_START)
     try: _set_local(code, without)
     finally:
-        for guest in guests:
-            _monitoring.set_local_events(guest, code, 0)
-            _monitoring.free_tool_id(guest)
+        _monitoring.set_local_events(guest, code, 0)
+        _monitoring.free_tool_id(guest)
 
 # %% ../../nbs/tracer/05_monitor.ipynb #57413f5b
 def need_room(frames: int = 16) -> None:
@@ -102,7 +111,7 @@ def frame_of(code: CodeType, depth: int = 1) -> FrameType:
     while frame.f_code is not code: frame = frame.f_back
     return frame
 
-# %% ../../nbs/tracer/05_monitor.ipynb #b2ba896a
+# %% ../../nbs/tracer/05_monitor.ipynb #6fbd9e32
 class Session:
     "One user of the monitor."
     everywhere = 0  # the events that it wants from all code
@@ -112,7 +121,10 @@ class Session:
         self.skipped: dict[int, CodeType] = {}  # code whose `PY_START` it has disabled
         self.closed, self._closing = True, False
 
-    def wants(self, code: CodeType) -> int: return found[1] if (found := self.watched.get(id(code))) else 0
+    def wants(self, code: CodeType) -> int:
+        "The events that it has asked for from `code`."
+        found = self.watched.get(id(code))
+        return found[1] if found else 0
 
     def open(self) -> None:
         with _lock:
@@ -139,8 +151,7 @@ class Session:
         self.watched = {key: (code, 0) for key, (code, _) in self.watched.items()}
         if _has_tool(): self._switch_off()
         self.watched, self.skipped = {}, {}
-        for tool in range(6) if _sessions == [self] else ():  # a guest too, if an interruption left one
-            if _monitoring.get_tool(tool) == 'tracetools': _monitoring.free_tool_id(tool)
+        if _sessions == [self]: _free_tools()
         _sessions.remove(self)
 
     def _switch_off(self) -> None:
@@ -165,7 +176,8 @@ class Session:
                 _set_global()
             before, wanted = self.wants(code), wanted & ~_GLOBAL_ONLY
             self.watched[id(code)] = code, wanted | before
-            (_set_beside_guest if wanted & ~before & events.INSTRUCTION else _set_local)(code, without=wanted)
+            if wanted & ~before & events.INSTRUCTION: _set_beside_guest(code, without=wanted)
+            else: _set_local(code, without=wanted)
 
     def listen_again(self, codes: list[CodeType], wanted: int) -> None:
         "Undo any `DISABLE` of events that are being watched. For many codes, this is faster than `watch`."

@@ -48,7 +48,7 @@ def _held_codes(code: CodeType) -> list[CodeType]:
     inner = [const for const in code.co_consts if isinstance(const, CodeType) and not _is_a_function_proper(const)]
     return [code, *(held for const in inner for held in _held_codes(const))]
 
-# %% ../../nbs/tracer/15_selection.ipynb #b64be842
+# %% ../../nbs/tracer/15_selection.ipynb #05382938
 _IMPORTING = '<frozen importlib'
 
 class Selection(Owner):
@@ -66,7 +66,9 @@ class Selection(Owner):
         self.problems: dict[str, None] = {}
 
     def add_target(self, code: CodeType, source: Source | None = None) -> None:
-        if (plan := plan_of(code, source)) is None or plan in self.targets: return
+        "Follow `code` and what it holds. A `ValueError` if it has no source."
+        plan = plan_of(code, source)
+        if plan is None or plan in self.targets: return
         self.targets.append(plan)
         for held in _held_codes(code): self.holders.setdefault(id(held), (held, plan))
         self.holders[id(code)] = code, plan
@@ -87,7 +89,8 @@ class Selection(Owner):
         if id(code) not in self.holders and self.choose and self.owns_thread(): self.discover(code, self.choose)
         if id(code) not in self.holders: return None
         target = self.holders[id(code)][1]
-        if plan := target if target.code is code else plan_of(code, target.scope.source):
+        plan = target if target.code is code else plan_of(code, target.scope.source)
+        if plan:
             self.watch(code, self.events_of(plan))
             self.plans[id(code)] = plan
         return plan
@@ -98,10 +101,12 @@ class Selection(Owner):
         return self.skip(code)
 
     def skip(self, code: CodeType) -> object:
+        "What `on_py_start` returns so as never to hear of `code` again."
         self.skipped[id(code)] = code
         return DISABLE
 
     def discover(self, code: CodeType, choose: Chooser) -> None:
+        "`code` starts for the first time: make it a target, or note that it ran."
         if id(code) in self.passed or code.co_filename.startswith(PACKAGE) or not is_function(code): return
         frame = frame_of(code)
         module = str(frame.f_globals.get('__name__'))
