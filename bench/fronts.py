@@ -2,6 +2,7 @@
 import asyncio
 import contextlib
 import io
+import os
 import platform
 import subprocess
 import sys
@@ -25,6 +26,7 @@ def run(n): return revenue([{'qty': i % 3, 'price': 2.5} for i in range(n)])
 '''
 SIZES = 1000, 10_000
 PROGRAMS = {'a tiny program': 'print(1)', '2,000 events': 't = 0\nfor i in range(1000):\n    t += i',
+            'a list that grows to 900 items': 'xs = []\nfor i in range(900):\n    xs.append(i * 2)',
             'a loop beside a 100,000-item list': 'xs = list(range(100_000))\nt = 0\nfor i in range(500):\n    t += xs[i]',
             '3 million iterations': 't = 0\nfor i in range(3_000_000):\n    t += i\nprint(t)',
             '3 million iterations with an `if`': 't = 0\nfor i in range(3_000_000):\n    if i % 2:\n        t += i\nprint(t)',
@@ -45,8 +47,12 @@ def versus_peers():
     peer = seconds('', 'import tracefunc')
     for statement in ('import tracetools', 'from tracetools import tracetool, fmt_trace'):
         row(f'`{statement}` ÷ `import tracefunc`', ms(ours := seconds('', statement)), ms(peer), ours / peer)
+    # codecalc starts whichever `python3` it finds first, and that must be the one that we start.
+    os.environ['CODECALC_RUNTIME_PATH'] = os.pathsep.join([os.path.dirname(sys.executable), os.environ['PATH']])
+    assert execute_trace('python3', 'import sys; print(sys.prefix)')['stdout'].strip() == sys.prefix
     for name, code in PROGRAMS.items():
-        ours, peer = best(lambda c=code: tt.trace_execution(c), lambda c=code: execute_trace('python3', c), rounds=2 if 'list' in name else 7)
+        # A new text each time, so that our plan of it is not reused.
+        ours, peer = best(lambda c=code: tt.trace_execution(f'{c}  # {time.time()}'), lambda c=code: execute_trace('python3', c), rounds=2 if '100,000' in name else 15)
         row(f'`trace_execution`, {name} ÷ codecalc', ms(ours), ms(peer), ours / peer)
 
 

@@ -243,3 +243,33 @@ open(site.getusersitepackages() + '/mine.py', 'w').write('x = 7')
 print(tracetools.trace_execution('import mine, ntpath, os; print(mine.x, ntpath.expanduser("~") == os.getcwd())')['stdout'])"""
     done = subprocess.run([sys._base_executable, '-c', script], env=env, capture_output=True, text=True, timeout=60)
     assert done.stdout == '7 True\n\n', done.stderr
+
+
+@pytest.mark.parametrize('method', ['spawn', pytest.param('fork', marks=linux)])
+def test_no_line_is_said_never_to_run_if_other_processes_ran(method):
+    code = f"""import multiprocessing
+def square(n):
+    return n * n
+if __name__ == '__main__':
+    with multiprocessing.get_context({method!r}).Pool(1) as pool: print(pool.map(square, [3]))"""
+    result, alone = trace_execution(code), trace_execution(code.replace('__main__', 'never'))
+    assert (result['stdout'], result['other_processes'], result['lines_never_executed']) == ('[9]\n', True, [])
+    assert (alone['other_processes'], alone['lines_never_executed']) == (False, [3, 5])
+
+
+def test_an_exception_is_one_event_in_each_frame():
+    code = """import asyncio, contextlib
+def again():
+    try: 1 / 0
+    except ZeroDivisionError: raise
+    finally: pass
+async def wait(): await asyncio.sleep(9)
+async def main():
+    with contextlib.suppress(ZeroDivisionError), contextlib.nullcontext(): again()
+    async for _ in items(): pass
+    task = asyncio.create_task(wait()); await asyncio.sleep(0); task.cancel()
+    await asyncio.wait([task])
+async def items(): yield 1
+asyncio.run(main())"""
+    raised = [(e['line'], e['exception_type']) for e in trace_execution(code)['events'] if e['event'] == 'exception']
+    assert raised == [(3, 'ZeroDivisionError'), (4, 'ZeroDivisionError'), (8, 'ZeroDivisionError'), (6, 'CancelledError')]

@@ -32,10 +32,11 @@ def test_only_the_monitor_calls_sys_monitoring():
     assert [name for name in ORDER if re.search(r'(?<!`)sys\.monitoring\b(?! tool)', source(name))] == ['tracer.monitor']
 
 
-def test_the_child_loads_only_the_standard_library(python):
-    done = python('-c', 'import sys; before = {*sys.modules}; import tracetools.process.child, tracetools.process.events, tracetools.process.census\n'
-                        'print({name.partition(".")[0] for name in sys.modules.keys() - before} - sys.stdlib_module_names)')
-    assert done.stdout == "{'tracetools'}\n"
+def test_the_child_loads_only_the_quick_parts_of_the_standard_library(python):
+    done = python('-S', '-c', f'import sys; sys.path[0] = {str(ROOT)!r}; import tracetools.process.child, tracetools.process.census\n'
+                  'loaded = {name.partition(".")[0] for name in sys.modules}\n'
+                  'print(sorted(loaded - sys.stdlib_module_names | loaded & {"typing", "re", "ast", "json", "inspect", "threading"}))')
+    assert done.stdout == "['__main__', 'tracetools']\n"
 
 
 def test_traces_that_were_pickled_by_0_1_0_still_open():
