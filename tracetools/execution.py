@@ -5,19 +5,19 @@
 # %% auto #0
 __all__ = ['MAX_TIMEOUT', 'MAX_OUTPUT_KB', 'MAX_STDIN', 'Execution', 'trace_execution']
 
-# %% ../nbs/25_execution.ipynb #297acb08
-import json, math, re
+# %% ../nbs/25_execution.ipynb #276ec62d
+import json, marshal, math, re
 from bisect import bisect_left
 from pathlib import Path
 from typing import Any
 
 from .run.arguments import MAX_ANSWER, both_ends, tool
-from .process.census import CELLS, read_census
-from .process.events import MAX_TRACE_BYTES, read_events
+from .process.events import read_events
+from .process.log import LOG_BYTES
 from .code.inputs import check_number, check_text, clean_source
-from .process.sandbox import Finished, Limits, run_child
-from .code.source import UNPARSABLE, parsed
-from .code.statements import every_statement
+from .process.sandbox import Limits, run_child
+from .process.tables import Tables, read_census
+from .code.source import UNPARSABLE, Source, parsed
 
 # %% ../nbs/25_execution.ipynb #fd5b9ca4
 def _cut(result: dict[str, Any], n: int) -> dict[str, Any]:
@@ -42,7 +42,7 @@ class Execution(dict[str, Any]):
         if len(whole := json.dumps(self, ensure_ascii=False)) <= self.max_chars: return whole
         return within(bisect_left(range(1, self.max_chars // 40), True, key=lambda n: len(within(n)) > self.max_chars))
 
-# %% ../nbs/25_execution.ipynb #35e8cf8e
+# %% ../nbs/25_execution.ipynb #e609ef66
 MAX_TIMEOUT, MAX_OUTPUT_KB, MAX_STDIN = 120, 240, 50_000_000
 
 def _refusal(error: object, remedy: str) -> Execution: return Execution(ok=False, error=str(error), remedy=remedy)
@@ -53,9 +53,9 @@ def _limits(timeout: Any, max_events: Any, max_memory_mb: Any, max_output_kb: An
     if no_net not in (True, False): raise TypeError(f'no_net must be true or false, not {no_net!r:.50}')
     def whole(value: Any, name: str, most: int) -> int: return min(math.ceil(check_number(value, name)), most)
     return Limits(min(timeout, MAX_TIMEOUT), min(check_number(max_output_kb, 'max_output_kb') or 64, MAX_OUTPUT_KB),
-                  whole(max_cpu, 'max_cpu', 10**6), whole(max_memory_mb, 'max_memory_mb', 10**9), bool(no_net), int(max_events))
+                  whole(max_cpu, 'max_cpu', 10**6), whole(max_memory_mb, 'max_memory_mb', 10**9), bool(no_net))
 
-# %% ../nbs/25_execution.ipynb #79f702db
+# %% ../nbs/25_execution.ipynb #f7396eaf
 _VERDICTS = {'timeout': 'TLE', 'max_cpu': 'TLE', 'max_memory_mb': 'MLE', 'max_output_kb': 'OLE'}
 
 def _read(path: Path, size: int) -> bytes:
@@ -65,18 +65,27 @@ def _read(path: Path, size: int) -> bytes:
         with open(path, 'rb') as file: return file.read(size)
     except OSError: return b''
 
-def _result(code: str, done: Finished, max_events: int) -> dict[str, Any]:
-    try: rows = list(every_statement(parsed(code)))
-    except UNPARSABLE: rows = []
-    size = 8 * CELLS * len(rows)
-    counts = memoryview(_read(done.folder/'counts', size).ljust(size, b'\0')).cast('q')
-    data = _read(done.folder/'events', MAX_TRACE_BYTES)
-    events, reason, discarded = read_events(data[:data.rfind(b'\n') + 1], code.count('\n') + 1, max_events)
+def _logged_lines(path: Path) -> list[bytes]:
+    "The whole lines of a log. The rest of its file is zeros, and a last line that a kill cut off is no fault."
+    size = 1 << 16
+    while len(data := _read(path, size)) == size < LOG_BYTES and data[-1]: size *= 4
+    return data[:data.rfind(b'\n') + 1].split(b'\n')[:-1]
+
+def _planned(code: str) -> tuple[Source, Tables]:
+    try: return parsed(code), Tables(parsed(code))
+    except UNPARSABLE: return parsed(''), Tables(parsed(''))  # the child's interpreter is about to say so itself
+
+def _execute(code: str, stdin: str, limits: Limits, max_events: int) -> Execution:
+    source, planned = _planned(code)
+    plan = marshal.dumps((planned.tables, planned.n_cells, planned.secret_names, max_events))
+    with run_child(code, stdin, limits, plan=plan) as done:
+        counts = _read(done.folder/'counts', 8 * planned.n_cells).ljust(8 * planned.n_cells, b'\0')
+        lines = _logged_lines(done.folder/'events')
     verdict = _VERDICTS[done.limit] if done.limit else 'RTE' if done.exit_code else 'OK'
     facts = {name: value for name, value in done._asdict().items() if name != 'folder'}
-    return {'ok': verdict == 'OK', 'verdict': verdict, **facts, 'timed_out': done.limit == 'timeout',
-            'output_truncated': done.limit == 'max_output_kb', **read_census(rows, counts), 'truncated': reason is not None,
-            **({'truncated_reason': reason} if reason else {}), 'discarded_events': discarded, 'events_consistent': not discarded, 'events': events}
+    return Execution(ok=verdict == 'OK', verdict=verdict, **facts, timed_out=done.limit == 'timeout',
+                     output_truncated=done.limit == 'max_output_kb', **read_census(planned.rows, memoryview(counts).cast('q')),
+                     **read_events(lines, source, planned.rows, max_events))
 
 @tool
 def trace_execution(
@@ -104,6 +113,6 @@ def trace_execution(
     except (TypeError, ValueError) as e: return _refusal(e, 'Pass a number in range, or leave the parameter out for its default')
     try: code, stdin = clean_source(code), check_text(stdin, 'stdin', MAX_STDIN); code.encode(); stdin.encode()
     except (TypeError, ValueError) as e: return _refusal(e, 'Pass code and stdin as valid text, within the limits')
-    with run_child(code, stdin, limits) as done: result = Execution(_result(code, done, int(max_events)))
+    result = _execute(code, stdin, limits, int(max_events))
     result.max_chars = int(max_chars)
     return result

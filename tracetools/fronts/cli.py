@@ -5,108 +5,177 @@
 # %% auto #0
 __all__ = ['main']
 
-# %% ../../nbs/fronts/30_cli.ipynb #f4b97055
-import atexit, contextlib, json, os, stat, sys
-from argparse import REMAINDER, ArgumentParser, Namespace
-from types import ModuleType
-from typing import Any, TextIO
+# %% ../../nbs/fronts/30_cli.ipynb #505ed6a8
+import atexit, contextlib, json, os, shlex, sys
+from argparse import Namespace
+from pathlib import Path
+from types import CodeType
+from typing import Any, NoReturn
 
-from ..run.arguments import check_budget
-from ..core import new_recorder, record_snippet
+from ..code.system import process_id, sleep, start_thread
+from ..core import conclude, new_recorder
+from .commands import parse
+from ..run.exits import LastWord
 from ..run.failure import program_traceback
-from ..code.inputs import check_number
-from .options import add_options
-from ..run.program import Program
+from ..run.finishing import finish
+from ..run.program import Program, run_to_exit
 from ..run.running import Run
+from ..run.snippets import snippet
+from ..run.targets import by_name, own_and
 from ..tracer.selection import Chooser
-from ..run.snippets import run_live, snippet
-from ..run.targets import as_list, by_name, own_and
-from ..traces import fmt_trace
+from ..traces import Traces, fmt_trace, load
+from ..views.words import Front
 
-# %% ../../nbs/fronts/30_cli.ipynb #dda2efbb
-def _parser() -> ArgumentParser:
-    parser = ArgumentParser('tracetools', description='See what Python code really did.')
-    commands = parser.add_subparsers(dest='command', required=True)
-    run = add_options(commands.add_parser('run', help='run a program and report what each statement did'))
-    run.add_argument('--format', choices=('text', 'markdown', 'json'), default='text')
-    why = add_options(commands.add_parser('why', help='run a program and explain its failure, or a variable'), focus=False)
-    why.add_argument('--name', help='the variable to explain')
-    why.add_argument('--line', type=int, help='the line at which to ask')
-    diff = add_options(commands.add_parser('diff', help='find where two pieces of code part'), focus=False)
-    diff.add_argument('sides', nargs=2, metavar='CODE_OR_FILE')
-    for command in (run, why, diff): command.add_argument('-o', '--output', metavar='FILE', help='write the report here')
-    for command in (run, why):
-        command.add_argument('-c', dest='kind', action='store_const', const='-c', default='', help='PROGRAM is source text')
-        command.add_argument('-m', dest='kind', action='store_const', const='-m', help='PROGRAM is a module')
-        command.add_argument('program', metavar='PROGRAM', help='a script, unless -c or -m is given')
-        command.add_argument('arguments', nargs=REMAINDER, help="the program's own")
-    commands.add_parser('mcp', help='serve the tools over MCP, on standard input and output')
-    return parser
+# %% ../../nbs/fronts/30_cli.ipynb #084546e6
+def _writable(path: str | None, option: str, inputs: list[str]) -> str | None:
+    "The absolute form of `path`, which stays right if the program changes folder."
+    if not path: return None
+    if os.path.realpath(path) in map(os.path.realpath, inputs): raise ValueError(f'{option} would overwrite {path}, which this command uses')
+    if not os.path.lexists(path):
+        open(path, 'x').close()
+        os.remove(path)
+    elif os.path.isdir(path) or not os.access(path, os.W_OK): raise ValueError(f'{option} cannot write to {path}')
+    return os.path.abspath(path)
 
-def _options(argv: list[str]) -> Namespace:
-    options = _parser().parse_args(argv)
-    if 'arguments' in options and argv[-len(options.arguments) - 1] == '--': options.arguments.insert(0, '--')  # which argparse drops
-    return options
+class _Output:
+    "Where the report goes."
+    def __init__(self, options: Namespace, inputs: list[str]):
+        self.path = _writable(options.output, '--output', [*inputs, options.save or ''])
+        self.stdout = open(os.dup(1), 'w', encoding='utf-8' if options.format == 'html' else None, errors='backslashreplace')
+        if hasattr(os, 'register_at_fork'): os.register_at_fork(after_in_child=self.stdout.close)  # a daemon must not hold it open
 
-# %% ../../nbs/fronts/30_cli.ipynb #f395ff9e
-def _own_and(targets: list[str]) -> Chooser:
-    "The user's functions and `targets`; and the program's, also if it is an installed module."
-    return own_and(by_name([*targets, '__main__'], []))
+    def write(self, report: str, after: str = '') -> None:
+        "`after` is what the program has printed."
+        with contextlib.suppress(ValueError, AttributeError, OSError, RuntimeError): sys.stdout.flush()
+        with contextlib.suppress(BrokenPipeError), self.stdout:
+            if self.path: Path(self.path).write_text(f'{report}\n', encoding='utf-8', errors='backslashreplace')
+            else: print('' if after[-1:] in ('', '\n') else '\n', report, sep='', file=self.stdout)
 
-def _only(targets: list[str], program: Program) -> Chooser:
-    "A target may call the program by its module's name, though it runs as `__main__`."
-    return by_name(targets + ['__main__' + name.removeprefix(program.module) for name in targets if f'{name}.'.startswith(f'{program.module}.')], [])
+def _rendered(traces: Traces, options: Namespace, target: Any = None, when: str | None = None) -> str:
+    if options.format == 'json': return json.dumps(traces)
+    if options.format == 'markdown': return fmt_trace(traces)
+    if options.format == 'html':
+        from tracetools.views.html import page
+        return page(traces.recording)
+    return traces.show(options.view, target, when, options.name, options.step, options.max_chars)
 
-def _run(options: Namespace, program: Program) -> str:
-    recorder = new_recorder(options.when, options.watch, _only(options.target, program) if options.target else _own_and([]))
-    traces = record_snippet(program, options.target, recorder, options.timeout, options.max_chars)
-    return json.dumps(traces) if options.format == 'json' else fmt_trace(traces) if options.format == 'markdown' else str(traces)
+def _explanation(report: Any, options: Namespace) -> str:
+    return str(report)
 
-def _why(options: Namespace, program: Program) -> str:
-    from tracetools.why import answer
-    recorder = new_recorder(None, None, _own_and(options.target))
-    traces = record_snippet(program, [], recorder, options.timeout, options.max_chars)
-    return answer(traces.recording, options.name, options.line, options.max_chars)
+def _complain(error: object) -> int:
+    print(f'tracetools: {error}', file=sys.stderr)
+    return 2
 
-def _diff(options: Namespace) -> str:
-    from tracetools.diff import compare
-    def is_file(side: str) -> bool: return os.path.isfile(side) or (side.endswith('.py') and '\n' not in side)
-    sides = [Program('', side, [], is_last=False) if is_file(side) else snippet(side, name) for name, side in zip('AB', options.sides)]
-    sys.path[0], sys.argv = '', ['-c']
-    return compare(sides, _own_and(options.target), options.timeout, options.max_chars)
+# %% ../../nbs/fronts/30_cli.ipynb #696b0ca1
+def _chooser(options: Namespace, program: Program) -> Chooser:
+    is_only = options.target and options.command == 'run'
+    named = by_name(options.target) if is_only else own_and(by_name(['__main__', *options.target, *options.also]))
+    def choose(code: CodeType, module: str) -> bool:
+        return named(code, module) or (module == '__main__' and named(code, program.module))
+    return choose
 
-def _destination(path: str | None, inputs: list[str]) -> TextIO:
-    "Opened before the run, which may close its standard output or change folder; emptied only once there is a report."
-    if not path: return open(os.dup(1), 'w', errors='backslashreplace')
-    if os.path.realpath(path) in map(os.path.realpath, inputs): raise ValueError('--output would overwrite the program')
-    return open(path, 'a', encoding='utf-8', errors='backslashreplace')
+class _Job:
+    "One run of a program as this process, and its report."
+    def __init__(self, options: Namespace):
+        self.options, self.program = options, Program(options.program)
+        inputs = [self.program.file, options.program[0]]
+        self.save = _writable(options.save, '--save', inputs)
+        self.output = _Output(options, inputs)
+        self.recorder = new_recorder(options.when, options.watch, _chooser(options, self.program), options.trust)
+        self.run = Run(self.recorder, options.timeout)
+        self.status = 0
 
-def _work(options: Namespace) -> tuple[TextIO, str, Run | None]:
-    "Check everything, and only then open the output and run."
-    check_budget(options.max_chars)
-    check_number(options.timeout, '--timeout')
-    options.target = [name for target in options.target for name in as_list(target)]
-    sys.modules['__main__'] = ModuleType('__main__')
-    program = None if options.command == 'diff' else Program(options.kind, options.program, options.arguments)
-    out = _destination(options.output, [program.code.co_filename] if program else options.sides)
-    if not program: return out, _diff(options), None
-    return out, (_run if options.command == 'run' else _why)(options, program), program.last_run
+    def _show_error(self, error: BaseException) -> None:
+        "Do with an uncaught exception what Python does."
+        if not isinstance(error, SystemExit):
+            traceback = program_traceback(error)
+            sys.excepthook(type(error), error.with_traceback(traceback), traceback)
+            self.status = 130 if isinstance(error, KeyboardInterrupt) else 1
+        elif isinstance(error.code, int | None): self.status = error.code or 0
+        else:
+            print(error.code, file=sys.stderr)
+            self.status = 1
 
-# %% ../../nbs/fronts/30_cli.ipynb #82588178
-def _exit_status(run: Run) -> Any:
-    "Show the program's traceback, and give what `sys.exit` takes."
-    if run.error is None: return 124 if run.stop else 0  # as `timeout` does
-    if isinstance(run.error, SystemExit): return run.error.code
-    sys.excepthook(type(run.error), run.error.with_traceback(tb := program_traceback(run.error)), tb)
-    return 130 if isinstance(run.error, KeyboardInterrupt) else 1
+    def _text(self, traces: Traces) -> str:
+        options = self.options
+        command = f'tracetools show {shlex.quote(options.save)}' if options.save else 'tracetools run'
+        traces.front = Front(command, printed=bool(options.output))
+        if options.command == 'run': return _rendered(traces, options)
+        from tracetools.why import answer
+        return _explanation(answer(traces.recording, options.name, options.line, options.max_chars), options)
 
-def _write(report: str, out: TextIO, to_file: bool, run: Run | None) -> None:
-    atexit._run_exitfuncs()  # the program's own may still print
+    def _report(self, abrupt_end: BaseException | None) -> None:
+        if abrupt_end: self.run.close(abrupt_end)
+        targets = self.options.target if self.options.command == 'run' else []
+        recording = finish(self.recorder, self.run, self.program.title, has_value=False, stacks=bool(targets))
+        traces = conclude(recording, self.run, targets, self.options.max_chars)
+        try:
+            if self.save: traces.save(self.save)
+            self.output.write(self._text(traces), recording.printed)
+        except (OSError, ValueError, SyntaxError) as error: self.status = _complain(error)
+
+    def do(self) -> int:
+        "Gives the exit status that the program would have had."
+        last_word = LastWord(self._report)
+        last_word.install()
+        run_to_exit(self.run, lambda: self.program.start(self.recorder), self._show_error)
+        if isinstance(self.run.error, KeyboardInterrupt): self.status = 130
+        last_word()
+        if self.run.stop and process_id() == last_word.pid: _abandon_threads()
+        return self.status
+
+def _abandon_threads() -> NoReturn:
+    "After a timeout, a thread may be blocked for good. The program's `atexit` functions get a moment, and then we leave."
+    def leave_soon() -> None:
+        sleep(2)
+        os._exit(124)  # as the `timeout` command does
+    start_thread(leave_soon, ())
+    atexit._run_exitfuncs()
     with contextlib.suppress(ValueError, AttributeError, OSError): sys.stdout.flush()
-    if to_file and stat.S_ISREG(os.fstat(out.fileno()).st_mode): out.truncate(0)
-    if not to_file and run and run.output.text[-1:] not in ('', '\n'): out.write('\n')
-    with contextlib.suppress(BrokenPipeError), out: print(report, file=out)
+    os._exit(124)
 
+# %% ../../nbs/fronts/30_cli.ipynb #ba01f5e4
+def _kept_failure(test: str | None) -> tuple[str, Path, str]:
+    "The id and the file of the failure that `test` names, and a note on any others."
+    from tracetools.process.pytests import kept_failures
+    kept = kept_failures()
+    if not kept and not test: raise ValueError('No failures are kept here. Name a saved file, or first run pytest --tracetools')
+    matches = [test] if test in kept else [name for name in kept if (test or '') in name]
+    if not matches:
+        known = f". The kept failures are {', '.join(list(kept)[:20])}" if kept else ''
+        raise ValueError(f'{test} is neither a saved file nor a failure that pytest --tracetools kept{known}')
+    others = ', '.join(matches[1:6]) + (f' and {len(matches) - 6} more' if len(matches) > 6 else '')
+    return matches[0], kept[matches[0]], others and f'Also kept: {others}'
+
+def _show(options: Namespace) -> None:
+    name, path, note = options.saved, options.saved, ''
+    is_test_file = name and name.endswith('.py')
+    if not name or is_test_file or not os.path.isfile(name): name, path, note = _kept_failure(name)
+    output, traces = _Output(options, [path]), load(path)
+    traces.front = Front(f'tracetools show {shlex.quote(name)}')
+    output.write(_rendered(traces, options, options.target or None, options.when))
+    if note: print(note, file=sys.stderr)
+
+# %% ../../nbs/fronts/30_cli.ipynb #9c1bd01e
+def _is_file(side: str) -> bool: return os.path.isfile(side) or (side.endswith(('.py', '.trace')) and '\n' not in side)
+
+def _diff(options: Namespace) -> None:
+    from tracetools.diff import compare, compare_recordings
+    from tracetools.process.sides import record_sides
+    output = _Output(options, [*options.sides, *options.program[:1]])
+    if options.rev or any(map(_is_file, options.sides)):
+        flags = [f'--timeout={options.timeout}', *(f'--also={name}' for name in options.target), *(f'--trust={name}' for name in options.trust)]
+        programs = [options.program] * 2 if options.rev else [[side] if _is_file(side) else ['-c', side] for side in options.sides]
+        a, b = record_sides(programs, flags, options.rev)
+        report = compare_recordings(a, b, options.max_chars)
+    else:
+        sys.modules['__main__'] = Program(['-c', '']).main
+        sys.argv = ['-c']
+        snippets = [snippet(side, name) for name, side in zip('AB', options.sides)]
+        report = compare(snippets, own_and(by_name(['__main__', *options.target])), options.timeout, options.max_chars)
+    output.write(_explanation(report, options))
+
+# %% ../../nbs/fronts/30_cli.ipynb #c6dded64
 def _serve() -> None:
     try: from tracetools.fronts.mcp import serve
     except ModuleNotFoundError as e: sys.exit(f'tracetools mcp needs the package {e.name}: install tracetools with its `mcp` extra')
@@ -114,15 +183,14 @@ def _serve() -> None:
 
 def main(argv: list[str] | None = None) -> None:
     "The `tracetools` command."
-    options = _options(sys.argv[1:] if argv is None else argv)
-    if options.command == 'mcp': return _serve()
-    try: out, report, run = _work(options)
+    try:
+        options = parse(sys.argv[1:] if argv is None else argv)
+        if options.command == 'mcp': return _serve()
+        if options.command == 'show': return _show(options)
+        if options.command == 'diff': return _diff(options)
+        job = _Job(options)
     except SyntaxError as e:
         sys.excepthook(SyntaxError, e.with_traceback(None), None)
         sys.exit(1)
-    except (OSError, ImportError, NameError, AttributeError, TypeError, ValueError) as e:
-        print(f'tracetools: {e}', file=sys.stderr)
-        sys.exit(2)
-    status = _exit_status(run) if run else 0
-    _write(report, out, bool(options.output), run)
-    sys.exit(status)
+    except (OSError, ImportError, NameError, AttributeError, TypeError, ValueError) as e: sys.exit(_complain(e))
+    sys.exit(job.do())

@@ -8,14 +8,16 @@ __all__ = ['add_options']
 # %% ../../nbs/fronts/05_options.ipynb #f3a7eb1e
 from argparse import ArgumentParser
 
-# %% ../../nbs/fronts/05_options.ipynb #c6678da7
+# %% ../../nbs/fronts/05_options.ipynb #4b181168
 def add_options(parser: ArgumentParser, focus: bool = True) -> ArgumentParser:
     "Add the options of a trace; with `focus`, also `--when` and `--watch`."
     add = parser.add_argument
-    add('-t', '--target', action='append', default=[], metavar='NAME', help='a function, class or module to record; may be repeated')
+    add('-t', '--target', action='append', default=[], metavar='NAME',
+        help='what to record: a function, class or module, file.py or file.py:line; may be repeated')
     if focus:
         add('--when', metavar='CONDITION', help='show only the hits at which this holds; _call is the number of the call')
         add('-w', '--watch', action='append', default=[], metavar='EXPRESSION', help='record this at each statement; may be repeated')
+    add('--trust', action='append', default=[], metavar='NAME', help='a class or package whose own repr may be called; may be repeated')
     # A person can press Ctrl-C, and a long job must not be ended by a default.
     add('--timeout', type=float, default=0, metavar='SECONDS', help='stop the run after this long (default: never)')
     add('--max-chars', type=int, default=4000, metavar='N', help='the most characters in a text report (default: 4000)')

@@ -5,9 +5,9 @@
 # %% auto #0
 __all__ = ['children_of', 'shared', 'begin']
 
-# %% ../../nbs/process/15_child.ipynb #79b980a9
-import _thread, os, sys
-from typing import Any
+# %% ../../nbs/process/15_child.ipynb #457225ea
+import _thread, gc, os, sys
+from mmap import mmap
 
 # %% ../../nbs/process/15_child.ipynb #6c2214dd
 _SIGKILL, _PR_SET_CHILD_SUBREAPER = 9, 36
@@ -50,7 +50,7 @@ def _supervise(program: int, lifeline: int, folder: str, unenforced: list[str]) 
         import shutil
         shutil.rmtree(folder, ignore_errors=True)
 
-# %% ../../nbs/process/15_child.ipynb #46309250
+# %% ../../nbs/process/15_child.ipynb #e4741e9a
 def _leave_network() -> bool:
     maps = {'setgroups': 'deny', 'uid_map': f'{os.getuid()} {os.getuid()} 1', 'gid_map': f'{os.getgid()} {os.getgid()} 1'}
     try: os.unshare(os.CLONE_NEWUSER | os.CLONE_NEWNET)
@@ -61,43 +61,39 @@ def _leave_network() -> bool:
         except OSError: pass
     return True
 
-def _limit(max_cpu: int, max_memory_mb: int) -> None:
+def _limit(max_cpu: int, max_bytes: int) -> None:
     import resource
     def lower(which: int, soft: int, hard: int) -> None:
         ceiling = resource.getrlimit(which)[1]
         resource.setrlimit(which, (soft, hard) if ceiling == resource.RLIM_INFINITY else (min(soft, ceiling), min(hard, ceiling)))
     lower(resource.RLIMIT_CORE, 0, 0)
     if max_cpu: lower(resource.RLIMIT_CPU, max_cpu, max_cpu + 1)
-    if max_memory_mb and sys.platform == 'linux': lower(resource.RLIMIT_AS, max_memory_mb << 20, max_memory_mb << 20)
+    if max_bytes and sys.platform == 'linux': lower(resource.RLIMIT_AS, max_bytes, max_bytes)
 
-# %% ../../nbs/process/15_child.ipynb #49d08ef8
-def shared(folder: str, name: str, size: int) -> Any:
+# %% ../../nbs/process/15_child.ipynb #bce41eb0
+def shared(folder: str, name: str, size: int) -> mmap:
     "A file of `size` zeros, mapped into memory."
-    import mmap
     with open(os.path.join(folder, name), 'w+b') as file:
         file.truncate(size)
-        return mmap.mmap(file.fileno(), size)
+        return mmap(file.fileno(), size)
 
-def _trace(folder: str, path: str, max_events: int) -> None:
-    import atexit
-    from tracetools.process.census import CELLS, Census
-    from tracetools.process.events import MAX_TRACE_BYTES, EventLog
-    from tracetools.code.source import UNPARSABLE, parsed
-    from tracetools.code.statements import every_statement
-    with open(path, encoding='utf-8', newline='') as file:
-        try: source = parsed(file.read())
-        except UNPARSABLE: return  # the interpreter is about to say so itself
-    size = 8 * CELLS * (1 + sum(1 for _ in every_statement(source)))
-    log = EventLog(shared(folder, 'events', MAX_TRACE_BYTES).write, max_events, lambda code, module: code.co_filename == path, source)
-    sessions = Census(path, source, memoryview(shared(folder, 'counts', size)).cast('q')), log
-    def close() -> None:
-        for session in sessions: session.close()
-    atexit.register(close)  # the first in is the last to run
-    if hasattr(os, 'register_at_fork'): os.register_at_fork(after_in_child=close)  # a fork would write to the same memory
-    for session in sessions: session.open()
+def _trace(folder: str, path: str) -> int:
+    "Start listening, by the plan that the host has left in `folder`. Gives the size of the memory that this maps."
+    import atexit, marshal
+    from tracetools.process.census import Census
+    from tracetools.process.log import LOG_BYTES, EventLog
+    with open(os.path.join(folder, 'plan'), 'rb') as file: tables, n_cells, secret_names, max_events = marshal.loads(file.read())
+    log = EventLog(shared(folder, 'events', LOG_BYTES).write, max_events, secret_names)
+    census = Census(path, tables, memoryview(shared(folder, 'counts', 8 * n_cells)).cast('q'), log)
+    atexit.register(census.close)  # the first in is the last to run
+    if hasattr(os, 'register_at_fork'):  # a fork would write to the same memory
+        os.register_at_fork(before=census.note_other_process, after_in_child=census.close)
+    census.open()
+    return LOG_BYTES
 
-def begin(folder: str, path: str, lifeline: int, max_events: int | None, max_cpu: int, max_memory_mb: int, no_net: bool) -> None:
+def begin(folder: str, path: str, lifeline: int, is_traced: bool, max_cpu: int, max_memory_mb: int, no_net: bool) -> None:
     "Set up this process for the program at `path`. Returns only in the process that is to run it."
+    gc.disable()
     if hasattr(os, 'fork'):
         asked = {'no_net': no_net and not _leave_network(), 'process_cleanup': not _adopt_orphans(),
                  'max_memory_mb': max_memory_mb and sys.platform != 'linux'}
@@ -105,5 +101,7 @@ def begin(folder: str, path: str, lifeline: int, max_events: int | None, max_cpu
             try: _supervise(program, lifeline, folder, [name for name, missing in asked.items() if missing])
             finally: os._exit(0)
         os.close(lifeline)
-    if max_events is not None: _trace(folder, path, max_events)
-    if hasattr(os, 'fork'): _limit(max_cpu, max_memory_mb)
+    mapped = _trace(folder, path) if is_traced else 0
+    gc.freeze()  # our own objects are no garbage: looking through them would slow both the start and the exit
+    gc.enable()
+    if hasattr(os, 'fork'): _limit(max_cpu, max_memory_mb and (max_memory_mb << 20) + mapped)

@@ -11,14 +11,13 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
-# %% ../../nbs/process/20_sandbox.ipynb #036d6125
+# %% ../../nbs/process/20_sandbox.ipynb #7f8cf336
 class Limits(NamedTuple):
     timeout: float = 30
     max_output_kb: float = 64
     max_cpu: int = 0
     max_memory_mb: int = 0
     no_net: bool = False
-    max_events: int | None = None  # `None`: do not trace
 
 class Finished(NamedTuple):
     "How a child ended. `limit` names the one that struck."
@@ -32,7 +31,7 @@ class Finished(NamedTuple):
     unenforced: list[str]
     folder: Path  # what the child left there lasts until the end of the `with` block
 
-# %% ../../nbs/process/20_sandbox.ipynb #47cceb28
+# %% ../../nbs/process/20_sandbox.ipynb #30abdc1e
 _POSIX = hasattr(os, 'fork')
 _BOOT = '''import os, sys
 sys.path.remove(os.environ.pop('PYTHONPATH').partition(os.pathsep)[0])
@@ -53,7 +52,7 @@ def _environment(home: Path) -> dict[str, str]:
     packages = {'PYTHONUSERBASE': site.getuserbase()} if site.ENABLE_USER_SITE else {'PYTHONNOUSERSITE': '1'}
     return kept | folders | packages | {'LANG': 'C.UTF-8'}
 
-def _prepare(folder: Path, code: str, stdin: str, limits: Limits, lifeline: int, in_project: bool) -> dict[str, Any]:
+def _prepare(folder: Path, code: str, stdin: str, limits: Limits, lifeline: int, in_project: bool, plan: bytes) -> dict[str, Any]:
     "Write the program and its boot file, and give the arguments that start it."
     import tracetools
     (work := folder/'work').mkdir()
@@ -61,16 +60,17 @@ def _prepare(folder: Path, code: str, stdin: str, limits: Limits, lifeline: int,
     code = re.sub(r'\A((?:[^\n]*\n)??[ \t\f]*#[^\n]*?)coding(?=[:=])', r'\1Coding', code)
     (work/'main.py').write_bytes(code.encode())
     (folder/'stdin').write_bytes(stdin.encode())
+    if plan: (folder/'plan').write_bytes(plan)
     env = dict(os.environ, PYTHONDONTWRITEBYTECODE='1') if in_project else _environment(work)
     env |= {'PYTHONUNBUFFERED': '1', 'PYTHONIOENCODING': 'utf-8'}
     restored = {name: env[name] for name in ['PYTHONPATH'] if name in env}
-    arguments = str(folder), str(work/'main.py'), lifeline, limits.max_events, limits.max_cpu, limits.max_memory_mb, limits.no_net
+    arguments = str(folder), str(work/'main.py'), lifeline, bool(plan), limits.max_cpu, limits.max_memory_mb, limits.no_net
     boot = _BOOT.format(root=str(Path(tracetools.__file__).parents[1]), restored=restored, arguments=arguments)
     (folder/'sitecustomize.py').write_text(boot, encoding='utf-8')
     return {'args': [sys.executable, str(work/'main.py')], 'cwd': None if in_project else work,
             'env': env | {'PYTHONPATH': os.pathsep.join([str(folder), *restored.values()])}}
 
-# %% ../../nbs/process/20_sandbox.ipynb #27b086d1
+# %% ../../nbs/process/20_sandbox.ipynb #3e79ad3a
 class _Stream(threading.Thread):
     "Reads one of the child's output streams, up to a limit."
     def __init__(self, pipe: IO[bytes] | None, limit: int, overflow: Callable[[], None]):
@@ -122,13 +122,13 @@ def _ask_host() -> None:
 _wake: contextvars.ContextVar[threading.Event | None] = contextvars.ContextVar('wake', default=None)
 
 @contextlib.contextmanager
-def run_child(code: str, stdin: str, limits: Limits, in_project: bool = False) -> Iterator[Finished]:
-    "Run `code` as a program. `in_project` gives it our working folder and environment instead of its own."
+def run_child(code: str, stdin: str, limits: Limits, in_project: bool = False, plan: bytes = b'') -> Iterator[Finished]:
+    "Run `code` as a program, traced if there is a `plan`. `in_project` gives it our working folder and environment instead of its own."
     _ask_host()
     with tempfile.TemporaryDirectory(prefix='tracetools-', ignore_cleanup_errors=True) as name:
         folder, done, (theirs, ours) = Path(name).resolve(), _wake.get() or threading.Event(), os.pipe()
         with open(theirs, 'rb') as their_end, open(ours, 'wb', 0) as lifeline:
-            command, started = _prepare(folder, code, stdin, limits, theirs, in_project), time.monotonic()
+            command, started = _prepare(folder, code, stdin, limits, theirs, in_project, plan), time.monotonic()
             with open(folder/'stdin', 'rb') as source:
                 process = subprocess.Popen(**command, bufsize=0, stdin=source, stdout=subprocess.PIPE, stderr=subprocess.PIPE,
                                            start_new_session=True, pass_fds=[theirs] if _POSIX else [])

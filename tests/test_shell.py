@@ -1,0 +1,202 @@
+"The `tracetools` command, in real processes."
+import json
+import os
+import py_compile
+import signal
+import subprocess
+import sys
+import zipapp
+
+import pytest
+
+import tracetools
+
+posix = pytest.mark.skipif(not hasattr(os, 'fork'), reason='needs fork and signals')
+
+
+@pytest.fixture
+def sh(python): return lambda *args, **options: python('-m', 'tracetools', *args, **{'input': ''} | options)
+
+
+def write(root, files):
+    for name, text in files.items():
+        (root/name).parent.mkdir(parents=True, exist_ok=True)
+        (root/name).write_text(text)
+
+
+ABOUT = '''import sys
+def double(n): return n * 2
+print(double(21), sys.argv, sys.path[:2], __name__, globals().get('__file__'), __package__, __spec__ and __spec__.name)
+sys.exit(3)
+'''
+
+
+@pytest.mark.parametrize('safe_path', ['', '1'])
+@pytest.mark.parametrize('words', [['./plain'], ['app'], ['app.pyz'], ['old.pyc'], ['-'], ['-mapp'], ['-m', 'app.__main__'], [f'-c{ABOUT}'],
+                                   pytest.param(['/dev/stdin'], marks=posix)], ids=lambda words: ' '.join(words)[:12])
+def test_every_program_that_python_takes(python, sh, tmp_path, words, safe_path):
+    write(tmp_path, {'plain': ABOUT, 'app/__main__.py': ABOUT, 'old.py': ABOUT})
+    zipapp.create_archive(tmp_path/'app')
+    py_compile.compile(tmp_path/'old.py', tmp_path/'old.pyc')
+    env = os.environ | {'PYTHONSAFEPATH': safe_path, 'PYTHONPATH': os.pathsep.join([str(tmp_path), os.environ.get('PYTHONPATH', '.')])}
+    if words == ['/dev/stdin']: env['PYTHONSAFEPATH'] = '1'  # its folder is named after the process
+    plain = python(*words, '-t', '--', 'x', input=ABOUT, env=env)
+    traced = sh('run', '--max-chars=900', *words, '-t', '--', 'x', input=ABOUT, env=env)
+    assert (traced.returncode, traced.stderr) == (3, '') and traced.stdout.startswith(plain.stdout) and plain.returncode == 3
+    assert 'return n * 2' in traced.stdout and traced.stdout.count('__main__') >= 1
+
+
+def test_a_package_is_traced_from_its_first_line(sh, tmp_path):
+    write(tmp_path, {'app/__init__.py': 'def setting(n): return n + 1\nsetting(1)', 'app/__main__.py': 'import app\napp.setting(2)'})
+    assert '2 calls' in sh('run', '-m', 'app').stdout
+
+
+ENDINGS = '''import os, signal, sys, threading, time
+def work(n):
+    total = n * 7
+    {}
+try: work(6)
+finally: print('finally')
+'''
+
+
+@posix
+@pytest.mark.parametrize('ending', [
+    'os._exit(5)', 'os.kill(os.getpid(), signal.SIGTERM); time.sleep(9)', 'os.kill(os.getpid(), signal.SIGHUP); time.sleep(9)',
+    'threading.Thread(target=os._exit, args=[5]).start(); time.sleep(9)', 'os.execvp("echo", ["echo", "next"])',
+    'os.fork() and os.wait()', 'os.fork() and os.wait() or os._exit(0)', 'sys.exit("bye")',
+    'signal.signal(signal.SIGTERM, lambda *_: sys.exit(4)); os.kill(os.getpid(), signal.SIGTERM); time.sleep(9)'])
+def test_one_report_however_the_program_ends(python, sh, tmp_path, ending):
+    plain, traced = python(script=ENDINGS.format(ending)), sh('run', '--format', 'json', '-t', 'work', '-o', 'out', 'main.py')
+    assert (traced.stdout, traced.stderr, traced.returncode) == (plain.stdout, plain.stderr, plain.returncode)
+    assert json.loads((tmp_path/'out').read_text())[0][1]['total = n * 7'][1]['total'] == ['int', '42']
+    assert sh('run', 'main.py').stdout.count('total: 42') >= 1 == sh('run', '--format', 'json', 'main.py').stdout.count('[["')
+
+
+@posix
+def test_sigterm_from_outside_in_a_busy_loop(tmp_path):
+    code = 'print("go", flush=True)\nn = 0\nwhile True: n += 1'
+    with subprocess.Popen([sys.executable, '-m', 'tracetools', 'run', '-c', code], stdout=subprocess.PIPE, text=True) as traced:
+        traced.stdout.readline()
+        traced.terminate()
+        report = traced.communicate(timeout=60)[0]
+    assert traced.returncode == -signal.SIGTERM and 'SIGTERM' in report and "print(\"go\", flush=True)" in report
+
+
+def test_a_deadlock_ends_at_the_timeout(sh):
+    done = sh('run', '--timeout', '.5', 'main.py', script='''
+        import threading
+        lock = threading.Lock()
+        def wait(): lock.acquire()
+        wait()
+        threading.Thread(target=wait).start()''')
+    assert done.returncode == 124 and 'timed out' in done.stdout and 'wait (main.py:4)' in done.stdout
+
+
+def test_threads_and_atexit_functions_are_part_of_the_run(python, sh):
+    script = '''
+        import atexit, sys, threading
+        def last(word): print(word)
+        def late(): threading.main_thread().join(); last('thread')
+        atexit.register(last, 'atexit')
+        threading.Thread(target=late).start()
+        sys.exit(3)'''
+    plain, traced = python(script=script), sh('run', '-t', 'last', 'main.py')
+    assert traced.stdout.startswith(plain.stdout) and '2 calls' in traced.stdout and traced.returncode == 3
+
+
+def test_pytest_where_warnings_are_errors(sh, tmp_path):
+    "The metadata is that of an installed wheel, whose modules pytest wants to rewrite."
+    write(tmp_path, {'pytest.ini': '[pytest]\nfilterwarnings = error', 'test_it.py': 'def test(): assert 6 * 7 == 42',
+                     'tracetools-9.dist-info/METADATA': 'Name: tracetools\nVersion: 9',
+                     'tracetools-9.dist-info/RECORD': 'tracetools/__init__.py,,',
+                     'tracetools-9.dist-info/entry_points.txt': '[pytest11]\ntracetools = tracetools.fronts.pytest_plugin'})
+    (tmp_path/'tracetools').symlink_to(tracetools.__path__[0])
+    done = sh('run', '-m', 'pytest', '-p', 'no:cacheprovider', 'test_it.py')
+    assert done.returncode == 0 and '1 passed' in done.stdout, done.stderr
+
+
+SHOP = '''def total(prices):
+    t = 0
+    for price in prices:
+        if price > 100: price -= 10
+        t += price
+    return t
+'''
+MAIN = 'import shop\nopen("runs", "a").write("x")\nprint("the sum is", shop.total([20, 100, 200]))'
+
+
+def test_a_saved_run_answers_without_the_program(sh, tmp_path):
+    write(tmp_path, {'shop.py': SHOP, 'main.py': MAIN})
+    ran = sh('run', '--save', 'run.trace', 'main.py')
+    assert ran.stdout.count('the sum is 310') == 1
+    steps = sh('run', '--view', 'steps', '--name', 't', 'main.py').stdout
+    for name in ('shop.py', 'main.py'): (tmp_path/name).unlink()
+    def show(*args): return sh('show', 'run.trace', *args).stdout
+    assert 'true 1, false 2' in show() and 'the sum is 310' in show()
+    assert steps.endswith(show('--view', 'steps', '--name', 't')) and '120' in steps
+    assert 'total([20, 100, 200])' in show('--view', 'calls').replace('prices=', '') and '310' in show('--view', 'value', '--name', 't')
+    assert 't += price' in show('--view', 'why', '--name', 't') and 'import shop' not in show('-t', 'shop.py:3')
+    assert '190' in (picked := show('--view', 'steps', '--when', 'price == 190')) and ' 20 ' not in picked
+    assert show('--format', 'html').lower().startswith('<!doctype html') and '| Source |' in show('--format', 'markdown')
+    assert (tmp_path/'runs').read_text() == 'xx'
+
+
+@pytest.mark.parametrize('args, words', [
+    (['run'], 'program'), (['run', '-m'], 'needs an argument'), (['run', '-m', 'no_such'], 'No module named'), (['run', '.'], '__main__'),
+    (['run', '--save', 'main.py', 'main.py'], 'overwrite'), (['run', '--save', 'no/folder', 'main.py'], 'No such file'),
+    (['run', '--view', 'calls', '--format', 'json', 'main.py'], '--format'),
+    (['run', '--save', 'a', '-o', 'a', 'main.py'], 'overwrite'), (['show', 'main.py'], 'neither'), (['show'], '--tracetools'),
+    (['show', 'gone.trace'], 'gone.trace'), (['diff', 'main.py'], 'two'), (['diff', '--rev', 'HEAD', 'main.py'], 'git')])
+def test_a_mistake_is_named_before_anything_runs(sh, tmp_path, args, words):
+    done = sh(*args, script='print("ran")', env=os.environ | {'GIT_CEILING_DIRECTORIES': str(tmp_path.parent)})
+    assert (done.returncode, done.stdout) == (2, '') and words in done.stderr and 'Traceback' not in done.stderr
+    assert [path.name for path in tmp_path.iterdir()] == ['main.py'] and (tmp_path/'main.py').read_text() == 'print("ran")'
+
+
+def test_trust(sh):
+    script = 'class Money:\n    def __repr__(self): return "".join(["4", "2 EUR"])\nprice = Money()'
+    assert 'price: 42 EUR' in sh('run', '--trust', 'Money', 'main.py', script=script).stdout
+    assert '42 EUR' not in sh('run', 'main.py').stdout
+
+
+def test_diff_of_two_recordings(sh, tmp_path):
+    write(tmp_path, {'shop.py': SHOP, 'main.py': MAIN})
+    sh('run', '--save', 'before', 'main.py')
+    write(tmp_path, {'shop.py': SHOP.replace('> 100', '>= 100')})
+    sh('run', '--save', 'after', 'main.py')
+    assert 'if price >= 100:' in sh('diff', 'before', 'after').stdout and (tmp_path/'runs').read_text() == 'xx'
+
+
+@pytest.fixture
+def repository(tmp_path):
+    "A project that is imported from `src`, as by an editable install."
+    write(tmp_path, {'src/shop/__init__.py': SHOP, 'prices.txt': '20 100 200'})
+    for command in ('init -q', 'add .', '-c user.name=t -c user.email=t@example.org commit -qm first'):
+        subprocess.run(['git', *command.split()], cwd=tmp_path, check=True)
+    return {'env': os.environ | {'PYTHONPATH': os.pathsep.join([str(tmp_path/'src'), os.environ.get('PYTHONPATH', '.')])}}
+
+
+REPRO = '''import pathlib, random, shop
+here = pathlib.Path(__file__ if '__file__' in dir() else 'x').resolve()
+noise = [random.random(), list({'a', 'b', 'c'}), input()]
+print(shop.total([int(word) for word in open('prices.txt').read().split()]))
+'''
+
+
+@pytest.mark.parametrize('program', [['repro.py'], ['scratch/repro.py'], ['-m', 'repro'], ['-c', REPRO]], ids=lambda words: words[0])
+def test_diff_against_a_revision(sh, tmp_path, repository, program):
+    write(tmp_path, {'repro.py': REPRO, 'scratch/repro.py': REPRO, 'src/shop/__init__.py': SHOP.replace('> 100', '>= 100')})
+    def contents(): return {path: path.read_bytes() for path in tmp_path.rglob('*') if path.is_file()}
+    before = contents()
+    done = sh('diff', '--rev', 'HEAD', *program, input='typed', **repository)
+    first = '\n'.join(done.stdout.split('\n')[:4])
+    assert 'if price > 100:' in first and 'if price >= 100:' in first and contents() == before, done.stdout + done.stderr
+
+
+def test_a_revision_has_its_own_data(sh, tmp_path, repository):
+    write(tmp_path, {'repro.py': REPRO})
+    def diff(revision='HEAD'): return sh('diff', '--rev', revision, 'repro.py', input='typed', **repository)
+    assert 'behave alike' in diff().stdout and "no revision 'nope'" in diff('nope').stderr
+    write(tmp_path, {'prices.txt': '20 100 300'})
+    assert '410' in diff().stdout
