@@ -52,7 +52,8 @@ def versus_peers():
     assert execute_trace('python3', 'import sys; print(sys.prefix)')['stdout'].strip() == sys.prefix
     for name, code in PROGRAMS.items():
         # A new text each time, so that our plan of it is not reused.
-        ours, peer = best(lambda c=code: tt.trace_execution(f'{c}  # {time.time()}'), lambda c=code: execute_trace('python3', c), rounds=2 if '100,000' in name else 15)
+        ours, peer = best(lambda c=code: tt.trace_execution(f'{c}  # {time.time()}'), lambda c=code: execute_trace('python3', c),
+                          rounds=2 if '100,000' in name else 15)
         row(f'`trace_execution`, {name} ÷ codecalc', ms(ours), ms(peer), ours / peer)
 
 

@@ -273,3 +273,8 @@ async def items(): yield 1
 asyncio.run(main())"""
     raised = [(e['line'], e['exception_type']) for e in trace_execution(code)['events'] if e['event'] == 'exception']
     assert raised == [(3, 'ZeroDivisionError'), (4, 'ZeroDivisionError'), (8, 'ZeroDivisionError'), (6, 'CancelledError')]
+
+
+def test_trust():
+    code = 'class Money:\n    def __repr__(self): return "".join(["4", "2 EUR"])\nprice = Money()'
+    assert [trace_execution(code, trust=trust)['events'][-1]['locals']['price'] == '42 EUR' for trust in ('Money', None)] == [True, False]

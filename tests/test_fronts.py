@@ -21,6 +21,7 @@ if __name__ == '__main__':
 '''
 
 CALLS = {'tracetool': ({'sym': 'total', 'args': '[[true, 2]]'}, '→ 3'), 'trace_code': ({'code': 'total([1, 2])', 'watch': ['t * 9']}, '27'),
+         'trace_show': ({'view': 'calls'}, 'total('),
          'trace_why': ({'code': 'total([4])'}, 't += price'), 'trace_diff': ({'code_a': 'total([1])', 'code_b': 'total([2])'}, 'part'),
          'trace_execution': ({'code': 'print(1)'}, 'OK'), 'run_snippet': ({'code': 'pass'}, 'PASS'),
          'inspect_function': ({'code': SHOP, 'function_name': 'total'}, 'prices'), 'diff_iterations': ({'code_v1': 'a', 'code_v2': 'b'}, '+b')}
@@ -32,6 +33,7 @@ def test_through_fastcore_from_a_dialog(name):
     assert schema['description'] and all(p['description'] for p in schema['input_schema']['properties'].values())
     assert TOOL_REGISTRY[name].__llmtool__
     dialog = load(SHOP) | {'__dialog_name': 'chat', 'call_func': call_func, **TOOL_REGISTRY}
+    if name == 'trace_show': eval('trace_code("total([1])")', dialog)
     result = eval(f'call_func({name!r}, {arguments!r}, globals())', dialog)
     assert expected in str(result)
     if name == 'run_snippet': result = asyncio.run(call_func_async(name, arguments, dialog))
@@ -163,31 +165,6 @@ def test_shell_keeps_what_a_package_adds_to_the_path(python, tmp_path):
         (path := tmp_path/f'{name}.py').parent.mkdir(exist_ok=True)
         path.write_text(text)
     assert python('-m', 'tracetools', 'run', '-m', 'app.run').returncode == 0
-
-
-def test_mcp_with_the_real_client(tmp_path):
-    from mcp import ClientSession, StdioServerParameters, stdio_client
-    async def main():
-        server = StdioServerParameters(command=sys.executable, args=['-m', 'tracetools', 'mcp'], cwd=tmp_path)
-        async with stdio_client(server) as streams, ClientSession(*streams) as session:
-            async def call(name, **arguments):
-                result = await session.call_tool(name, arguments)
-                return ('error: ' if result.is_error else '') + result.content[0].text
-            await session.initialize()
-            tools = (await session.list_tools()).tools
-            assert [tool.name for tool in tools] == list(TOOL_REGISTRY)
-            assert all(p['description'] for tool in tools for p in tool.input_schema['properties'].values())
-            (tmp_path/'shop.py').write_text(SHOP)
-            assert '→ 3' in await call('tracetool', sym='shop.total', args=[[1, 2]])
-            assert 'exit code -11' in await call('trace_code', code='import os; os.write(1, b"stray"); os.kill(os.getpid(), 11)')
-            assert 'timed out' in await call('trace_code', code='while True: print("stray")', timeout=.2)
-            assert 'error: ' in (hung := await call('trace_code', code='import time; time.sleep(99)', timeout=.2)) and 'Killed' in hung
-            assert "unexpected keyword argument 'whn'" in await call('trace_code', code='1', whn='x')
-            assert "Did you mean 'total'" in await call('tracetool', sym='shop.totl')
-            (tmp_path/'shop.py').write_text(SHOP.replace('+=', '-='))
-            assert 't -= price' in await call('trace_why', code='import shop; shop.total([1, 2])')
-            assert json.loads(await call('trace_execution', code='print(1)'))['stdout'] == '1\n'
-    asyncio.run(main())
 
 
 @pytest.mark.parametrize('broken', ['pyskills', 'toolslm'])

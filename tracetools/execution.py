@@ -5,13 +5,14 @@
 # %% auto #0
 __all__ = ['MAX_TIMEOUT', 'MAX_OUTPUT_KB', 'MAX_STDIN', 'Execution', 'trace_execution']
 
-# %% ../nbs/25_execution.ipynb #276ec62d
+# %% ../nbs/25_execution.ipynb #07221639
 import json, marshal, math, re
 from bisect import bisect_left
 from pathlib import Path
 from typing import Any
 
 from .run.arguments import MAX_ANSWER, both_ends, tool
+from .run.targets import as_list
 from .process.events import read_events
 from .process.log import LOG_BYTES
 from .code.inputs import check_number, check_text, clean_source
@@ -55,7 +56,7 @@ def _limits(timeout: Any, max_events: Any, max_memory_mb: Any, max_output_kb: An
     return Limits(min(timeout, MAX_TIMEOUT), min(check_number(max_output_kb, 'max_output_kb') or 64, MAX_OUTPUT_KB),
                   whole(max_cpu, 'max_cpu', 10**6), whole(max_memory_mb, 'max_memory_mb', 10**9), bool(no_net))
 
-# %% ../nbs/25_execution.ipynb #f7396eaf
+# %% ../nbs/25_execution.ipynb #954d7043
 _VERDICTS = {'timeout': 'TLE', 'max_cpu': 'TLE', 'max_memory_mb': 'MLE', 'max_output_kb': 'OLE'}
 
 def _read(path: Path, size: int) -> bytes:
@@ -75,9 +76,9 @@ def _planned(code: str) -> tuple[Source, Tables]:
     try: return parsed(code), Tables(parsed(code))
     except UNPARSABLE: return parsed(''), Tables(parsed(''))  # the child's interpreter is about to say so itself
 
-def _execute(code: str, stdin: str, limits: Limits, max_events: int) -> Execution:
+def _execute(code: str, stdin: str, limits: Limits, max_events: int, trust: list[str]) -> Execution:
     source, planned = _planned(code)
-    plan = marshal.dumps((planned.tables, planned.n_cells, planned.secret_names, max_events))
+    plan = marshal.dumps((planned.tables, planned.n_cells, max_events, planned.secret_names, trust))
     with run_child(code, stdin, limits, plan=plan) as done:
         counts = _read(done.folder/'counts', 8 * planned.n_cells).ljust(8 * planned.n_cells, b'\0')
         lines = _logged_lines(done.folder/'events')
@@ -100,6 +101,7 @@ def trace_execution(
     no_net: bool = False,  # Block the network (Linux)
     provider: str = 'local',  # Only `local` is supported
     max_chars: int = MAX_ANSWER,  # The most characters in the answer as text; at least 1000
+    trust: list[str] | str | None = None,  # Classes or packages whose own `repr` may be called to show their objects
 ) -> dict[str, Any]:
     """Run a whole Python program in a fresh process and a temporary folder, and get what happened in order:
     calls, lines with the variables that changed, returns and exceptions, with branch counts, the lines that never ran, output and a verdict.
@@ -113,6 +115,8 @@ def trace_execution(
     except (TypeError, ValueError) as e: return _refusal(e, 'Pass a number in range, or leave the parameter out for its default')
     try: code, stdin = clean_source(code), check_text(stdin, 'stdin', MAX_STDIN); code.encode(); stdin.encode()
     except (TypeError, ValueError) as e: return _refusal(e, 'Pass code and stdin as valid text, within the limits')
-    result = _execute(code, stdin, limits, int(max_events))
+    try: trusted = [check_text(name, 'trust') for name in as_list(trust)]
+    except TypeError as e: return _refusal(e, 'Pass the names of classes or packages')
+    result = _execute(code, stdin, limits, int(max_events), trusted)
     result.max_chars = int(max_chars)
     return result

@@ -42,7 +42,7 @@ def codes_in(code: CodeType) -> list[CodeType]:
     "`code` and all that is defined in it, in the order of their tables."
     return [code, *(inner for const in code.co_consts if type(const) is CodeType for inner in codes_in(const))]
 
-# %% ../../nbs/process/10_census.ipynb #83ea1dc6
+# %% ../../nbs/process/10_census.ipynb #cb05e188
 _REVIEW = 500  # events at one probe between two looks at whether it is still needed
 _STARTS_A_PROCESS = ('BaseProcess.start', 'Popen._execute_child')
 
@@ -87,7 +87,9 @@ class Census(Session):
         try: probe = self.probes[id(code)][offset]
         except KeyError: return DISABLE
         try:
-            if not self.log.is_full: return self._step(probe, frame_of(code))
+            if not self.log.is_full:
+                self._step(probe, frame_of(code))
+                return None
             cells = probe.cells
             if type(cells) is dict: cells = cells[self._way_in(probe, sys._getframe(1))]
             for cell in cells: self.counts[cell] += 1

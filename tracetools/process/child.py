@@ -70,7 +70,7 @@ def _limit(max_cpu: int, max_bytes: int) -> None:
     if max_cpu: lower(resource.RLIMIT_CPU, max_cpu, max_cpu + 1)
     if max_bytes and sys.platform == 'linux': lower(resource.RLIMIT_AS, max_bytes, max_bytes)
 
-# %% ../../nbs/process/15_child.ipynb #bce41eb0
+# %% ../../nbs/process/15_child.ipynb #d80a8cbc
 def shared(folder: str, name: str, size: int) -> mmap:
     "A file of `size` zeros, mapped into memory."
     with open(os.path.join(folder, name), 'w+b') as file:
@@ -82,8 +82,8 @@ def _trace(folder: str, path: str) -> int:
     import atexit, marshal
     from tracetools.process.census import Census
     from tracetools.process.log import LOG_BYTES, EventLog
-    with open(os.path.join(folder, 'plan'), 'rb') as file: tables, n_cells, secret_names, max_events = marshal.loads(file.read())
-    log = EventLog(shared(folder, 'events', LOG_BYTES).write, max_events, secret_names)
+    with open(os.path.join(folder, 'plan'), 'rb') as file: tables, n_cells, *log_options = marshal.loads(file.read())
+    log = EventLog(shared(folder, 'events', LOG_BYTES).write, *log_options)
     census = Census(path, tables, memoryview(shared(folder, 'counts', 8 * n_cells)).cast('q'), log)
     atexit.register(census.close)  # the first in is the last to run
     if hasattr(os, 'register_at_fork'):  # a fork would write to the same memory

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['MAX_TRACE_BYTES', 'read_events']
 
-# %% ../../nbs/process/13_events.ipynb #b82995ad
+# %% ../../nbs/process/13_events.ipynb #692cfc46
 import json
 from collections import defaultdict
 from collections.abc import Iterable
@@ -16,8 +16,8 @@ from ..code.statements import Row
 from .log import MAX_CHANGES
 from ..values.concealing import Column, Site, conceal
 from ..values.masking import Secrets
-from ..values.snapshots import from_data, is_string, string_ends
-from ..values.text import shorten, text
+from ..values.snapshots import from_data, is_string, string_ends, values_in
+from ..values.text import rank_fields, shorten, text
 
 # %% ../../nbs/process/13_events.ipynb #1bbd64cc
 MAX_TRACE_BYTES = 4_000_000
@@ -67,7 +67,7 @@ class _Log:
                 for secret in found: self.secrets.add_exactly(secret)
             case _: raise ValueError('not a record')
 
-# %% ../../nbs/process/13_events.ipynb #ff704bf5
+# %% ../../nbs/process/13_events.ipynb #8ed1a7a2
 class _Sites:
     "The snapshots of events, sorted into the columns that `conceal` works on."
     def __init__(self, rows: list[Row]):
@@ -118,7 +118,9 @@ def _mask(log: _Log, source: Source, rows: list[Row]) -> None:
     for event in log.events: sites.add(event)
     for name, snapshot in log.hidden: sites.put(sites.site('', 'hidden'), name, [snapshot], 0)
     log.secrets.spot_source(source.text)
-    conceal(log.secrets, list(sites.sites.values()))
+    values = values_in(snapshot for column in sites.columns.values() for snapshot in column.values)
+    conceal(log.secrets, list(sites.sites.values()), values)
+    rank_fields(values)
     for snapshots, index, column, place in sites.places: snapshots[index] = column.values[place]
 
 # %% ../../nbs/process/13_events.ipynb #bf1c2d79

@@ -8,7 +8,7 @@ from __future__ import annotations
 # %% auto #0
 __all__ = ['TYPE_CHECKING', 'LOG_BYTES', 'MAX_CHANGES', 'EventLog']
 
-# %% ../../nbs/process/05_log.ipynb #6f286aca
+# %% ../../nbs/process/05_log.ipynb #0a5038c7
 from _json import encode_basestring_ascii, make_encoder  # `json` itself takes a tenth of the child's life to import
 from types import FunctionType
 
@@ -21,7 +21,7 @@ from ..values.snapshots import Value, differs, to_data
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Container
+    from collections.abc import Callable, Container, Iterable
     from types import FrameType
     from typing import Any
 
@@ -42,7 +42,7 @@ def _message(error: BaseException) -> str | None:
     if is_own: return own_text(error, '__str__')
     return str(error) if all(map(is_small_plain, arguments)) else None
 
-# %% ../../nbs/process/05_log.ipynb #49d23188
+# %% ../../nbs/process/05_log.ipynb #84d7f7db
 _encode: Any = make_encoder(None, repr, encode_basestring_ascii, None, ':', ',', False, False, False)
 
 def _as_data(snapshots: list[Any]) -> Any:
@@ -60,11 +60,11 @@ class _Call:
 
 class EventLog:
     "Writes events to `sink` until a limit is reached. The variables in `secret_names` are sent whole, however large."
-    def __init__(self, sink: Callable[[bytes], object], max_events: int, secret_names: Container[str] = ()):
+    def __init__(self, sink: Callable[[bytes], object], max_events: int, secret_names: Container[str] = (), trust: Iterable[str] = ()):
         self.sink, self.max_events, self.secret_names = sink, max_events, secret_names
         self.step = self.size = 0
         self.is_full = False
-        self.capturer = Capturer(memory=4_000_000)
+        self.capturer = Capturer(trust, memory=4_000_000)
         self.calls: dict[int, _Call] = {}  # by the id of the frame
         self._told: set[str] = set()
         self._lock = RLock()

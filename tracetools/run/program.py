@@ -107,9 +107,10 @@ class Program:
         elif is_chosen: session.problems[f'Not traced: the top level of {self.title}, which has no source'] = None
         exec(code, vars(self.main))
 
-# %% ../../nbs/run/25_program.ipynb #d38e410a
+# %% ../../nbs/run/25_program.ipynb #03d9e202
 def _shut_down() -> None:
-    threading._shutdown()  # type: ignore[attr-defined]
+    try: threading._shutdown()  # type: ignore[attr-defined]
+    except BaseException as error: raise error.with_traceback(None) from None  # the insides of this wait tell nothing
     atexit._run_exitfuncs()
 
 def run_to_exit(run: Run, start: Callable[[], None], show: Callable[[BaseException], None]) -> None:

@@ -50,7 +50,7 @@ def _at_debugger_prompt() -> bool:
     return 'bdb' in sys.modules and any(frame.f_globals.get('__name__') == 'bdb' and frame.f_code.co_name.startswith('dispatch_')
                                         for frame in frames_above(sys._getframe()))
 
-# %% ../../nbs/run/15_running.ipynb #2d7d9df1
+# %% ../../nbs/run/15_running.ipynb #566487c2
 class Run:
     "One run under a session: its output, its deadline and its outcome."
     def __init__(self, session: Owner, timeout: float = 0):
@@ -88,7 +88,13 @@ class Run:
         stops = self.deadline.stops + ([error] if isinstance(error, Stopped) else [])
         if not stops or isinstance(self.error, KeyboardInterrupt): return
         self.stop, self.error = stops[0], None
-        if len(self.deadline.waits) > 1: self.waits = describe_waits(self.deadline.waits)  # `stop` tells of a lone thread
+        if not self._stop_tells_all(): self.waits = describe_waits(self.deadline.waits)
+
+    def _stop_tells_all(self) -> bool:
+        "Is a lone thread waiting, in the frames of `stop`? It is not, if the main thread only waited for another."
+        from traceback import walk_tb
+        codes = [frame.f_code for frame, _ in walk_tb(self.stop.__traceback__ if self.stop else None)]
+        return len(self.deadline.waits) <= 1 and all(wait.code in codes for wait in self.deadline.waits)
 
     def __call__(self, work: Callable[[], Any], finish: bool = True) -> 'Run':
         "Call `work`. With `finish`, also await the coroutine or drain the generator that it gives."
