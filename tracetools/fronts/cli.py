@@ -26,7 +26,7 @@ from ..tracer.selection import Chooser
 from ..traces import Traces, fmt_trace, load
 from ..views.words import Front
 
-# %% ../../nbs/fronts/30_cli.ipynb #084546e6
+# %% ../../nbs/fronts/30_cli.ipynb #92bce80e
 def _writable(path: str | None, option: str, inputs: list[str]) -> str | None:
     "The absolute form of `path`, which stays right if the program changes folder."
     if not path: return None
@@ -56,11 +56,13 @@ def _rendered(traces: Traces, options: Namespace, target: Any = None, when: str 
     if options.format == 'markdown': return fmt_trace(traces)
     if options.format == 'html':
         from tracetools.views.html import page
-        return page(traces.recording)
+        return page(traces.recording, traces.front)
     return traces.show(options.view, target, when, options.name, options.step, options.max_chars)
 
 def _explanation(report: Any, options: Namespace) -> str:
-    return str(report)
+    if options.format == 'text': return str(report)
+    from tracetools.views.html import document
+    return document(f'tracetools {options.command}', report._repr_html_())
 
 def _complain(error: object) -> int:
     print(f'tracetools: {error}', file=sys.stderr)
