@@ -1,14 +1,20 @@
 "Credentials stay out of every form of a trace, and other values stay in."
+import base64
 import collections
 import json
 import pickle
+import random
 import re
+import secrets
+import textwrap
 
 import pandas as pd
 import pytest
 from compare import load, snapshots
 
 from tracetools import fmt_trace, trace_code, trace_diff, trace_execution, trace_why, tracetool
+from tracetools.recording.files import dumps
+from tracetools.values.credentials import is_credential
 
 
 def test_labelled_credentials_in_pandas():
@@ -179,3 +185,91 @@ def test_a_user_and_key_for_basic_authentication():
         return auth
     assert 'Zq8v' not in str(tracetool(sign_in, ['Zq8vLm3Rt7WxKp2n'])) and 'Zq8v' not in snapshots({'auth': ('ann', 'Zq8vLm3Rt7WxKp2n')}, 1)[1]
     assert snapshots({'auth': ('basic', 'required')}, 1)[1] == "{'auth': ('basic', 'required')}"
+
+
+def every_form(code):
+    "What each tool says of a program, with the saved recording."
+    traces = tracetool(load('def f():\n' + textwrap.indent(code, '    '))['f'])
+    return [str(traces), traces.show('steps'), json.dumps(traces), dumps(traces.recording), trace_code(code), trace_why(code + '\n1'),
+            json.dumps(trace_execution(code)['events'])]
+
+
+MADE = "import base64, codecs, hashlib, urllib.parse\ndef make(): return '55kL7wPx&18qZ'[::-1]\npassword = make()\n"
+
+
+@pytest.mark.parametrize('code, leak', [
+    ('low = password.lower()', 'zq81'), ('back = password[::-1].swapcase()', '5Kl7'), ('start = password[:6]', 'Zq81'),
+    ('parts = password.split("&")', 'xPw7'), ('code = base64.b64encode(f"ann:{password}".encode())', 'YW5uOlpx'),
+    ('pair = f"ann:{password}"\nheader = {"X": base64.b64encode(pair.encode()).decode()}', 'YW5uOlpx'),
+    ('url = "https://h/" + urllib.parse.quote(password)', 'xPw7'), ('digits = password.encode().hex()', '5a7138'),
+    ('turned = codecs.encode(password, "rot13")', 'kCj7'), ('def shout(word): return word.upper()\nloud = shout(password)', 'XPW7'),
+    ('def show(word): return len(word)\nn = show(password.upper())', 'XPW7'), ('out = []\nout.append(password.upper())', 'XPW7'),
+    ('ok = any(c.isspace() for c in password)', "'[ZqPw]'"), ('given = password\nok = [c for c in given if c.isalpha()]', "'[ZqPw]'"),
+    ('for c in password:\n    kind = c.isdigit()', "'[ZqPw]'"), ('for n, c in enumerate(password): pair = n, c.lower()', "'[zqpw]'"),
+    ('out = []\nfor c in password: out.append(c)', "'[ZqPw]'"), ('out = ""\nfor c in password: out += c', "'Zq?8?'"),
+    ('def is_odd(letter): return letter > "a"\nfor c in password: is_odd(c)', "'[ZqPw]'"), ('letters = sorted(password)', "'[ZqPw]'"),
+    ('for byte in password.encode(): odd = byte % 2', r'byte\W+(90|113)\b')])
+def test_text_that_is_made_from_a_credential(code, leak):
+    assert [n for n, form in enumerate(every_form(MADE + code)) if re.search(leak, str(form))] == []
+
+
+@pytest.mark.parametrize('code, kept', [
+    ('def ask(prompt, api_key): return prompt.title() + ", says the model."\nreply = ask("good day", password)', 'Good Day, says the model.'),
+    ('verdict = "".join(["too ", "short"]) if len(password) < 20 else ""', "'too short'"),
+    ('order = "a1B2c3D4e5F6g7H8"[::-1]\npair = order, password', '8H7g6F5e4D3c2B1a'),
+    ('url = "https://example.com/v1/" + "users?key=" + password', 'https://example.com/v1/users?key=<masked>'),
+    ('for letter in "Zq"[::-1]: pass', "'q'")])
+def test_text_that_is_only_made_beside_a_credential(code, kept):
+    assert kept in trace_code(MADE + code)
+
+
+def test_a_key_named_for_its_service():
+    def ask(openai_key, weather_key, sort_key): return len(openai_key + weather_key + sort_key)
+    said = str(tracetool(ask, ['not-shaped-like-one', 'f3a9c1d7e5b2a8c4', 'a1b2c3d4e5f6a7b8']))
+    assert 'not-shaped' not in said and 'f3a9' not in said and 'a1b2c3d4e5f6a7b8' in said
+
+
+def test_every_made_up_token_is_masked():
+    def issue(n):
+        for _ in range(n): token = secrets.token_urlsafe(16)
+        return len(token)
+    assert {row['token'] for row in tracetool(issue, [300]).steps() if 'token' in row} == {"'<masked>'"}
+    made_up = random.Random(1)
+    tokens = [base64.urlsafe_b64encode(made_up.randbytes(16)).decode().rstrip('=') for _ in range(2000)]
+    assert sum(not is_credential('token', token) for token in tokens) < 20  # where only the value can tell
+
+
+def test_a_table_of_keywords_holds_no_credential():
+    table = {'PASSWORD': ('Keyword',), 'SELECT': ('Keyword', 'DML')}
+    def kind(table): return table['PASSWORD'][0], table['SELECT']
+    assert '<masked>' not in str(tracetool(kind, [table]))
+    for form in ({'password': 'letmein', 'confirm': 'letmein'}, {'password': ['letmein'], 'confirm': ['letmein']}):
+        assert 'letmein' not in snapshots(form, 1)[1]
+
+
+def test_sqlparse_is_not_blinded():
+    keywords = pytest.importorskip('sqlparse.keywords')
+    def kinds(tables): return [table[word] for table in tables for word in ('PASSWORD', 'AUTHORIZATION', 'SELECT') if word in table]
+    said = str(tracetool(kinds, [[keywords.KEYWORDS, keywords.KEYWORDS_COMMON, keywords.KEYWORDS_PLPGSQL]]))
+    assert 'Keyword' in said and '<masked>' not in said
+
+
+def test_a_weak_password_is_masked_only_under_its_name():
+    said = trace_code("def connect(port, password): return {'port': port, 'password': password}\nfound = connect(str(1), password='1')")
+    assert "{'port': '1', 'password': '<masked>'}" in said and not re.search(r"password\W+1", said)
+
+
+def test_a_folder_in_pwd():
+    assert snapshots({'pwd': '/home/ann/shop', 'db_pwd': 'hunter2'}, 1)[1] == "{'pwd': '/home/ann/shop', 'db_pwd': '<masked>'}"
+
+
+def test_a_credential_that_changes_is_not_promised_constant():
+    def f(given):
+        for password in given: size = len(password)
+        return size
+    assert tracetool(f, [['hunter2', 'letmein']])[0][1]['size = len(password)'][1]['password'] == [('str', "'<masked>'")] * 2
+
+
+def test_a_credential_deep_in_a_long_text():
+    settings = 'a = 1\n' * 5000 + 'db_password = "hunter2-x"\n' + 'b = 2\n' * 5000
+    assert 'hunter2' not in tracetool(lambda text: text, [settings]).show('value', name='text', max_chars=100_000)

@@ -91,7 +91,7 @@ def differences(a: Snapshot, b: Snapshot) -> Iterator[Difference]:
 
 _COUNTED = 100  # differences beyond this many are not looked for
 
-# %% ../../nbs/values/40_changes.ipynb #e167a39d
+# %% ../../nbs/values/40_changes.ipynb #45d44d0f
 def _first_difference(a: Any, b: Any) -> int: return len(commonprefix([a, b]))
 
 def _window(string: Any, place: int, size: int, width: int) -> str:
@@ -122,10 +122,10 @@ def contrast(a: Snapshot, b: Snapshot, width: int = WIDTH) -> tuple[str, str]:
     plain = text(a, width), text(b, width)
     if not differs(a, b) or (fits(a, width) and fits(b, width) and plain[0] != plain[1]): return plain
     if is_string(a) and is_string(b): return _contrast_strings(a, b, width) or plain
-    if plain[0] != plain[1]: return plain
     first = next(differences(a, b), None)
     if first is None: return plain
     part_a, part_b = contrast(first.before, first.after, max(width // 2, 24))
+    if plain[0] != plain[1] and (not is_string(first.before) or part_a in plain[0]): return plain
     return _with_part(a, first.path, part_a, width), _with_part(b, first.path, part_b, width)
 
 # %% ../../nbs/values/40_changes.ipynb #ebf81b01

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Snapshot', 'Column', 'Site', 'conceal']
 
-# %% ../../nbs/values/42_concealing.ipynb #9174f8fc
+# %% ../../nbs/values/42_concealing.ipynb #ceb0a43a
 import re
 from collections.abc import Callable, Collection, Hashable, Iterable
 from dataclasses import dataclass, field
@@ -13,7 +13,7 @@ from itertools import chain, groupby
 from typing import Any, NamedTuple
 
 from .capture import string_value
-from .credentials import containing, is_innocent, is_secret_name, is_suspect_name, origin_in, with_hints
+from .credentials import containing, is_secret_name, is_suspect_name, origin_in, with_hints
 from .derived import encoded_in, is_piece, is_variant, opaque_in
 from .finding import add_secret, as_text, covered, learn, strings_among, strings_in
 from .masking import MASK, WEAK, Secrets
@@ -115,7 +115,7 @@ def _mask_in_place(secrets: Secrets, columns: list[tuple[Column, set[Snapshot]]]
             indexes = {index for _, index in group}
             value.items = tuple(replace(item) if index in indexes and type(item) in (str, bytes) else item for index, item in enumerate(value.items))
 
-# %% ../../nbs/values/42_concealing.ipynb #5149212a
+# %% ../../nbs/values/42_concealing.ipynb #6d0306b4
 _MOST_SOURCES = 20  # the secrets that one site's texts are tested against
 
 def _texts(columns: Iterable[Column]) -> set[str]:
@@ -177,10 +177,10 @@ class _Descent:
         return [(site.scope, name) for name in names if (site.scope, name) in self.columns]
 
     def _had(self, site: Site) -> set[str]:
-        had = set().union(*(self.held.get(variable, ()) for variable in self._inputs(site)),
-                          *(self.spelled.get(variable, ()) for variable in self._inputs(site)))
-        if not had and not is_innocent(site.source) and any(map(is_secret_name, re.findall(r'\w+', site.source))):
-            return set(self.secrets.known)  # it takes one from somewhere that we did not see
+        "The secrets in the variables that it names, and those under the keys and attributes that it names."
+        had: set[str] = set()
+        for variable in self._inputs(site): had.update(self.held.get(variable, ()), self.spelled.get(variable, ()))
+        for word in re.findall(r'\w+(?:-[A-Za-z]+)*', site.source): had.update(self.secrets.by_name.get(word, ()))
         return had
 
     def _test(self, site: Site) -> None:
@@ -212,7 +212,7 @@ class _Descent:
                 if secret not in made and (made in near or len(made) >= 8) and is_variant(made, secret): found = {made}
                 elif made in near and column.made and not found: found = opaque_in(made, secret)
                 for derived in found:
-                    if not any(derived in text for text in given): self.secrets.add(derived)
+                    if not any(derived in text.replace(secret, '') for text in given): self.secrets.add(derived)
 
     def mask_pieces(self) -> None:
         replace = _Replacer(lambda text: MASK)

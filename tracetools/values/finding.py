@@ -37,7 +37,7 @@ def plain_string(snapshot: Snapshot) -> str | None:
     if not is_string(snapshot): return None
     return as_text(snapshot.items[0] if type(snapshot) is Value else snapshot)
 
-# %% ../../nbs/values/17_finding.ipynb #102abf54
+# %% ../../nbs/values/17_finding.ipynb #6801f069
 def covered(value: Value) -> Iterator[tuple[Value, int]]:
     "The place of each string that is secret if `value` is: the `Value` that holds it, and its index there."
     todo, seen = [value], {value}
@@ -66,7 +66,7 @@ def add_secret(secrets: Secrets, name: str, snapshot: Snapshot) -> bool:
         snapshot = snapshot.items[-1] if snapshot.items else None  # as in `auth=(user, key)`
     if not names_secret(name, snapshot): return False
     for string in covered_strings(snapshot):
-        secrets.add(as_text(string))
+        secrets.add(as_text(string), name)
         if type(string) is bytes: secrets.add(string.decode(errors='replace'))
     return True
 

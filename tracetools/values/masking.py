@@ -95,16 +95,18 @@ def _mask_weak(text: str, found: list[str]) -> str:
             text = re.sub(rf'(://[^\s/:@]*:){re.escape(secret)}@', rf'\1{MASK}@', text)
     return text
 
-# %% ../../nbs/values/15_masking.ipynb #a1d0f3e3
+# %% ../../nbs/values/15_masking.ipynb #1cfde0ca
 class Secrets:
     "The credentials seen so far."
     def __init__(self) -> None:
         self.known: set[str] = set()
+        self.by_name: dict[str, set[str]] = {}
         self.weak: set[str] = set()
         self.words: set[str] = set()  # which a table has under many keys, one of them by chance a secret name
         self._by_end: dict[str, list[str]] = {}  # by their first four characters, and by their last
 
-    def add(self, secret: str) -> None:
+    def add(self, secret: str, name: str = '') -> None:
+        if name and len(secret) >= WEAK and secret not in self.words: self.by_name.setdefault(name, set()).add(secret)
         if secret in self.known or secret in self.words or MASK in secret: return
         bare = re.sub(r'^(?:Bearer |Basic |[\w-]+ (?=\S{12,}$))', '', secret.strip())
         if len(bare) < WEAK or secret in MASK:
@@ -120,7 +122,7 @@ class Secrets:
 
     def add_environment(self) -> None:
         for name in [name for name in os.environ if is_secret_name(name) or is_suspect_name(name)]:
-            if len(value := os.environ[name]) >= 8 and is_credential(name, value): self.add(value)  # shorter ones are switches
+            if len(value := os.environ[name]) >= 8 and is_credential(name, value): self.add(value, name)  # shorter ones are switches
 
     def search(self, value: Any, secret: bool = False, limit: int = SEARCHED) -> bool:
         "Learn the strings that `value` holds under secret names, or all its strings if it is itself `secret`. Did `limit` suffice?"

@@ -1,0 +1,149 @@
+"The text of a snapshot reads right at any width, and shows where two values differ."
+import collections
+import dataclasses
+import io
+import re
+import types
+from xml.etree import ElementTree
+
+import pytest
+from hypothesis import given, seed, settings
+from hypothesis import strategies as st
+
+from tracetools import trace_code, tracetool
+from tracetools.values.capture import Capturer
+from tracetools.values.changes import change, contrast
+from tracetools.values.text import cut_label, text, whole
+
+take = Capturer().take
+
+
+@dataclasses.dataclass
+class Token:
+    is_group: bool
+    is_keyword: bool
+    value: object
+
+
+class Point:
+    def __init__(self, name): self.name = name
+    def __repr__(self): return f'<Point ({self.name!r}, [1, 2])>'
+
+
+scalars = st.none() | st.booleans() | st.integers() | st.floats() | st.text('ab ,([\n\\', max_size=90) | st.binary(max_size=40)
+values = st.recursive(scalars | st.builds(Point, st.text('ab(', max_size=60)), max_leaves=30, extend=lambda inner: st.one_of(
+    st.lists(inner), st.tuples(inner), st.tuples(inner, inner), st.dictionaries(scalars, inner), st.frozensets(scalars),
+    st.builds(Token, st.booleans(), st.booleans(), inner), st.lists(inner).map(collections.deque)))
+
+
+def is_balanced(said):
+    rest = re.sub(r'[^][(){}\'"]', '', re.sub(r'''(['"])(\\.|(?!\1).)*\1''', '', said))
+    while (shorter := re.sub(r'\(\)|\[]|\{}', '', rest)) != rest: rest = shorter
+    return rest == ''
+
+
+@seed(1)
+@settings(deadline=None, database=None, max_examples=600)
+@given(values, st.integers(0, 200), st.booleans())
+def test_text_pairs_its_brackets_and_keeps_to_its_width(value, width, brief):
+    snapshot = take(value, brief)
+    said = text(snapshot, width)
+    assert is_balanced(said) and '\n' not in said
+    assert len(said) <= max(width, len(text(snapshot, 0)))
+    assert said == repr(value) or '…' in said or 'frozenset' in said
+    assert len(whole(snapshot, width + 100)) <= width + 100
+
+
+@pytest.mark.parametrize('pair', [[Token(False, True, 'x' * 90), Token(False, False, 'y')], ['x' * 90, 'y' * 90], [[0] * 99, [1] * 99]])
+def test_two_items_never_read_as_one(pair):
+    for width in range(120):
+        said = text(take(pair), width)
+        assert said.endswith('] (len 2)') or said.count('Token(') == 2 or said.count('(len 9') == 2, said
+        assert not re.search(r'\w…[ ,)]', re.sub("'.*?'", '', said)), said  # no name is cut
+
+
+def test_a_label_is_cut_inside_its_brackets():
+    label = "Select(columns=[Column('id'), Column('a (long) name')], where=And(Eq(a, 1), Lt(b, 2)))"
+    assert all(is_balanced(cut_label(label, width)) and len(cut_label(label, width)) <= width for width in range(8, 100))
+
+
+def test_fields_that_tell_objects_apart_lead():
+    def cell(n): return types.SimpleNamespace(style='a long default style', font='the same font', is_empty=False, row=n)
+    def last(cells): return cells[-1]
+    shown = tracetool(last, [[cell(n) for n in range(9)]])[0][1]['return cells[-1]'][1]['cells'][1]
+    assert shown.startswith('[SimpleNamespace(row=0, …)') and 'row=8' in shown
+
+
+def test_sqlparse_tokens_show_their_text():
+    sqlparse = pytest.importorskip('sqlparse')
+    def words(tokens):
+        for token in tokens: last = token
+        return last
+    seen = tracetool(words, [list(sqlparse.parse('select price from stock')[0].flatten())])[0][1]
+    assert "'price'" in seen['last = token'][1]['token'][2][1] and "'select'" in seen['for token in tokens:'][1]['tokens'][1].lower()
+
+
+def test_sympy_shows_its_names():
+    sympy = pytest.importorskip('sympy')
+    x = sympy.Symbol('x')
+    assert text(take([x, sympy.sin(x) / 2 + 1, sympy.Float(1.5), sympy.pi])) == '[x, Add(1, Mul(1/2, sin(x))), 1.5, Pi]'
+
+
+class Query:
+    def __init__(self, *parts): self.parts = parts
+    def __repr__(self): return ' '.join(part.upper() for part in self.parts)
+
+
+@pytest.mark.parametrize('trust, is_used', [([], False), (['Query'], True), ([__name__], True), ([f'{__name__}.Query'], True), (['Que'], False)])
+def test_a_trusted_repr(trust, is_used):
+    assert ('[SELECT ALL]' in trace_code('[Query("select", "all")]', trust=trust)) == is_used
+
+
+def test_a_trusted_repr_that_fails_or_holds_an_address_or_a_credential():
+    class Broken:
+        def __repr__(self): raise ValueError
+    class Client:
+        def __init__(self): self.api_key = 'abcd-efgh-ijkl'
+        def __repr__(self): return f'<Client {self.api_key.strip()} at {hex(id(self))}>'
+    said = str(tracetool(lambda things: things, [[Broken(), Client()]], trust=['Broken', 'Client']))
+    assert '[<Broken>, <Client <masked>>]' in said
+
+
+def test_buffers_and_elements_show_what_they_hold():
+    buffer = io.StringIO('ab\ncd')
+    buffer.readline()
+    assert text(take(buffer)) == r"StringIO('ab\ncd', position=3)" and buffer.read() == 'cd'
+    assert text(take(ElementTree.fromstring('<a k="1">t<b/></a>'))) == "Element('a', attrib={'k': '1'}, text='t', children=[Element('b')])"
+
+
+def rows(n=60): return [{'sku': f'A{i}', 'qty': i} for i in range(n)]
+
+
+@pytest.mark.parametrize('value, act, expected', [
+    (list(range(900)), lambda xs: xs.__setitem__(700, 2), '[700]: 700 → 2'),
+    (list(range(900)), lambda xs: xs.insert(5, 'x'), "+[5]: 'x' (len 901)"),
+    (list(range(5000)), lambda xs: xs.append(1), '+[5000]: 1 (len 5001)'),
+    (dict.fromkeys(range(99), 0), lambda d: d.pop(50), '-[50]: 0 (len 98)'),
+    (set(range(99)), lambda s: s.add(-1), '+-1 (len 100)'),
+    (rows(), lambda rows: rows[30].update(qty=None), "[30]['qty']: 30 → None"),
+    (Token(False, False, rows()), lambda token: setattr(token, 'is_group', True), '.is_group: False → True'),
+    (list(range(900)), list.reverse, ''), ([1], list.clear, '')], ids=range(9))
+def test_what_changed(value, act, expected):
+    before = take(value)
+    act(value)
+    assert change(before, take(value), 80) == expected
+
+
+@pytest.mark.parametrize('make', [lambda x: 'a' * 300 + x + 'b' * 300, lambda x: ('a' * 300 + x + 'b' * 300).encode(),
+                                  lambda x: [*range(500), x, *range(500)], lambda x: {'rows': [*rows(), {'sku': x}, *rows()]},
+                                  lambda x: {*range(200), x}, lambda x: ['a' * 300 + x + 'b' * 300]], ids=range(6))
+@pytest.mark.parametrize('width', [30, 80, 200])
+def test_values_that_differ_only_in_their_cut_part(make, width):
+    a, b = contrast(take(make('LEFT')), take(make('RIGHT')), width)
+    assert 'LEFT' in a and 'RIGHT' in b and is_balanced(a) and is_balanced(b)
+
+
+def test_the_whole_of_a_value():
+    query = 'SELECT ' + ', '.join(f'column_{n}' for n in range(500))
+    assert whole(take(query), 10_000) == repr(query) and whole(take(list(range(1000))), 10_000) == repr(list(range(1000)))
+    assert eval(whole(take(rows()), 10_000)) == rows()
