@@ -1,6 +1,7 @@
 "Credentials stay out of every form of a trace, and other values stay in."
 import base64
 import collections
+import gzip
 import json
 import pickle
 import random
@@ -190,7 +191,7 @@ def test_a_user_and_key_for_basic_authentication():
 def every_form(code):
     "What each tool says of a program, with the saved recording."
     traces = tracetool(load('def f():\n' + textwrap.indent(code, '    '))['f'])
-    return [str(traces), traces.show('steps'), json.dumps(traces), dumps(traces.recording), trace_code(code), trace_why(code + '\n1'),
+    return [str(traces), traces.show('steps'), json.dumps(traces), gzip.decompress(dumps(traces.recording)).decode(), trace_code(code), trace_why(code + '\n1'),
             json.dumps(trace_execution(code)['events'])]
 
 

@@ -68,7 +68,7 @@ def test_a_large_value_costs_little_and_a_brief_copy_is_no_change(value):
     brief = capturer.take(value, brief=True)
     assert capturer.work < 3000
     full = capturer.take(value)
-    assert capturer.work < 25_000 and not differs(brief, full) and not differs(full, brief) and change(brief, full) == ''
+    assert capturer.work < 90_000 and not differs(brief, full) and not differs(full, brief) and change(brief, full) == ''
     assert whole(from_elsewhere(full), 3000) == whole(full, 3000) and len(text(brief)) <= 80
 
 

@@ -16,7 +16,7 @@ from .snapshots import Value, end_sizes
 
 Facts = dict[str, Any]
 
-# %% ../../nbs/values/26_arrays.ipynb #1c1a8803
+# %% ../../nbs/values/26_arrays.ipynb #0008bd41
 SEARCHED = 2_000_000  # cells of one value
 _SAMPLE = 2000
 QUICKLY_SEARCHED = 100_000  # at a hit that is not otherwise read
@@ -27,7 +27,7 @@ def stride_for(size: int, budget: int) -> int:
 
 def budget_for(limit: int) -> int:
     "How many cells may be searched. A `limit` this low means that the copy has run out of room."
-    return SEARCHED if limit > 10 else 0
+    return SEARCHED if limit > 3 else 0
 
 def kept_cells(size: int, limit: int, listed: Callable[[slice], list[Any]]) -> tuple[tuple[Any, ...], int]:
     "All the cells, or else both ends, with the place of the gap."
@@ -86,7 +86,7 @@ def _dtype_name(dtype: Any) -> str:
     "NumPy takes longer to name a type than to find the range of a thousand cells."
     return _dtype_names.get(dtype) or _dtype_names.setdefault(dtype, str(dtype))
 
-# %% ../../nbs/values/26_arrays.ipynb #6982312d
+# %% ../../nbs/values/26_arrays.ipynb #5a532f43
 def _plain(array: Any) -> Any:
     if is_unmapped(array): raise ValueError('its memory is gone')
     return sys.modules['numpy'].asarray(array)
@@ -102,7 +102,7 @@ def _masked(name: str, array: Any, mask: Any, limit: int) -> Value:
 def table_draft(name: str, names: list[Any], n_rows: int, limit: int, column: Callable[[int, int, int], Value]) -> Value:
     "`column(index, limit, budget)` gives the draft of one column."
     n = len(names)
-    indexes, gap = kept_cells(n, 60 if limit > 10 else 3, lambda part: list(range(n)[part]))
+    indexes, gap = kept_cells(n, 60 if limit > 3 else 3, lambda part: list(range(n)[part]))
     rows = limit if n_rows * n <= limit else 15
     budget = 2 * budget_for(limit) // max(len(indexes), 2)
     columns = tuple(column(index, rows, budget) for index in indexes)

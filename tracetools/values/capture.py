@@ -59,18 +59,19 @@ def string_value(original: str | bytes, kept: str | bytes) -> Value:
 
 def _unordered(parts: Iterable[Any]) -> int: return sum(map(hash, map(dumps, parts, repeat(2))))
 
-# %% ../../nbs/values/36_capture.ipynb #a05242ad
+# %% ../../nbs/values/36_capture.ipynb #b345a068
 COMPARED = 1200   # the most items of one container that are compared
 _BRIEF = 24       # the same, when a line of text is all that is wanted
 _DEPTH = 24
-_OPENING = 6      # opening a value counts as this many items
+_OPENING = 45     # opening a value takes as long as this many items of a flat list
+_ENTERING = 6     # and so does each item of a value that is not flat
 _VALUE_BYTES = 260
 
 class Capturer:
     "Takes the snapshots of one run. `trust` names the classes and packages whose `repr` may be called."
     def __init__(self, trust: Iterable[str] = (), memory: int = 40_000_000):
         self.trust = (trust,) if isinstance(trust, str) else tuple(trust)
-        self.work = 0                       # items visited so far
+        self.work = 0                       # the cost so far, in units of about 50 ns
         self.values: dict[int, Value] = {}  # every copy, by the object's id and contents
         self._adapters: dict[Kind, Adapter] = {}
         self._odd_tests: dict[Kind, Callable[[Any], bool]] = {}
@@ -97,8 +98,8 @@ class Capturer:
 
     def take(self, value: Any, brief: bool = False, limit: int = COMPARED) -> Snapshot:
         "A snapshot of `value`, in which containers of up to `limit` items are whole. `brief` takes enough for a line of text."
-        if brief: return self._copy(value, _BRIEF, 4 * _BRIEF, 0, None)
-        return self._copy(value, limit, 10 * limit, 0, None)
+        if brief: return self._copy(value, _BRIEF, 12 * _OPENING, 0, None)
+        return self._copy(value, limit, 60 * limit, 0, None)
 
     def is_cheap(self, cls: type) -> bool:
         "Are its instances small and unchanging, as dates, enums and the numbers of libraries are?"
@@ -132,7 +133,7 @@ class Capturer:
         kind = kind_of(value)
         try:
             adapter = self._adapters.get(kind) or self._adapters.setdefault(kind, adapter_for(cls, kind, self.trust))
-            draft = adapter(value, kind, limit if limit <= room else max(room, 3))
+            draft = adapter(value, kind, limit if 8 * limit <= room else max(room // 8, 3))
             return self._finish(draft, identity, limit, room, depth, seen, value)
         except Exception as error:  # it is half-built, or another thread is changing it
             pass_on_signal(error)
@@ -192,10 +193,11 @@ class Capturer:
                 n_last = 2 if n == draft.size else min(2, n - draft.gap)
                 draft.gap, index = index, n - n_last
                 continue
-            share = max(left - min(left // 2, 20 * (n - 1 - index)), room // (4 * min(n, 8)))
+            share = max(left - min(left // 2, 2 * _OPENING * (n - 1 - index)), room // (4 * min(n, 8)))
             if draft.keys: keys.append(self._copy(draft.keys[index], limit, share, depth, seen))
             items.append(self._copy(draft.items[index], limit, share, depth, seen))
             index += 1
+            self.work += _ENTERING
         draft.keys, draft.items = tuple(keys), tuple(items)
 
     def _long_string(self, string: Any) -> Snapshot:
