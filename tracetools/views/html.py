@@ -21,7 +21,7 @@ from .report import UNSURE, interest, is_told, trail
 from .summary import FunctionSummary, Summary
 from .words import PYTHON, Front, counted, ending, file_name, one_line
 
-# %% ../../nbs/views/60_html.ipynb #4ca50de3
+# %% ../../nbs/views/60_html.ipynb #2e66fc60
 def outcome(recording: Recording, room: Room) -> str:
     "What ran and how it ended. A result opens into its whole value."
     verb, said = ending(recording, 110)
@@ -56,7 +56,10 @@ def _head(summary: Summary, front: Front) -> Iterator[str]:
         is_cut = recording.n_printed > min(len(recording.printed), 2000)
         size = counted(recording.n_printed, 'character') + ', middle left out' * is_cut
         yield opening(f'<small>printed {size}</small>', block(printed), is_open=printed.count('\n') < 5)
-    notes = [*(f'warned: {said}' for said in recording.warnings), *recording.notes]
+    if warnings := recording.warnings:
+        first = code(f'warned: {one_line(warnings[0], 200)}' + f', and {len(warnings) - 1} more' * (len(warnings) > 1), 'aside')
+        yield opening(first, Room(3000).first((remark(one_line(said, 200)) for said in warnings[1:]), len(warnings) - 1, 'warning'))
+    notes = list(recording.notes)
     if recording.when: notes.append(f'Values are from the steps at which {recording.when} held. Counts are of all hits.')
     yield Room(4000).first((opening(code(one_line(note, 400), 'aside'), '') for note in notes), len(notes), 'note')
 

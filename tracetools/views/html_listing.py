@@ -20,7 +20,7 @@ from .html_statements import Told, tell
 from .summary import FunctionSummary
 from .words import counted, one_line
 
-# %% ../../nbs/views/57_html_listing.ipynb #e66de3a1
+# %% ../../nbs/views/57_html_listing.ipynb #bccdcac4
 def padded(text: object, width: int, classes: str) -> str:
     "A cell of the gutter."
     return element('code', str(text).rjust(width, '\xa0'), classes)
@@ -31,9 +31,9 @@ def row(gutter: str, source: str, says: str, under: str = '', classes: str = '',
     return opening(head, under, f'ln {classes}'.rstrip(), is_open)
 
 def columns(rows: str, lengths: list[int]) -> str:
-    "Rows whose values line up, to the right of all but the longest of their sources."
-    width = sorted(lengths)[len(lengths) * 9 // 10] if lengths else 0
-    return f'<div style="--width:{min(width, 64) + 3}ch">{rows}</div>'
+    "Rows whose values line up, to the right of most of their sources."
+    width = sorted(lengths)[len(lengths) * 3 // 4] if lengths else 0
+    return f'<div style="--width:{min(width, 56) + 3}ch">{rows}</div>'
 
 # %% ../../nbs/views/57_html_listing.ipynb #4f9e3cf7
 class Context(NamedTuple):

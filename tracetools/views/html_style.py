@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['STYLE', 'styled']
 
-# %% ../../nbs/views/51_html_style.ipynb #3db38b6a
+# %% ../../nbs/views/51_html_style.ipynb #8ad12e3c
 _RULES = '''
 --mono:var(--jp-code-font-family,ui-monospace,Menlo,Consolas,"DejaVu Sans Mono",monospace);
 --soft:color-mix(in srgb,currentColor 66%,transparent);--rule:#8884;--wash:#88888814;
@@ -26,7 +26,7 @@ details{margin:0}
 .head{display:block;position:relative;margin:0;padding-left:2ch;list-style:none;color:inherit}
 summary{cursor:pointer}
 summary::-webkit-details-marker{display:none}
-summary::before{content:"▸";position:absolute;left:.5ch;color:var(--soft)}
+summary::before{content:"▸";position:absolute;left:.4ch;color:var(--soft)}
 [open]>summary::before{content:"▾"}
 summary:hover{background:#8882}
 summary:focus-visible{outline:2px solid #1f7aff;outline-offset:-2px}
@@ -35,7 +35,7 @@ details>div{padding:2px 0 4px 2ch}
 .box>.head{background:var(--wash);padding-block:3px}
 .box>div:not(.head){padding:3px 0}
 .alarm{border-left:3px solid #ff2d3d;background:#ff2d3d14;margin:4px 0;padding:3px 0}
-.ln>.head{display:flex;padding-left:1.5ch}
+.ln>.head{display:flex}
 .no,.hits{flex:none;text-align:right;white-space:pre;user-select:none}
 .no{color:var(--soft);padding-right:1ch}
 .hits{padding:0 .6ch;margin-right:1ch;border-right:1px solid var(--rule)}
@@ -43,8 +43,8 @@ details>div{padding:2px 0 4px 2ch}
 .src{flex:none;min-width:min(var(--width),48%);max-width:72%;padding-right:2ch}
 .says{flex:1;min-width:0;white-space:nowrap;overflow:hidden;text-overflow:ellipsis}
 .says code{white-space:pre;margin-right:1ch}
-.dead,.dead *{color:var(--soft);font-weight:400}
-.dead{opacity:.8}
+.dead{color:color-mix(in srgb,currentColor 56%,transparent)}
+.dead span{color:inherit}
 .failed>.head{background:#ff2d3d24;box-shadow:inset 3px 0 #ff2d3d}
 .odd>.head{background:#f0a0002b;box-shadow:inset 3px 0 #f0a000}
 .ln[open]>.head{background-color:#1f7aff14}
@@ -70,8 +70,9 @@ tr.rare{background:#f0a0002b}
 .pair>*{min-width:0}
 .pair .ln>.head{flex-wrap:wrap}
 .pair .src{flex:1;min-width:0;max-width:none}
-.pair .says{flex:0 0 100%;padding-left:6ch;white-space:normal}
+.pair .says{flex:0 0 100%;padding-left:13ch;white-space:normal}
 .pair .says code{white-space:pre-wrap}
+.pair b>code{background:#f0a00038}
 svg{display:inline-block;vertical-align:middle;margin-right:1ch;overflow:visible;color:var(--blue);max-width:100%}
 svg .spot{color:var(--red)}
 '''
