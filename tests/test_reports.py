@@ -12,6 +12,7 @@ import pytest
 from compare import load
 
 from tracetools import fmt_trace, trace_code, tracetool
+from tracetools.values.snapshots import anomaly
 
 
 def report(*args, **options):
@@ -43,7 +44,7 @@ def test_bad_row_700_of_1000(price):
 def test_bad_row_700_000_of_a_million():
     data = rows(1_000_000, 700_000, -2500.0)
     first = report(revenue, [data], timeout=0)
-    assert 'values from 2000 of 1000000 hits' in first and 'when=' in first
+    assert re.search(r'values from \d+ of 1000000 hits', first) and '`when`' in first and 'ends as 8994989.5' in first
     assert 'price: -2500.0' in report(revenue, [data], when='price < 0', timeout=0)
     data[700_000] = {'qty': 1, 'price': '2,50'}
     assert "r={'qty': 1, 'price': '2,50'}" in report(revenue, [data], timeout=0)
@@ -89,7 +90,7 @@ def test_where_nan_enters_a_large_array_in_place():
         w = np.ones(5000)
         for step in range(steps): w *= np.nan if step == 700 else 0.999
     line, = (line for line in tracetool(train, [1000]).summary.functions[0].lines if line.text.startswith('w *='))
-    assert next(p.start for p in line.variables[0].picks if '5000 NaN' in p.value) == 700 and '5000 NaN' in report(train, [1000])
+    assert next(p.start for p in line.variables[0].picks if anomaly(p.value)) == 700 and '5000 NaN' in report(train, [1000])
 
 
 def test_pandas_index_misalignment():
@@ -143,7 +144,7 @@ def test_why_argparse_takes_a_number_for_an_option():
     if parser._negative_number_matcher.match('-1e3'): pytest.skip('this argparse reads -1e3 as a number')
     name, closure = 'argparse.ArgumentParser._parse_optional', 'argparse.ArgumentParser._parse_known_args.<locals>.consume_optional'
     first = trace_code('parser.parse_args(["--x", "-1e3"])')
-    assert name in first and closure in first
+    assert 'argparse.ArgumentParser.parse_args' in first and name in fmt_trace(first) and closure in fmt_trace(first)
     second = trace_code('parser.parse_args(["--x", "-1e3"])', name)
     assert re.search(r'_negative_number_matcher.match\(arg_string\): +true 0, false 1.*re.compile', second) and len(second) <= 4000
     assert 'consume_optional  argparse.py' in trace_code('parser.parse_args(["--x", "1"])', closure)
@@ -194,7 +195,7 @@ def test_markdown_keeps_text_as_text():
 def test_a_failure_in_a_lambda_or_a_generator_names_its_call(body):
     space = load(f'def f(xs): return {body}\ndef run(): return [f([300 - n, 7]) for n in range(400)]')
     failure = tracetool(space['run'], target_func=space['f']).summary.failure
-    assert (failure.call, (failure.values | failure.variables)['x']) == (301, ('int', '0'))
+    assert (failure.call, (failure.values | failure.variables)['x']) == (301, 0)
 
 
 def test_when_counts_no_hits_in_a_lambda():

@@ -216,7 +216,7 @@ def test_tracing_propagates_and_fills():
 
 
 def test_trace_code_targets():
-    assert 'textwrap.TextWrapper._split' in trace_code('import textwrap; textwrap.wrap("a b")')
+    assert trace_code('import textwrap; textwrap.wrap("a b")').endswith('can be a target: textwrap.wrap')
     assert 'TextWrapper._split_chunks  textwrap.py' in trace_code('import textwrap; textwrap.wrap("a b")', 'textwrap', max_chars=20_000)
     report = trace_code('def g(x):\n    return x * 2\ng(demo(3)) + fib(1)', ['g', 'demo'])
     assert 'return x * 2' in report and 'total += i' in report and 'if n < 2' not in report

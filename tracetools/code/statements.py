@@ -47,12 +47,14 @@ def _extent(source: Source, node: ast.AST) -> Span:
     while not (keyword := re.match(rb'\s*(?=case\b)', source.lines[line-1])): line -= 1
     return line, keyword.end(), *span(node.body[-1])[2:]
 
-# %% ../../nbs/code/20_statements.ipynb #a6500e57
+# %% ../../nbs/code/20_statements.ipynb #0f6e983b
 def _is_plain(node: ast.AST) -> bool:
     match node:
         case ast.Name() | ast.Constant(): return True
         case ast.Attribute(value) | ast.UnaryOp(ast.USub(), value): return _is_plain(value)
-        case ast.Subscript(a, b) | ast.BinOp(a, ast.Add() | ast.Sub(), b): return _is_plain(a) and _is_plain(b)
+        case ast.Subscript(a, b) | ast.BinOp(a, ast.Add() | ast.Sub() | ast.Mult() | ast.FloorDiv() | ast.Mod(), b):
+            return _is_plain(a) and _is_plain(b)
+        case ast.Call(ast.Name('len'), [sized], []): return _is_plain(sized)
         case ast.Tuple(items): return all(map(_is_plain, items))
     return False
 

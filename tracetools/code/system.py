@@ -6,8 +6,8 @@
 from __future__ import annotations
 
 # %% auto #0
-__all__ = ['TYPE_CHECKING', 'now', 'sleep', 'thread_id', 'start_thread', 'Lock', 'RLock', 'Local', 'LONGEST_WAIT', 'process_id',
-           'random_bytes', 'working_folder', 'change_folder', 'file_version', 'read_file']
+__all__ = ['TYPE_CHECKING', 'now', 'cpu_time', 'sleep', 'thread_id', 'start_thread', 'Lock', 'RLock', 'Local', 'LONGEST_WAIT',
+           'process_id', 'random_bytes', 'working_folder', 'change_folder', 'file_version', 'read_file']
 
 # %% ../../nbs/code/02_system.ipynb #6a9e4433
 import _imp, sys
@@ -25,8 +25,8 @@ def _private_copy(name: str) -> Any:
 if TYPE_CHECKING: import _thread, os as _os, time as _time
 else: _thread, _os, _time = map(_private_copy, ('_thread', 'nt' if sys.platform == 'win32' else 'posix', 'time'))
 
-# %% ../../nbs/code/02_system.ipynb #8d7aa42b
-now, sleep = _time.perf_counter, _time.sleep
+# %% ../../nbs/code/02_system.ipynb #ab9f10c9
+now, cpu_time, sleep = _time.perf_counter, _time.thread_time, _time.sleep
 thread_id, start_thread = _thread.get_ident, _thread.start_new_thread
 Lock, RLock = _thread.allocate_lock, _thread.RLock
 Local = _thread._local

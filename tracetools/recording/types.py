@@ -23,7 +23,7 @@ class Variable:
     steady: bool = False  # is it a local that nothing can assign while a loop of its call runs?
     final: list[Snapshot] = field(default_factory=list)  # its value when the loop ended, if the last hit was not read
 
-# %% ../../nbs/recording/05_types.ipynb #2b2a054d
+# %% ../../nbs/recording/05_types.ipynb #65109e2d
 @dataclass(eq=False, slots=True)
 class Statement:
     "A statement, clause or comprehension, with its counts and its steps."
@@ -38,6 +38,7 @@ class Statement:
     steps: list[int] = field(default_factory=list)  # their numbers, rising
     calls: list[int] = field(default_factory=list)  # the number of each step's call, among those of `body`
     outcomes: list[bool | str | None] = field(default_factory=list)  # whether its block ran next, or the name of what it raised
+    deciders: list[int] = field(default_factory=list)  # for an `and` or `or`, the operand that decided each step, or -1
     variables: list[Variable] = field(default_factory=list)
     skips: list[tuple[int, int]] = field(default_factory=list)  # the index and hit number of each step that follows unread hits
 

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Place', 'places', 'program_traceback', 'failure_of']
 
-# %% ../../nbs/run/50_failure.ipynb #028d9de6
+# %% ../../nbs/run/50_failure.ipynb #eae365a4
 from collections.abc import Container
 from types import FrameType, TracebackType
 from typing import NamedTuple
@@ -15,7 +15,8 @@ from ..code.plan import Plan, locate, plan_of
 from ..code.statements import Row
 from ..values.frames import all_variables, is_function
 from ..recording.types import Failure
-from ..tracer.record import Raising, Recorder, note_credentials, scene
+from ..tracer.record import Recorder
+from ..tracer.steps import Raising, note_credentials, scene
 from .running import Run
 
 # %% ../../nbs/run/50_failure.ipynb #08fd15a8
@@ -42,14 +43,14 @@ class Place(NamedTuple):
         found = self.statement()
         return found[1].text if found else ''
 
-# %% ../../nbs/run/50_failure.ipynb #03984444
+# %% ../../nbs/run/50_failure.ipynb #5fa79b6e
 def _entries(error: BaseException) -> list[TracebackType]:
     found: list[TracebackType] = []
     entry = error.__traceback__
     while entry:
         code = entry.tb_frame.f_code
         if not code.co_filename.startswith(PACKAGE): found.append(entry)
-        elif code.co_name.startswith(('on_', '_on_', 'callback', '__call__')) and found: break
+        elif code.co_name.startswith(('on_', 'callback', '__call__')) and found: break
         else: found = []
         entry = entry.tb_next
     return found

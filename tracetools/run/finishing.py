@@ -5,15 +5,17 @@
 # %% auto #0
 __all__ = ['MAX_STACK', 'RESULT_ITEMS', 'gather', 'finish']
 
-# %% ../../nbs/run/55_finishing.ipynb #bfdbda04
+# %% ../../nbs/run/55_finishing.ipynb #16d45711
 import ast, re
 from collections import Counter
 from collections.abc import Iterator
 from functools import lru_cache
 from itertools import compress
+from typing import Any
 
 from ..code.files import file_label
 from ..code.marks import END, KEPT, START, Mark, hit
+from ..code.plan import Plan
 from ..code.statements import COMPREHENSIONS, FOR_LOOPS, FUNCTIONS, TESTS, Row, Scope, bound_name
 from ..values.frames import is_function, parameters
 from ..values.objects import ABSENT
@@ -80,24 +82,29 @@ def _opens(row: Row) -> str:
     if row.previous or row.is_elif: return ''
     return {'orelse': 'else:', 'finalbody': 'finally:'}.get(row.block, '')
 
-# %% ../../nbs/run/55_finishing.ipynb #c6bb5399
-def _fill(statement: Statement, log: StepLog, scope: Scope, watches: list[str]) -> None:
+# %% ../../nbs/run/55_finishing.ipynb #fd540327
+def _split_outcomes(statement: Statement, n_whole: int) -> None:
+    "Once probes have been dimmed, an edge no longer tells which operand decided."
+    outcomes: list[Any] = statement.outcomes
+    statement.outcomes = [outcome[0] if type(outcome) is tuple else outcome for outcome in outcomes]
+    statement.deciders = [outcome[1] if type(outcome) is tuple and step <= n_whole else -1 for outcome, step in zip(outcomes, statement.steps)]
+
+def _fill(statement: Statement, log: StepLog, scope: Scope, n_whole: int) -> None:
     "Give `statement` its steps."
     log.align()
-    row = log.row
     statement.steps, statement.calls, statement.outcomes, *columns = split(log.cells, log.width)
     statement.skips, log.cells = log.skips, []
+    if log.operands: _split_outcomes(statement, n_whole)
     n_hits, finals = log.final
-    is_last = n_hits == log.n_finished()
-    for n, name in enumerate(row.variables):
-        variable = Variable(name, 'written' if name in log.changed else 'read', columns[n])
-        variable.steady = row in scope.within and name in _steady_names(scope)
-        missed_last = log.aligned[1] < n_hits or Unread in map(type, variable.values[-1:])
-        if finals and is_last and missed_last and name in log.changed and finals[n] is not ABSENT: variable.final = [finals[n]]
+    is_last = bool(finals) and n_hits == log.n_finished()
+    for n, ((name, role), values) in enumerate(zip(log.columns, columns)):
+        if role == 'link' and values.count(ABSENT) == len(values): continue
+        variable = Variable(name, role, values, role != 'watched' and log.row in scope.within and name in _steady_names(scope))
+        missed_last = log.aligned[1] < n_hits or Unread in map(type, values[-1:])
+        if role == 'written' and is_last and missed_last and finals[n] is not ABSENT: variable.final = [finals[n]]
         statement.variables.append(variable)
-    statement.variables += [Variable(name, 'watched', column) for name, column in zip(watches, columns[len(row.variables):])]
 
-# %% ../../nbs/run/55_finishing.ipynb #59db2854
+# %% ../../nbs/run/55_finishing.ipynb #d6ab3b23
 MAX_STACK = 40
 
 def _stack(track: CallTrack) -> str:
@@ -111,16 +118,16 @@ def _listed(track: CallTrack, stacks: bool) -> Listed:
     hits = [-1 if n is None and row in unknown else n for row, n in zip(scope.outline, _hits(scope, counts))]
     return Listed(track.number, _stack(track) if stacks else '', hits, _ways(scope, counts, track.errors))
 
-def _function(target: Target, recorder: Recorder, logs: dict[Row, tuple[int, StepLog]], stacks: bool) -> Function:
+def _function(target: Target, recorder: Recorder, bodies: dict[Plan, int], logs: dict[Row, tuple[int, StepLog]], stacks: bool) -> Function:
     plan, scope, counts = target.plan, target.plan.scope, target.counts()
     statements = []
     for (row, depth), hits, ways in zip(scope.outline.items(), _hits(scope, counts), _ways(scope, counts, target.errors)):
         body, log = logs.get(row, (-1, None))
         statements.append(Statement(row.text, row.line, depth, _kind(row), body, _opens(row), hits, {} if hits is None else ways))
-        if log: _fill(statements[-1], log, scope, [watch.text for watch in recorder.watches])
+        if log: _fill(statements[-1], log, scope, recorder.n_whole or recorder.n_steps)
     listed = [_listed(track, stacks) for track in sorted(target.listed, key=lambda track: track.number)]
     n_matched = len(target.matched - {0}) if recorder.when else target.n_calls
-    return Function(plan.name, target.module, file_label(plan.filename), plan.line, plan.text, list(recorder.logs).index(plan),
+    return Function(plan.name, target.module, file_label(plan.filename), plan.line, plan.text, bodies[plan],
                     statements, target.n_calls, n_matched, listed)
 
 # %% ../../nbs/run/55_finishing.ipynb #4cd91b63
@@ -143,11 +150,11 @@ def _body(log: CallLog, function: int, matched: set[int] | None) -> Body:
     return Body(log.plan.name, _body_kind(log), log.plan.line, function, list(parameters(code)), list(code.co_varnames),
                 list(code.co_cellvars), list(code.co_freevars), entries, exits)
 
-# %% ../../nbs/run/55_finishing.ipynb #fb5f0bf0
+# %% ../../nbs/run/55_finishing.ipynb #862eff88
 def _seconds_in_tracer(recorder: Recorder) -> float:
     n_events = sum(edge.taken for target in recorder.records.values() for track in target.tracks for edge in track.family)
     per_event = 3e-7 if recorder.when else 1e-7
-    return n_events * per_event + recorder.n_steps * 1e-6 + recorder.capturer.work * 5e-8 + recorder.seconds_in_expressions
+    return n_events * per_event + recorder.n_steps * 1e-6 + recorder.budget.spent + recorder.seconds_in_expressions
 
 def _expression_notes(recorder: Recorder) -> Iterator[str]:
     when = recorder.when
@@ -178,19 +185,21 @@ def _library(recorder: Recorder) -> tuple[list[str], int]:
     passed.sort(key=lambda function: (function.name not in direct, function.name.partition('.')[0] not in packages, -function.size))
     return list(dict.fromkeys(function.name for function in passed)), len(direct)
 
-# %% ../../nbs/run/55_finishing.ipynb #a79deebd
+# %% ../../nbs/run/55_finishing.ipynb #bb67be9c
 _MAX_MESSAGE = 2000
 RESULT_ITEMS = 2000
 
 def gather(recorder: Recorder, run: Run, title: str, has_value: bool = True, stacks: bool = True) -> Recording:
     "The recording of a run that is over, with its credentials not yet masked. `has_value` says whether its result is to be shown."
-    output, targets = run.output, list(recorder.records.values())
+    output = run.output
+    targets = {target: n for n, target in enumerate(recorder.records.values())}
+    for target in targets: target.log.target = target
+    call_logs = [log for log in recorder.logs.values() if log.target in targets]  # Ctrl-C can leave one half-made
+    bodies = {log.plan: n for n, log in enumerate(call_logs)}
     recording = Recording(title, [recorder.capturer.take(run.result, limit=RESULT_ITEMS)] if has_value else [], failure_of(run, recorder))
-    logs = {row: (body, log) for body, calls in enumerate(recorder.logs.values()) for row, log in calls.steps.items()}
-    recording.functions = [_function(target, recorder, logs, stacks) for target in targets]
-    for log in recorder.logs.values():
-        target = log.target
-        recording.bodies.append(_body(log, targets.index(target), target.matched if recorder.when else None))
+    logs = {row: (body, log) for body, calls in enumerate(call_logs) for row, log in calls.steps.items()}
+    recording.functions = [_function(target, recorder, bodies, logs, stacks) for target in targets]
+    recording.bodies = [_body(log, targets[log.target], log.target.matched if recorder.when else None) for log in call_logs]
     recording.threads = list(recorder.cursors.values())
     recording.n_steps = recorder.n_steps
     recording.n_whole = 0 if recorder.when else recorder.n_whole or recorder.n_steps

@@ -5,10 +5,10 @@
 # %% auto #0
 __all__ = ['WHOLE_STEPS', 'BURST', 'ALLOWANCE', 'Pace', 'Budget', 'Sampler']
 
-# %% ../../nbs/tracer/32_budget.ipynb #aceae3f3
+# %% ../../nbs/tracer/32_budget.ipynb #949b66f6
 from typing import Any
 
-from ..code.system import now
+from ..code.system import cpu_time, now
 from ..values.capture import Capturer
 from ..values.snapshots import Unread, Value
 from .counting import FIRST_LOOKS
@@ -34,20 +34,19 @@ class Pace:
         self.limit = n_steps + BURST
         return True
 
-# %% ../../nbs/tracer/32_budget.ipynb #0c0ac497
-ALLOWANCE = 600_000
-_RATE = 3_000_000  # items for each second of the run, which is about a seventh of it
+# %% ../../nbs/tracer/32_budget.ipynb #9ea86428
+ALLOWANCE = 0.06  # seconds
+_SHARE = 0.12     # of the run's time
 
 class Budget:
-    "The work that may go into dear values."
+    "The time that may go into dear values."
     def __init__(self, capturer: Capturer):
-        self.capturer, self.start = capturer, now()
-        self.allowance = capturer.work + ALLOWANCE
+        self.capturer, self.start, self.spent = capturer, now(), 0.0
 
-    def left(self, time: float) -> float: return self.allowance + (time - self.start) * _RATE - self.capturer.work
+    def left(self, time: float) -> float: return ALLOWANCE + (time - self.start) * _SHARE - self.spent
 
-# %% ../../nbs/tracer/32_budget.ipynb #eb92782d
-_OVERHEAD = 30  # the cost of a read apart from its items
+# %% ../../nbs/tracer/32_budget.ipynb #58d2a00e
+_FEWEST_LOOKS = 2  # once the budget is spent
 
 class Sampler:
     "Takes the dear values of one variable. One that is `written` gets more, and one that is `secret` is always read."
@@ -55,13 +54,20 @@ class Sampler:
 
     def __init__(self, budget: Budget, written: bool = False, secret: bool = False):
         self.budget, self.capturer, self.written, self.secret = budget, budget.capturer, written, secret
-        self.looks = self.spent = self.too_large = 0
-        self.due = 0.0
+        self.looks = self.too_large = 0
+        self.spent = self.due = 0.0
         self.cheap: type | None = None  # the class that it last met, if that costs as little as a scalar
         self.unread = Unread(0)
         self.is_odd: bool | None = False  # `None` if its values are of no kind that holds NaNs
 
+    def keep(self, value: Any) -> Any:
+        "A snapshot of any value."
+        cls = type(value)
+        is_kept = value is None or cls is float or cls is bool or (cls is int and -10**18 < value < 10**18)
+        return value if is_kept or (cls is str and len(value) <= 200) else self.take(value)
+
     def take(self, value: Any) -> Any:
+        "A snapshot of one that is not a short scalar."
         cls = type(value)
         if cls is self.cheap: return self.capturer.take(value)
         time = now()
@@ -73,16 +79,17 @@ class Sampler:
         return self.unread
 
     def _read(self, value: Any, time: float) -> Any:
-        capturer = self.capturer
+        capturer, budget, start = self.capturer, self.budget, cpu_time()
         if capturer.is_cheap(type(value)): self.cheap = type(value)
-        before = capturer.work
-        is_spare = self.budget.left(time) < 0 or self.too_large == id(value)  # it could not be compared anyway
-        snapshot = capturer.take(value, brief=is_spare and not self.secret)
-        if not is_spare: self.too_large = id(value) if type(snapshot) is Value and not snapshot.complete else 0
-        capturer.work += _OVERHEAD
-        self.spent += capturer.work - before
+        left = budget.left(time)
+        is_brief = (left < 0 or self.too_large == id(value)) and not self.secret
+        snapshot = capturer.take(value, brief=is_brief)
+        if not is_brief: self.too_large = id(value) if type(snapshot) is Value and not snapshot.complete else 0
+        cost = cpu_time() - start
+        self.spent += cost
+        budget.spent += cost
         self.looks += 1
-        if self.looks >= FIRST_LOOKS and not self.secret:
-            owed = self.spent * (2 if self.written else 6) - self.budget.left(time)
-            self.due = time + owed / _RATE
+        if self.looks >= (FIRST_LOOKS if left > 0 else _FEWEST_LOOKS) and not self.secret:
+            owed = self.spent * (2 if self.written else 6) - max(left, 0)
+            self.due = time + owed / _SHARE
         return snapshot

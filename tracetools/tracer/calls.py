@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['MAX_LISTED', 'Errors', 'RecordedTrack', 'CallTrack', 'Target', 'holder_number']
 
-# %% ../../nbs/tracer/35_calls.ipynb #b1a3af5c
+# %% ../../nbs/tracer/35_calls.ipynb #a8307bae
 from collections import Counter
 from collections.abc import Callable
 
@@ -13,10 +13,10 @@ from ..code.marks import END, START, Mark
 from ..code.plan import Plan
 from ..code.statements import Row
 from ..recording.types import NESTED
-from .columns import CallLog, StepLog, enters_block
+from .columns import CallLog, StepLog, outcome_of
 from .tracks import Cursor, Edge, Track, count_marks
 
-# %% ../../nbs/tracer/35_calls.ipynb #76788895
+# %% ../../nbs/tracer/35_calls.ipynb #466c72e7
 MAX_LISTED = 10
 Errors = Counter[tuple[Row, str]]  # by the statement, and the name of what it raised
 
@@ -37,7 +37,7 @@ class RecordedTrack(Track):
             if kind in (START, END) and kind == (START if (log := target.step_log(self.log, row)).at_yield else END):
                 log.edges.append(edge)
         ending = [self.log.steps[row] for row in edge.ends]
-        edge.reads = [(log, enters_block(plan, edge, log.row)) for log in ending if not log.at_yield]
+        edge.reads = [(log, outcome_of(plan, edge, log)) for log in ending if not log.at_yield]
         self.holder.family.append(edge)
         return super().add(edge)
 
@@ -72,12 +72,11 @@ class CallTrack(RecordedTrack):
         before = self._before + [0] * (len(self.family) - len(self._before))
         return count_marks((edge, edge.taken - n) for edge, n in zip(self.family, before))
 
-# %% ../../nbs/tracer/35_calls.ipynb #2bc6b63e
+# %% ../../nbs/tracer/35_calls.ipynb #aad3b8e0
 class Target:
     "Everything recorded about one function. Its statements are numbered from `first_site` among those of the run."
     def __init__(self, log: CallLog, module: str, first_site: int, new_step_log: Callable[[CallLog, Row], StepLog]):
         self.log, self.plan, self.module, self._new_step_log = log, log.plan, module, new_step_log
-        log.target = self
         self.sites: dict[Row | None, int] = {row: n for n, row in enumerate(log.plan.scope.outline, first_site)}
         self.tracks: list[CallTrack] = []
         self.listed: list[CallTrack] = []

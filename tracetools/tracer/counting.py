@@ -24,7 +24,7 @@ from .ownership import is_hook
 from .selection import Chooser, Selection
 from .tracks import Bookmark, Cursor, Edge, Outside, Track
 
-# %% ../../nbs/tracer/30_counting.ipynb #66d7a65e
+# %% ../../nbs/tracer/30_counting.ipynb #6b493614
 class Listener(Selection):
     "The methods that `Counting` calls."
     reading = False
@@ -43,9 +43,10 @@ class Listener(Selection):
     def exited(self, cursor: Cursor, kind: str, value: object) -> None: "A call returned or raised, likewise."
     def yielded(self, cursor: Cursor, value: object) -> None: "A call was suspended, while reading or for the first few times."
     def raised(self, cursor: Cursor, frame: FrameType, row: Row, error: BaseException, in_progress: bool) -> None: pass
+    def returned_elsewhere(self, code: CodeType, value: object) -> object: "A frame that the cursor is not in has returned."
     def tick(self) -> None: "Called every few thousand events while not reading."
 
-# %% ../../nbs/tracer/30_counting.ipynb #0d31fb3a
+# %% ../../nbs/tracer/30_counting.ipynb #ebd06ba3
 FIRST_LOOKS = 10
 _RARELY = 2000  # events between two reviews of a probe that has to stay
 
@@ -96,12 +97,12 @@ class Counting(Listener):
             return None
         return self._start(code)
 
-    def on_py_return(self, code: CodeType, offset: int, value: object) -> None:
+    def on_py_return(self, code: CodeType, offset: int, value: object) -> object:
         try:
             cursor = self._local.cursor
-            if cursor.edge.code is not code: return
+            if cursor.edge.code is not code: return self.returned_elsewhere(code, value)
             edge = cursor.edge.exits[offset]
-        except AttributeError: return
+        except AttributeError: return None
         except KeyError: edge = cursor.edge.track.link_exit(cursor.edge, offset)
         edge.n += 1
         if self.reading or edge.private:
@@ -111,6 +112,7 @@ class Counting(Listener):
         caller = cursor.level.caller
         if caller.private and caller not in self._dimmer.ahead: self._dimmer.return_to(caller)
         cursor.edge, cursor.level = caller, cursor.level.outer
+        return None
 
     def on_py_yield(self, code: CodeType, offset: int, value: object) -> None:
         try:

@@ -6,7 +6,7 @@
 from __future__ import annotations
 
 # %% auto #0
-__all__ = ['TYPE_CHECKING', 'events', 'DISABLE', 'CALL_EVENTS', 'RAISE_EVENTS', 'need_room', 'frame_of', 'Session',
+__all__ = ['TYPE_CHECKING', 'events', 'DISABLE', 'MISSING', 'CALL_EVENTS', 'RAISE_EVENTS', 'need_room', 'frame_of', 'Session',
            'open_sessions']
 
 # %% ../../nbs/tracer/05_monitor.ipynb #790e530f
@@ -19,9 +19,9 @@ from ..code.system import RLock
 TYPE_CHECKING = False  # `typing` is slow to import, and a traced child process loads this module
 if TYPE_CHECKING: from typing import Any, Self
 
-# %% ../../nbs/tracer/05_monitor.ipynb #0cf6e40a
+# %% ../../nbs/tracer/05_monitor.ipynb #0c9f6b7e
 _monitoring = sys.monitoring
-events, DISABLE = _monitoring.events, _monitoring.DISABLE
+events, DISABLE, MISSING = _monitoring.events, _monitoring.DISABLE, _monitoring.MISSING
 _CALLBACKS = {getattr(events, name.upper()): f'on_{name}' for name in (
     'py_start', 'py_resume', 'py_throw', 'py_return', 'py_yield', 'py_unwind', 'raise', 'reraise',
     'instruction', 'jump', 'line', 'call')}

@@ -16,19 +16,19 @@ from ..code.marks import END, Mark, Marks
 from ..code.plan import Plan
 from ..code.statements import Row
 
-# %% ../../nbs/tracer/20_tracks.ipynb #24dd1973
+# %% ../../nbs/tracer/20_tracks.ipynb #56442cd9
 UNPAID = repeat(None, 0)
 
 class Edge:
     "One way from a probe to the next, or to an instruction that returns, yields or raises; and how often it was taken."
-    __slots__ = ('track', 'code', 'private', 'calls', 'callee', 'offset', 'marks', 'next', 'exits', 'rows', 'ends',
+    __slots__ = ('track', 'code', 'private', 'calls', 'callee', 'offset', 'start', 'marks', 'next', 'exits', 'rows', 'ends',
                  'n', 'prepaid', 'reads', 'site')
 
     def __init__(self, track: 'Track', offset: int, marks: Marks = (), landing: Marks = (), is_exit: bool = False):
         self.track = track
         self.code, self.private, self.calls = track.code, track.private, track.calls  # one step nearer to the hot path
         self.callee: Any = Outside  # the one of `calls` that was last used from here
-        self.offset, self.marks = offset, marks
+        self.offset, self.start, self.marks = offset, offset, marks
         self.next, self.exits = track.nodes.setdefault((offset, is_exit), ({}, {}))
         self.rows = {row for _, row in landing}
         self.ends = [row for kind, row in landing if kind == END]
@@ -58,7 +58,7 @@ class Outside:
         self.callee: Any = Outside
         self.calls: dict[int, Edge] = {}
 
-# %% ../../nbs/tracer/20_tracks.ipynb #ce847349
+# %% ../../nbs/tracer/20_tracks.ipynb #8950f8e8
 class Track:
     "Counts the runs of one code object. A `private` track is for one call at a time."
     def __init__(self, plan: Plan, private: bool = False):
@@ -84,6 +84,7 @@ class Track:
     def link(self, last: Edge, offset: int) -> Edge:
         "The edge from `last` to the probe at `offset`."
         edge = Edge(self, offset, *self.plan.route(last.offset, offset))
+        edge.start = last.offset
         return last.next.setdefault(offset, self.add(edge))
 
     def link_exit(self, last: Edge, offset: int) -> Edge:

@@ -5,8 +5,8 @@
 # %% auto #0
 __all__ = ['Reader', 'attribute_reader', 'mangled', 'root_name', 'Script', 'build', 'snapshot_script']
 
-# %% ../../nbs/values/65_readers.ipynb #b329daf7
-import ast, builtins, dis
+# %% ../../nbs/values/65_readers.ipynb #eabda7c4
+import ast, builtins, dis, operator
 from collections.abc import Callable, Sequence
 from functools import lru_cache
 from types import CodeType, FrameType, FunctionType, ModuleType
@@ -38,6 +38,24 @@ def attribute_reader(name: str) -> Callable[[Any], Any]:
         return value
     return read
 
+# %% ../../nbs/values/65_readers.ipynb #5a74e0af
+_SIGNS: dict[type, str] = {ast.Add: '+', ast.Sub: '-', ast.Mult: '*', ast.FloorDiv: '//', ast.Mod: '%'}
+_OPERATORS = {'+': operator.add, '-': operator.sub, '*': operator.mul, '//': operator.floordiv, '%': operator.mod}
+
+def _index(key: Any) -> Any:
+    if type(key) is tuple: return tuple(map(_index, key)) if len(key) <= 20 else key
+    lineage = kind_of(key).lineage
+    return int(key) if 'numpy.integer' in lineage and lineage[0].startswith('numpy.') else key
+
+def _calculate(sign: str, left: Any, right: Any) -> Any:
+    left, right = _index(left), _index(right)
+    if type(left) is not int or type(right) is not int or (sign in '//%' and not right): return ABSENT
+    return _OPERATORS[sign](left, right)
+
+def _length(sized: Any) -> Any:
+    cls = type(sized)
+    return len(sized) if cls is list or cls is str or cls is tuple or cls is dict else ABSENT
+
 # %% ../../nbs/values/65_readers.ipynb #5d4348af
 def mangled(code: CodeType, name: str) -> str:
     "The name that a class's private `__name` has in `code`."
@@ -56,7 +74,7 @@ def root_name(node: ast.expr) -> str:
     while isinstance(node, ast.Attribute | ast.Subscript): node = node.value
     return node.id if isinstance(node, ast.Name) else ''
 
-# %% ../../nbs/values/65_readers.ipynb #941666f3
+# %% ../../nbs/values/65_readers.ipynb #9f563b31
 class Script:
     "The source of a function that reads names and plain expressions from a frame of `code`."
     def __init__(self, code: CodeType):
@@ -105,18 +123,21 @@ class Script:
             case ast.Attribute(_, name), [owner]:
                 self.attributes[len(self.constants)] = mangled(self.code, name)
                 return f'{self.constant(None)}({owner})'
-            case ast.Subscript(), [container, key]: return f'_item({container}, {key})'
-            case ast.UnaryOp(), [operand]: return f'-{operand} if _type({operand}) is _int else _absent'
+            case ast.Subscript(), [container, key]:
+                return f'_item({container}, {key} if _type({key}) is _int or _type({key}) is str else _index({key}))'
+            case ast.Call(), [shadowing, sized]: return f'_length({sized}) if {shadowing} is _absent else _absent'
+            case ast.UnaryOp(), [operand]: return f"_calculate('-', 0, {operand})"
             case ast.BinOp(_, op), [left, right]:
-                sign = '+' if isinstance(op, ast.Add) else '-'
-                return f'{left} {sign} {right} if _type({left}) is _int is _type({right}) else _absent'
+                sign = _SIGNS[type(op)]
+                is_plain = f"_type({left}) is _int is _type({right}){f' and {right}' * (sign in '//%')}"
+                return f"{left} {sign} {right} if {is_plain} else _calculate('{sign}', {left}, {right})"
         return f"({''.join(f'{part}, ' for part in parts)})"
 
-# %% ../../nbs/values/65_readers.ipynb #3f4ea37f
+# %% ../../nbs/values/65_readers.ipynb #f2968631
 _HELPERS = LOCAL_READING.helpers | {
     '__builtins__': vars(builtins).copy(), '_absent': ABSENT, '_unbound': (NameError, KeyError), '_UNBOUND': UNBOUND,
     '_get': dict.get, '_item': item, '_type': type, '_int': int, '_is_definition': is_definition,
-    '_function': FunctionType, '_module': ModuleType}
+    '_index': _index, '_calculate': _calculate, '_length': _length, '_function': FunctionType, '_module': ModuleType}
 
 @lru_cache(4096)
 def _maker(lines: tuple[str, ...], n_constants: int, parameters: str, filename: str) -> Callable[..., Any]:

@@ -6,7 +6,7 @@
 __all__ = ['MAX_ROWS', 'OPEN_CALLS', 'code', 'block', 'table', 'lines_table', 'markdown', 'as_written', 'plain_markdown',
            'execution_markdown']
 
-# %% ../../nbs/views/25_markdown.ipynb #86224c98
+# %% ../../nbs/views/25_markdown.ipynb #c53c1652
 import re
 from collections.abc import Iterable, Iterator
 from typing import Any
@@ -15,7 +15,7 @@ from ..values.snapshots import Value
 from ..values.text import shorten
 from ..recording.types import Recording
 from .remarks import describe
-from .report import UNSURE, failure_values, never_ran, stretches, trail, unchecked
+from .report import UNSURE, failure_values, never_ran, short_name, stretches, trail, unchecked
 from .sampling import ALWAYS, MAX_RANK, Pick, run_starts
 from .summary import FunctionSummary, Line, Series, Summary, Table
 from .tree import call_text
@@ -38,7 +38,7 @@ def block(text: str) -> str:
 def table(heads: str, alignments: str, rows: Iterable[Iterable[object]]) -> str:
     return '\n'.join([f'| {heads} |', alignments, *('| ' + ' | '.join(map(str, row)) + ' |' for row in rows)])
 
-# %% ../../nbs/views/25_markdown.ipynb #18a6d3bf
+# %% ../../nbs/views/25_markdown.ipynb #66c8b662
 MAX_ROWS, OPEN_CALLS = 150, 2
 
 def _source(line: Line) -> str:
@@ -61,7 +61,7 @@ def _rows(lines: list[Line], recording: Recording | None) -> Iterator[tuple[str,
         line = stretch[0]
         if line.opens: yield code(line.opens, 4 * (line.depth - 1)), '', ''
         notes = [never_ran(stretch, recording)] if line.hits is None else [*line.notes, *unchecked(line, recording)]
-        values = [_wrapped(f"{series.name}: {series.text(MAX_RANK, 90, ' → ')}") for series in line.variables]
+        values = [_wrapped(f"{short_name(series, line.variables)}: {series.text(MAX_RANK, 90, ' → ')}") for series in line.variables]
         remarks = ['*' + re.sub(r'[^\w ,×]|_', lambda found: f'&#{ord(found[0])};', note) + '*' for note in notes]
         yield _source(line), '–' if line.hits is None else line.hits, '<br>'.join(values + remarks)
 

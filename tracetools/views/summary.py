@@ -5,7 +5,8 @@
 # %% auto #0
 __all__ = ['MAX_CALLS', 'Series', 'Line', 'Table', 'FunctionSummary', 'Summary']
 
-# %% ../../nbs/views/15_summary.ipynb #c65d36e2
+# %% ../../nbs/views/15_summary.ipynb #497a2659
+import ast
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from functools import cached_property
@@ -19,7 +20,7 @@ from ..recording.calls import Call, Calls, steps_by_call
 from ..recording.types import Function, Listed, Recording, Snapshot, Statement, Step, Variable
 from .broadcasts import broadcasts
 from .plain import is_promised
-from .remarks import Anomaly, boundaries, first_anomalies, is_read, with_values
+from .remarks import Anomaly, boundaries, deciders, first_anomalies, is_read, parsed, with_values
 from .sampling import CONTEXT, MAX_RANK, RARE, Pick, join, pick, within
 
 # %% ../../nbs/views/15_summary.ipynb #dd1a58b9
@@ -50,7 +51,7 @@ class Series(NamedTuple):
         if not (self.before and changed): return text(value, width)
         return f'⟨{changed}⟩' if self.before[0] == self.name else f'{self.before[0]} ⟨{changed}⟩'
 
-# %% ../../nbs/views/15_summary.ipynb #b47d916c
+# %% ../../nbs/views/15_summary.ipynb #d8fe8579
 def _earlier(recording: Recording, function: Function, step: Step, name: str) -> Snapshot:
     "The latest snapshot of `name` in the call of `step`, before that step."
     found, time = ABSENT, 0
@@ -65,11 +66,17 @@ def _earlier(recording: Recording, function: Function, step: Step, name: str) ->
 
 def _compared_with(recording: Recording, function: Function, step: Step, variable: Variable) -> tuple[str, Snapshot] | None:
     value = variable.values[step.at]
-    if variable.role != 'written' or type(value) is not Value or step.number > recording.n_whole: return None
-    earlier = _earlier(recording, function, step, variable.name)
+    if variable.role not in ('written', 'link') or type(value) is not Value or step.number > recording.n_whole: return None
+    earlier = _earlier(recording, function, step, variable.name) if variable.role == 'written' else ABSENT
     if type(earlier) is Value: return variable.name, earlier
     if value.form not in ('table', 'array'): return None
-    sources = [other for other in step.statement.variables if other.role == 'read' and type_name(other.values[step.at]) == value.type]
+    others = [other for other in step.statement.variables if other is not variable and type_name(other.values[step.at]) == value.type]
+    if variable.role == 'link':  # the link before it in its chain, which may be a name that the statement then replaces
+        chain = [other for other in others if variable.name.startswith((f'{other.name}.', f'{other.name}['))]
+        source = max(chain, key=lambda other: len(other.name), default=None)
+        before = source and (_earlier(recording, function, step, source.name) if source.role == 'written' else source.values[step.at])
+        return (variable.name, before) if type(before) is Value else None
+    sources = [other for other in others if other.role == 'read']
     return (sources[0].name, sources[0].values[step.at]) if sources else None
 
 # %% ../../nbs/views/15_summary.ipynb #c9dd63ff
@@ -109,7 +116,22 @@ def _boundaries(statement: Statement) -> Iterator[str]:
         if type(step.outcome) is bool:
             yield f'{left} == {right} at step {step.number} ({with_values(step, names)}): {str(step.outcome).lower()}'
 
-# %% ../../nbs/views/15_summary.ipynb #906fde4f
+# %% ../../nbs/views/15_summary.ipynb #0288ce70
+def _adds_nothing(link: Series, statement: Statement, others: list[Series], is_result: bool) -> bool:
+    values = [p.value for p in link.picks]
+    if all(value is None or (type(value) is Value and value.form == 'object' and not value.items and not value.label) for value in values):
+        return statement.kind == 'simple' and link.name == _whole_expression(statement) or any(value is not None for value in values)
+    if link.name == _whole_expression(statement) and (is_result or statement.kind != 'simple'): return True
+    return any(len(other.picks) == len(values) and not any(map(differs, values, (p.value for p in other.picks)))
+               for other in others if other.role != 'link' and type(values[0]) is Value)
+
+def _whole_expression(statement: Statement) -> str:
+    "The whole expression of a statement or a test, as a link would be named."
+    node = parsed(statement)
+    whole = getattr(node, 'test', None) or (node.value if isinstance(node, ast.Expr) else None)
+    return ast.unparse(whole.operand if isinstance(whole, ast.UnaryOp) else whole) if whole else ''
+
+# %% ../../nbs/views/15_summary.ipynb #29732a7d
 class _Lines:
     "Makes the lines of one function."
     def __init__(self, recording: Recording, function: Function):
@@ -132,15 +154,20 @@ class _Lines:
         if is_target and not (statement.skips and places is None):  # the request that ends a loop binds nothing new
             shown = [at for at in (range(len(statement.steps)) if places is None else places) if statement.outcomes[at]]
         values = variable.values if shown is None else list(map(variable.values.__getitem__, shown))
+        if variable.role == 'link':  # one that was not evaluated, or no longer read, has no place
+            shown = [at for at in (range(len(values)) if places is None else places) if variable.values[at] is not ABSENT]
+            values = list(map(variable.values.__getitem__, shown))
         picks = self._picks(statement, values, shown is None)
         if not picks: return None
         step = Step(statement, picks[-1].index if shown is None else shown[picks[-1].index])
         series = Series(variable.name, variable.role, picks, step=step.number)
         steady = variable.steady and (places is not None or self.function.n_calls == 1)
         n_hits = len(values) if shown is not places or variable.role == 'link' or self.recording.when else hits
-        if len(picks) == 1 and is_promised([value for value in values if value is not ABSENT], n_hits, steady) and is_read(values[0]):
+        is_all = variable.role != 'link' or len(values) == hits
+        if is_all and len(picks) == 1 and is_promised([value for value in values if value is not ABSENT], n_hits, steady) and is_read(values[0]):
             before = _compared_with(self.recording, self.function, step, variable) if hits == 1 else None
             return series._replace(is_constant=True, before=before)
+        if variable.role == 'link' and not statement.deciders: n_hits = hits
         n_later = n_hits - picks[-1].start - picks[-1].length
         is_last_call = places is None or (bool(places) and places[-1] == len(statement.steps) - 1)
         return series._replace(n_later=max(n_later, 0), final=variable.final if is_last_call and n_later > 0 else ())
@@ -149,7 +176,10 @@ class _Lines:
         line = Line(statement.text, hits, [], statement.line, statement.depth, statement.opens, kind=statement.kind)
         if hits is None: return line
         variables = list(filter(None, (self.series(statement, variable, places, hits) for variable in statement.variables)))
-        notes = list(_counts(hits, ways))
+        is_result = self.function.name == '<module>' and statement is self.function.statements[-1]
+        variables = [series for series in variables if series.role != 'link' or not _adds_nothing(series, statement, variables, is_result)]
+        decided = deciders(statement, range(len(statement.steps)) if places is None else places)
+        notes = [*_counts(hits, ways), *filter(None, [decided])]
         if places is None: notes += [*_rare_ways(statement, variables), *_boundaries(statement), *broadcasts(statement)]
         return line._replace(variables=variables, notes=notes, checked=len(statement.steps if places is None else places))
 
