@@ -77,6 +77,11 @@ def test_the_line_magic(cell):
     assert 'give the code to trace' in cell('%trace --timeout 1')['stream']
 
 
+def test_a_magic_can_trust_a_repr(cell):
+    cell("class Tag:\n    def __repr__(self): return ''.join(reversed('gat ym'))\ntag = Tag()")
+    assert ['my tag' in cell(f'%trace {option} id(tag)')['display'] for option in ('', '--trust Tag')] == [False, True]
+
+
 def test_what_a_cell_prints_is_shown_once(cell):
     out = cell('%%trace\nprint("to" + "tal")')
     assert out['stream'] == 'total\n' and 'total' not in out['display']

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['new_recorder', 'conclude', 'tracetool', 'record_snippet', 'trace_snippet', 'trace_code', 'tracing']
 
-# %% ../nbs/10_core.ipynb #9ad02a3a
+# %% ../nbs/10_core.ipynb #7bc645f9
 import functools, sys
 from types import CodeType, TracebackType
 from typing import Any
@@ -19,7 +19,7 @@ from .tracer.selection import users_own
 from .run.arguments import Arguments, Keywords, call_arguments, check_budget, from_json, live_name_hint, tool
 from .run.finishing import finish
 from .run.running import Run
-from .run.snippets import Runnable, run_live, snippet
+from .run.snippets import Snippet, run_live, snippet
 from .run.symbols import code_of, codes_of, resolve
 from .run.targets import Targets, as_list, chooser, find_targets
 from .traces import Report, Traces, remember
@@ -106,8 +106,8 @@ def _name_of(function: Any) -> str:
     name = getattr(function, '__qualname__', None) or code_of(function).co_qualname
     return name.rpartition('<locals>.')[2]
 
-# %% ../nbs/10_core.ipynb #eb097221
-def record_snippet(code: Runnable, targets: list[Any], recorder: Recorder, timeout: float, max_chars: int, drain: bool = True) -> Traces:
+# %% ../nbs/10_core.ipynb #1c180a5a
+def record_snippet(code: Snippet, targets: list[Any], recorder: Recorder, timeout: float, max_chars: int, drain: bool = True) -> Traces:
     "Run `code` in the live namespace. With no `targets`, its own statements are recorded too."
     if not targets: recorder.add_target(code.code, code.source)
     run = run_live(code, recorder, timeout, drain)

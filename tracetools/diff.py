@@ -5,19 +5,19 @@
 # %% auto #0
 __all__ = ['Diff', 'compare_recordings', 'compare', 'trace_diff']
 
-# %% ../nbs/20_diff.ipynb #2e04eafb
-import time
+# %% ../nbs/20_diff.ipynb #f2dddfca
 from collections.abc import Iterator, Sequence
 from typing import Any
 
 from .code.inputs import check_number
+from .code.system import now
 from .explain import align
 from .recording.sealing import seal
 from .recording.types import Recording
 from .run.arguments import check_budget, tool
 from .run.finishing import gather
 from .run.isolation import import_ahead, isolated
-from .run.snippets import Runnable, snippet
+from .run.snippets import Snippet, snippet
 from .run.targets import chooser, own_and
 from .tracer.record import Recorder
 from .tracer.selection import Chooser
@@ -46,14 +46,14 @@ def compare_recordings(a: Recording, b: Recording, max_chars: int = 4000) -> Dif
     "Report where two recorded runs part."
     return _report(align.compare(a, b), max_chars)
 
-# %% ../nbs/20_diff.ipynb #97e5248d
+# %% ../nbs/20_diff.ipynb #cb80b097
 _RESULT_ITEMS = 100_000  # a result is read only once, so far more of it is compared than of a variable
 
-def _record(code: Runnable, choose: Chooser, capturer: Capturer, timeout: float, shared: set[str], forgotten: set[str]) -> Recording:
+def _record(code: Snippet, choose: Chooser, capturer: Capturer, timeout: float, shared: set[str], forgotten: set[str]) -> Recording:
     "The recording is made before the namespace is put back, since the result may be one of its objects."
-    start = time.monotonic()
+    start = now()
     with isolated(code, shared, forgotten, timeout) as space:
-        copying = round(time.monotonic() - start, 1)
+        copying = round(now() - start, 1)
         capturer.work = 0  # each run has the whole budget for reading values
         recorder = Recorder(choose=choose, capturer=capturer)
         recorder.add_target(code.code, code.source)
@@ -66,7 +66,7 @@ def _notes(shared: set[str], forgotten: set[str]) -> Iterator[str]:
     if shared: yield f"Shared by both runs, since they cannot be copied: {shorten(', '.join(sorted(shared)), 300)}"
     if forgotten: yield f"Imported afresh by each run, with any side effects: {shorten(', '.join(sorted(forgotten)), 200)}"
 
-def compare(snippets: Sequence[Runnable], choose: Chooser, timeout: float, max_chars: int) -> Diff:
+def compare(snippets: Sequence[Snippet], choose: Chooser, timeout: float, max_chars: int) -> Diff:
     "Run both, and report where they part."
     capturer, shared, forgotten = Capturer(), set[str](), set[str]()
     for code in snippets: import_ahead(code, timeout)

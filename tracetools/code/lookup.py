@@ -18,7 +18,7 @@ from .reloading import is_autoreloading, reloaded
 from .source import Source, parsed
 from .system import file_version, read_file
 
-# %% ../../nbs/code/18_lookup.ipynb #bdafadb0
+# %% ../../nbs/code/18_lookup.ipynb #0e288866
 def _modules() -> dict[str, dict[str, Any]]:
     "The globals of each imported module, by its file."
     spaces = [vars(module) for module in list(sys.modules.values()) if type(module) is ModuleType]
@@ -31,9 +31,9 @@ def _text(filename: str) -> str:
     if filename.startswith('<'): return ''
     try:
         if file_version(filename): return decode_source(read_file(filename))
-        spec = _modules()[filename]['__spec__']
-        return spec.loader.get_source(spec.name) or ''
-    except (OSError, SyntaxError, ValueError, ImportError, KeyError, AttributeError): return ''
+        spec = _modules().get(filename, {}).get('__spec__')
+        return (spec.loader.get_source(spec.name) or '') if spec and hasattr(spec.loader, 'archive') else ''
+    except (PermissionError, IsADirectoryError, SyntaxError, UnicodeError, ImportError): return ''
 
 # %% ../../nbs/code/18_lookup.ipynb #785c8aac
 def _texts_without_file(code: CodeType) -> Iterator[str]:

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 # %% auto #0
 __all__ = ['TYPE_CHECKING', 'now', 'cpu_time', 'sleep', 'thread_id', 'start_thread', 'Lock', 'RLock', 'Local', 'LONGEST_WAIT',
-           'process_id', 'random_bytes', 'working_folder', 'change_folder', 'file_version', 'read_file']
+           'process_id', 'random_bytes', 'working_folder', 'normalized', 'change_folder', 'file_version', 'read_file']
 
 # %% ../../nbs/code/02_system.ipynb #6a9e4433
 import _imp, sys
@@ -32,7 +32,7 @@ Lock, RLock = _thread.allocate_lock, _thread.RLock
 Local = _thread._local
 LONGEST_WAIT = _thread.TIMEOUT_MAX
 
-# %% ../../nbs/code/02_system.ipynb #52d97b01
+# %% ../../nbs/code/02_system.ipynb #f5358b25
 def process_id() -> int:
     "The id of this process."
     return _os.getpid()
@@ -45,6 +45,10 @@ def working_folder() -> str:
     "As `os.getcwd`."
     return _os.getcwd()
 
+def normalized(path: str) -> str:
+    "As `os.path.normpath`."
+    return _os._path_normpath(path)  # type: ignore[attr-defined, no-any-return, unused-ignore]
+
 def change_folder(path: str) -> None:
     "As `os.chdir`."
     _os.chdir(path)
@@ -52,7 +56,9 @@ def change_folder(path: str) -> None:
 def file_version(path: str) -> tuple[int, int] | None:
     "The size of a file and the time of its last change; `None` if there is no such file."
     try: status = _os.stat(path)
-    except (OSError, ValueError): return None
+    except OSError as error:
+        if error.errno is None: raise  # such as a `TimeoutError` from the program's signal handler
+        return None
     return status.st_size, status.st_mtime_ns
 
 def read_file(path: str) -> bytes:

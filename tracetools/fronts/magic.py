@@ -30,11 +30,11 @@ def _split(line: str) -> tuple[str, str]:
     end = options.end() if options else 0
     return line[:end], line[end:].strip()
 
-# %% ../../nbs/fronts/10_magic.ipynb #cc0429da
+# %% ../../nbs/fronts/10_magic.ipynb #bca49905
 def trace(line: str, cell: str | None = None) -> Any:
     """Run the cell, or the rest of the line, as usual, and show what each statement did.
 
-    Options: [-t NAME] [--when CONDITION] [-w EXPRESSION] [--timeout SECONDS] [--max-chars N]"""
+    Options: [-t NAME] [--when CONDITION] [-w EXPRESSION] [--trust NAME] [--timeout SECONDS] [--max-chars N]"""
     from IPython.display import display
     parser = add_options(_Parser('%trace' if cell is None else '%%trace', add_help=False))
     if cell is None: line, cell = _split(line)
@@ -42,7 +42,7 @@ def trace(line: str, cell: str | None = None) -> Any:
     try: options = parser.parse_args(shlex.split(line))
     except ValueError as e: parser.error(str(e))
     traces = trace_snippet(ipython().transform_cell(cell), options.target, options.when, options.watch, options.timeout,
-                           options.max_chars, finish=False)
+                           options.max_chars, finish=False, trust=options.trust)
     traces.front = Front(printed=False)  # the cell has just shown it
     display(traces)
     if traces.exc is not None: raise traces.exc.with_traceback(program_traceback(traces.exc))

@@ -5,18 +5,19 @@
 # %% auto #0
 __all__ = ['import_ahead', 'isolated']
 
-# %% ../../nbs/run/45_isolation.ipynb #e1ae30b2
-import ast, contextlib, copy, math, os, random, sys, time
+# %% ../../nbs/run/45_isolation.ipynb #67bfaf3c
+import ast, contextlib, copy, math, os, random, sys
 from collections.abc import Iterator
 from functools import partial
 from types import BuiltinMethodType, FunctionType, MethodType
 from typing import Any
 
+from ..code.system import change_folder, now, working_folder
 from ..tracer.ownership import Owner
 from ..values.objects import ABSENT, class_vars, fields, is_definition, kind_of, lookup
 from .reach import CONTAINERS, Namespace, Place, Reach, is_users_class, is_users_module
 from .running import Run
-from .snippets import Runnable, borrowed
+from .snippets import Snippet, borrowed
 from .symbols import live_namespaces
 
 # %% ../../nbs/run/45_isolation.ipynb #951d0036
@@ -57,7 +58,7 @@ def _uncopied(reach: Reach, shared: set[str]) -> Iterator[Any]:
             yield value
         elif _is_sentinel(value): yield value
 
-# %% ../../nbs/run/45_isolation.ipynb #daff319e
+# %% ../../nbs/run/45_isolation.ipynb #78b6c1b1
 def _copy(reach: Reach, memo: dict[int, Any], shared: set[str]) -> None:
     for place in filter(_is_copied, reach.places + reach.function_places):
         n_copied = len(memo)
@@ -69,7 +70,7 @@ def _copy(reach: Reach, memo: dict[int, Any], shared: set[str]) -> None:
 def _swap_in_copies(reach: Reach, shared: set[str]) -> None:
     memo = {id(value): value for value in _uncopied(reach, shared)}
     memo.update((id(value), value.copy()) for value in reach.flat)  # many times faster than `deepcopy`
-    seconds = 0 if reach.ends == math.inf else max(reach.ends - time.monotonic(), 0.001)
+    seconds = 0 if reach.ends == math.inf else max(reach.ends - now(), 0.001)
     copying = Run(Owner(), seconds)(lambda: _copy(reach, memo, shared))
     if copying.stop: raise TimeoutError
     if copying.error: raise copying.error
@@ -77,8 +78,8 @@ def _swap_in_copies(reach: Reach, shared: set[str]) -> None:
         copied = _copy_of(place.value, memo)
         if copied is not place.value: place.put(copied)
 
-# %% ../../nbs/run/45_isolation.ipynb #fb641d45
-def import_ahead(code: Runnable, timeout: float) -> None:
+# %% ../../nbs/run/45_isolation.ipynb #13391083
+def import_ahead(code: Snippet, timeout: float) -> None:
     "An import that fails here fails again in the run, which reports it."
     if code.imports: Run(Owner(), timeout)(lambda: exec(compile(ast.Module([*code.imports], []), '<imports>', 'exec'), {}))
 
@@ -93,8 +94,8 @@ def _restore_environment(before: dict[str, str]) -> None:
 
 def _restore_folder(before: str) -> None:
     with contextlib.suppress(OSError):
-        if os.getcwd() == before: return
-    os.chdir(before)
+        if working_folder() == before: return
+    change_folder(before)
 
 def _restore_class(cls: type, before: Namespace) -> None:
     for name in class_vars(cls).keys() - before.keys(): type.__delattr__(cls, name)
@@ -115,7 +116,7 @@ def _reset_cache(function: Any, before: Any, shared: set[str]) -> None:
 
 def _save_process(names: set[str], undo: contextlib.ExitStack) -> None:
     undo.callback(sys.path.__setitem__, slice(None), list(sys.path))
-    with contextlib.suppress(OSError): undo.callback(_restore_folder, os.getcwd())
+    with contextlib.suppress(OSError): undo.callback(_restore_folder, working_folder())
     undo.callback(_restore_environment, dict(os.environ))
     undo.callback(random.setstate, random.getstate())
     with contextlib.suppress(ImportError):
@@ -131,9 +132,9 @@ def _save_places(reach: Reach, live: Namespace, shared: set[str], undo: contextl
     for value in filter(callable, reach.objects.values()):
         if kind_of(value).native == 'functools._lru_cache_wrapper': undo.callback(_reset_cache, value, value.cache_info(), shared)
 
-# %% ../../nbs/run/45_isolation.ipynb #b5b5c9ce
+# %% ../../nbs/run/45_isolation.ipynb #9cb86f3e
 @contextlib.contextmanager
-def isolated(code: Runnable, shared: set[str], forgotten: set[str], timeout: float = 0) -> Iterator[Namespace]:
+def isolated(code: Snippet, shared: set[str], forgotten: set[str], timeout: float = 0) -> Iterator[Namespace]:
     "The live namespace, holding copies until the block ends. Names what is not copied in `shared`, and new modules in `forgotten`."
     live = live_namespaces()[0]
     with contextlib.ExitStack() as undo:
@@ -141,7 +142,7 @@ def isolated(code: Runnable, shared: set[str], forgotten: set[str], timeout: flo
         undo.callback(_restore, live, dict(live))
         live.update(borrowed(code))
         try:
-            reach = Reach(code.code, live, time.monotonic() + timeout if timeout else math.inf)
+            reach = Reach(code.code, live, now() + timeout if timeout else math.inf)
             _save_process(reach.names, undo)
             _save_places(reach, live, shared, undo)
             _swap_in_copies(reach, shared)

@@ -14,7 +14,7 @@ from typing import Any
 from ..code.files import short_label
 from ..code.system import Local, Lock
 
-# %% ../../nbs/run/05_output.ipynb #f1e54f19
+# %% ../../nbs/run/05_output.ipynb #21f21dcf
 _lock = Lock()
 _inside = Local()
 
@@ -40,9 +40,13 @@ class _Tap:
             if self.was_own: setattr(self.owner, self.name, self.original)
             else: delattr(self.owner, self.name)
 
+# %% ../../nbs/run/05_output.ipynb #8935cf92
+def _is_mock(thing: object) -> bool: return type(thing).__module__ == 'unittest.mock'
+
 def _tap(owner: object, name: str) -> _Tap | None:
-    if not hasattr(owner, '__dict__') or not hasattr(owner, name): return None
+    if _is_mock(owner) or not hasattr(owner, '__dict__') or not hasattr(owner, name): return None
     found = vars(owner).get(name)
+    if _is_mock(found): return None
     return found if isinstance(found, _Tap) else _Tap(owner, name)
 
 # %% ../../nbs/run/05_output.ipynb #a5a5cf27

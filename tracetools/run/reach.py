@@ -5,8 +5,8 @@
 # %% auto #0
 __all__ = ['Namespace', 'CONTAINERS', 'is_users_module', 'is_users_class', 'Place', 'Reach']
 
-# %% ../../nbs/run/40_reach.ipynb #3e8a3931
-import contextlib, gc, math, sys, time
+# %% ../../nbs/run/40_reach.ipynb #adb27ba9
+import contextlib, gc, math, sys
 from abc import ABC
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -17,8 +17,9 @@ from typing import Any, Generic, NamedTuple
 from ..code.files import is_library
 from ..values.objects import ABSENT, SCALARS, class_vars, fields, is_native, kind_of, lookup, mro
 from ..code.source import nested_codes
+from ..code.system import now
 
-# %% ../../nbs/run/40_reach.ipynb #fd42eb99
+# %% ../../nbs/run/40_reach.ipynb #6501331c
 Namespace = dict[str, Any]
 CONTAINERS = list, dict, set, deque, tuple, SimpleNamespace
 _CARRIERS = MethodType, partial, property, cached_property, staticmethod, classmethod
@@ -84,7 +85,7 @@ class Reach:
         for value in todo:
             if id(value) in self.objects: continue
             self.objects[id(value)] = value
-            if time.monotonic() > self.ends: raise TimeoutError
+            if now() > self.ends: raise TimeoutError
             is_plain = type(value) is dict or type(value) is list or type(value) is set
             parts = gc.get_referents(value) if is_plain else self._parts(value)
             inner = [part for part in parts if id(type(part)) not in SCALARS]

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['as_list', 'is_named', 'by_name', 'Targets', 'find_targets', 'chooser', 'own_and']
 
-# %% ../../nbs/run/35_targets.ipynb #8d9d2679
+# %% ../../nbs/run/35_targets.ipynb #894507d8
 import gc, re
 from collections.abc import Container, Sequence
 from types import CodeType, FunctionType, ModuleType
@@ -15,6 +15,7 @@ from ..code.inputs import as_identifier
 from ..code.plan import plan_of
 from ..code.source import nested_codes
 from ..code.system import file_version
+from ..code.files import absolute
 from ..tracer.selection import Chooser, users_own
 from .arguments import from_json
 from .snippets import Snippet
@@ -64,7 +65,7 @@ def by_name(names: list[str], codes: Sequence[CodeType] = (), own_names: Sequenc
         return any(is_named(name, module, code.co_qualname, code.co_filename, _Lines(code)) for name in candidates)
     return choose if names or codes or own_names else users_own
 
-# %% ../../nbs/run/35_targets.ipynb #22908245
+# %% ../../nbs/run/35_targets.ipynb #1930e320
 class Targets(NamedTuple):
     "What a request names."
     codes: list[CodeType]   # functions that are known already
@@ -83,8 +84,7 @@ def _add_name(targets: Targets, name: str, snippets: Sequence[Snippet]) -> Any:
     root = name.partition('.')[0]
     if _FILE.fullmatch(name):
         if '/' in name and file_version(name.rpartition('.py')[0] + '.py'):
-            from os.path import abspath
-            name = abspath(name)
+            name = absolute(name)
         return targets.names.append(name)
     if any(code.co_name == root for snippet in snippets for code in nested_codes(snippet.code)): return targets.own_names.append(name)
     is_bound = any(root in snippet.binds for snippet in snippets)
