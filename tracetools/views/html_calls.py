@@ -58,14 +58,15 @@ def pruned(recording: Recording) -> Recording:
         if entries.sites[at] >= 0: todo.append((statements[entries.sites[at]].body, entries.callers[at]))
     return replace(recording, bodies=[_with_calls(body, sorted(chosen)) for body, chosen in zip(recording.bodies, kept)])
 
-# %% ../../nbs/views/58_html_calls.ipynb #9e70693e
+# %% ../../nbs/views/58_html_calls.ipynb #43ae2861
 def _narrowed(statement: Statement, places: list[int]) -> Statement:
     outcomes = [statement.outcomes[at] for at in places]
     ways = {'true': outcomes.count(True), 'false': outcomes.count(False)} if places and 'true' in statement.ways else {}
     ways |= Counter(f'raised {outcome}' for outcome in outcomes if type(outcome) is str and outcome != 'Stopped')
     variables = [replace(variable, values=[variable.values[at] for at in places], final=[]) for variable in statement.variables]
     return replace(statement, hits=len(places) or None, ways=ways, steps=[statement.steps[at] for at in places], outcomes=outcomes,
-                   calls=[statement.calls[at] for at in places], variables=variables, skips=[])
+                   calls=[statement.calls[at] for at in places], variables=variables, skips=[],
+                   deciders=[statement.deciders[at] for at in places if statement.deciders])
 
 def one_call(recording: Recording, key: Key, call: Call) -> Function:
     "The function of `call`, with just the statements and steps of that call."
@@ -81,7 +82,7 @@ def one_call(recording: Recording, key: Key, call: Call) -> Function:
         statements.append(_narrowed(statement, list(compress(count(low), map(call.number.__eq__, holders)))))
     return replace(function, statements=statements, n_calls=1, listed=[])
 
-# %% ../../nbs/views/58_html_calls.ipynb #3c07ebad
+# %% ../../nbs/views/58_html_calls.ipynb #de7acf06
 _IN_SIGHT, _MAX_CALLS, _MAX_DEPTH = 12, 150, 40
 _WORK = 60_000  # steps that may be gone through to open calls
 
@@ -140,11 +141,13 @@ class CallTree:
         return element('div', content, 'calls') if parent else content
 
     def _made(self) -> Counter[Key | None]:
-        "How many recorded calls each call made directly."
+        "How many recorded calls each of those that are shown made directly."
         owners = [statement.body for statement in self.recording.statements] + [-1]
         made: Counter[Key | None] = Counter()
-        for body in self.recording.bodies:
-            if body.kind in ('function', 'lambda'): made.update(zip(map(owners.__getitem__, body.entries.sites), body.entries.callers))
+        numbers = {0, 1, *(number for _, number in self.nodes)}
+        for entries in (body.entries for body in self.recording.bodies if body.kind in ('function', 'lambda')):
+            places = compress(count(), map(numbers.__contains__, entries.callers))
+            made.update((owners[entries.sites[at]], entries.callers[at]) for at in places)
         modules = {index for index, body in enumerate(self.recording.bodies) if body.kind == 'module'}
         made[None] = made[-1, 0] + sum(made[index, 1] for index in modules)
         return made

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Pair', 'link_row', 'chain_html', 'comparison_html']
 
-# %% ../../nbs/views/62_html_chains.ipynb #660fcb8b
+# %% ../../nbs/views/62_html_chains.ipynb #e4ad5183
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import groupby
@@ -16,7 +16,7 @@ from ..explain.chain import Chain, Link
 from .chains import at_most, facts, link_heading, link_notes, question, series_of, times
 from .differences import cause_rank, endings, headline, parting_facts
 from .html import outcome
-from .html_listing import columns, padded, row
+from .html_listing import columns, line, padded, row
 from .html_markup import Room, code, element, named, opening, remark
 from .html_source import coloured, tokens_by_line
 from .html_sparks import curve, sparkline
@@ -25,7 +25,7 @@ from .html_values import in_full
 from .sampling import join, pick
 from .words import counted, one_line
 
-# %% ../../nbs/views/62_html_chains.ipynb #77c00286
+# %% ../../nbs/views/62_html_chains.ipynb #9162d476
 _MAX_LINKS, _MAX_VARIABLES = 120, 8
 
 def _spark(link: Link) -> str:
@@ -55,7 +55,7 @@ def link_row(link: Link, said: list[str], mark: str = '', side: str = '', other:
     if series[_MAX_VARIABLES:]: under.append(remark(f"⋯ {counted(len(series) - _MAX_VARIABLES, 'more variable')}"))
     gutter = padded(f'{side}{link.statement.line:\xa0>4}', 4, 'no') + ' ' + padded(times(link).strip(), 5, 'hits')
     source = coloured(tokens_by_line(one_line(link.statement.text, 200))[0])
-    return row(gutter, source, says, ''.join(under), 'odd' if mark else '')
+    return row([line(gutter, source, says)], ''.join(under), 'odd' if mark else '')
 
 # %% ../../nbs/views/62_html_chains.ipynb #8c1af773
 def _heading(heading: str) -> str: return opening(code(shorten(heading, 160), 'aside'), '')
@@ -85,7 +85,7 @@ def chain_html(chain: Chain) -> str:
              _notes([count] * bool(links) + chain.notes)]
     return styled(''.join(parts))
 
-# %% ../../nbs/views/62_html_chains.ipynb #44c3542d
+# %% ../../nbs/views/62_html_chains.ipynb #e7213ea4
 _MAX_CAUSES = 20
 
 def _pair(a: str, b: str) -> str: return f'<div class="pair"><div>{a}</div><div>{b}</div></div>'
@@ -124,7 +124,7 @@ def _side_by_side(title: str, sides: tuple[list[Link], list[Link]], room: Room) 
 
 def comparison_html(comparison: Comparison) -> str:
     "The verdict, how each run ended, where they part and what led there."
-    room, ends = Room(200_000), [code(shorten(line, 600)) for line in endings(comparison)]
+    room, ends = Room(200_000), [code(shorten(end, 600)) for end in endings(comparison)]
     parts = [opening(element('b', code(shorten(headline(comparison).removesuffix(':'), 1000))), ''),
              opening('<b>Outcomes</b>', ''.join(_pair(*ends[n:n + 2]) for n in range(0, len(ends), 2)), 'box', True)]
     if comparison.parting:

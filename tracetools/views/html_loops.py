@@ -5,13 +5,14 @@
 # %% auto #0
 __all__ = ['LOOPS', 'inside', 'one_round', 'rounds_table']
 
-# %% ../../nbs/views/55_html_loops.ipynb #f0c8ea2d
+# %% ../../nbs/views/55_html_loops.ipynb #66f907fa
 from bisect import bisect_left, bisect_right
 from itertools import takewhile
 
-from ..values.snapshots import anomaly, as_number
-from ..recording.types import NESTED, Function, Recording, Statement, Step
+from ..values.snapshots import Value, anomaly, as_number
+from ..recording.types import NESTED, Function, Recording, Snapshot, Statement, Step
 from .html_markup import code, element, gap_row, remark, table
+from .html_values import rounded
 from .steps import Round, rounds, row_texts
 from .words import counted
 
@@ -44,7 +45,7 @@ def one_round(recording: Recording, loop: Statement, body: list[Statement], at: 
     steps = [header, *sorted(filter(None, found), key=lambda step: step.number)]
     return Round(steps, {name: value for row in rounds(steps, []) for name, value in row.values.items()})
 
-# %% ../../nbs/views/55_html_loops.ipynb #9c719485
+# %% ../../nbs/views/55_html_loops.ipynb #44fbbcc2
 _ALL, _FIRST, _LAST, _MAX_NOTED, _MAX_COLUMNS = 30, 10, 4, 8, 10
 
 def _noted_rounds(loop: Statement, noted: list[Step]) -> set[int]:
@@ -57,7 +58,9 @@ def _noted_rounds(loop: Statement, noted: list[Step]) -> set[int]:
 def _chosen(loop: Statement, noted: set[int]) -> list[int]:
     n = len(loop.steps)
     places = range(n) if n <= _ALL + 1 else {*range(_FIRST), *range(n - _LAST, n), *noted, *(max(at - 1, 0) for at in noted)}
-    return sorted(places)
+    return sorted({*places, *(at + 1 for at in places if at + 2 in places)})  # a gap of one would save nothing
+
+def _is_long(value: Snapshot) -> bool: return type(value) is Value and value.form != 'number'
 
 def _ending(row: Round) -> str:
     raised = [step.outcome for step in row.steps if type(step.outcome) is str]
@@ -80,12 +83,13 @@ def rounds_table(recording: Recording, loop: Statement, body: list[Statement], n
     rows = [one_round(recording, loop, body, at) for at in places]
     names = list(dict.fromkeys(name for row in rows for name in row.values))
     if not names: return ''
+    names.sort(key=lambda name: any(_is_long(row.values.get(name)) for row in rows))  # so that numbers are in sight
     shown, has_many_calls = names[:_MAX_COLUMNS], len(set(loop.calls)) > 1
-    rows = [row._replace(values={name: row.values[name] for name in shown if name in row.values}) for row in rows]
+    rows = [row._replace(values={name: rounded(row.values[name]) for name in shown if name in row.values}) for row in rows]
     # The hit that ends a loop is no round, so hits and rounds count alike only until the loop starts again.
     noun = 'hit' if has_many_calls or False in loop.outcomes[:-1] else 'round'
     heads = [noun, 'step', *['call'] * has_many_calls, *map(code, shown), '']
-    filled = dict(zip(places, zip(rows, row_texts(rows, 44 if len(shown) < 5 else 30))))
+    filled = dict(zip(places, zip(rows, row_texts(rows, 44))))
     lines, last_hit = [], 0
     for at in chosen:
         hit = loop.hit_number(at)

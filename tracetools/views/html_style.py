@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['STYLE', 'styled']
 
-# %% ../../nbs/views/51_html_style.ipynb #8ad12e3c
+# %% ../../nbs/views/51_html_style.ipynb #15bcf50b
 _RULES = '''
 --mono:var(--jp-code-font-family,ui-monospace,Menlo,Consolas,"DejaVu Sans Mono",monospace);
 --soft:color-mix(in srgb,currentColor 66%,transparent);--rule:#8884;--wash:#88888814;
@@ -35,7 +35,8 @@ details>div{padding:2px 0 4px 2ch}
 .box>.head{background:var(--wash);padding-block:3px}
 .box>div:not(.head){padding:3px 0}
 .alarm{border-left:3px solid #ff2d3d;background:#ff2d3d14;margin:4px 0;padding:3px 0}
-.ln>.head{display:flex}
+.line{display:flex}
+.ln>.head>br{display:none}
 .no,.hits{flex:none;text-align:right;white-space:pre;user-select:none}
 .no{color:var(--soft);padding-right:1ch}
 .hits{padding:0 .6ch;margin-right:1ch;border-right:1px solid var(--rule)}
@@ -47,10 +48,12 @@ details>div{padding:2px 0 4px 2ch}
 .dead span{color:inherit}
 .failed>.head{background:#ff2d3d24;box-shadow:inset 3px 0 #ff2d3d}
 .odd>.head{background:#f0a0002b;box-shadow:inset 3px 0 #f0a000}
-.ln[open]>.head{background-color:#1f7aff14}
-.ln>div:not(.head){margin:0 1ch 6px 4ch;padding:4px 1ch;border-left:2px solid #1f7aff66;background:var(--wash)}
-.item{margin:2px 0 4px}
-.item>small{display:inline-block;min-width:6ch}
+.ln[open]:not(.failed,.odd)>.head{background:#1f7aff14}
+.ln>div:not(.head){margin:0 1ch 6px 4ch;padding:4px 1ch 4px .5ch;border-left:2px solid #1f7aff66;background:var(--wash)}
+.item{margin:2px 0}
+.chart{margin:6px 0}
+.scale{font-size:10px}
+.item>.head>small{display:inline-block;min-width:6ch}
 .calls{margin-left:1ch;padding-left:1ch;border-left:1px solid var(--rule)}
 .call>.head{white-space:nowrap;overflow:hidden;text-overflow:ellipsis}
 .call>.head code{white-space:pre}
@@ -60,15 +63,16 @@ table{border-collapse:collapse;width:auto;table-layout:auto}
 tr,tr:nth-child(n),tr:hover{background:none;border:0}
 td,th{border:0;padding:0 1ch;text-align:right;vertical-align:top;white-space:nowrap;max-width:none}
 td code,th code{white-space:pre}
+th>code{color:var(--blue)}
 th{font-weight:400;color:var(--soft)}
-tr:first-child>th{color:var(--blue);border-bottom:1px solid var(--rule)}
+tr:first-child>th{color:inherit;border-bottom:1px solid var(--rule)}
 .rounds td,.rounds th,td.aside{text-align:left}
 tr.again>*{border-top:1px solid var(--rule)}
 tr.rare{background:#f0a0002b}
 .cells td{border:1px solid var(--rule)}
 .pair{display:grid;grid-template-columns:1fr 1fr;gap:0 2ch;padding:0 1ch}
 .pair>*{min-width:0}
-.pair .ln>.head{flex-wrap:wrap}
+.pair .line{flex-wrap:wrap}
 .pair .src{flex:1;min-width:0;max-width:none}
 .pair .says{flex:0 0 100%;padding-left:13ch;white-space:normal}
 .pair .says code{white-space:pre-wrap}

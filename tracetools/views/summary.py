@@ -23,7 +23,7 @@ from .plain import is_promised
 from .remarks import Anomaly, boundaries, deciders, first_anomalies, is_read, parsed, with_values
 from .sampling import CONTEXT, MAX_RANK, RARE, Pick, join, pick, within
 
-# %% ../../nbs/views/15_summary.ipynb #dd1a58b9
+# %% ../../nbs/views/15_summary.ipynb #61865391
 class Series(NamedTuple):
     "One variable over the hits of one statement."
     name: str
@@ -34,6 +34,7 @@ class Series(NamedTuple):
     final: Sequence[Snapshot] = ()    # its value when the loop ended, if there are such hits
     before: tuple[str, Snapshot] | None = None  # what its first value is best compared with, and the name of that
     step: int = 0                     # that of its last pick
+    places: Sequence[int] | None = None  # the steps that the picks' indexes count, if not all of the statement's
 
     def text(self, rank: int = MAX_RANK, width: int = 80, separator: str = ', ') -> str:
         "Its values in a line, each in about `width` characters."
@@ -131,7 +132,7 @@ def _whole_expression(statement: Statement) -> str:
     whole = getattr(node, 'test', None) or (node.value if isinstance(node, ast.Expr) else None)
     return ast.unparse(whole.operand if isinstance(whole, ast.UnaryOp) else whole) if whole else ''
 
-# %% ../../nbs/views/15_summary.ipynb #29732a7d
+# %% ../../nbs/views/15_summary.ipynb #f405bd77
 class _Lines:
     "Makes the lines of one function."
     def __init__(self, recording: Recording, function: Function):
@@ -160,7 +161,7 @@ class _Lines:
         picks = self._picks(statement, values, shown is None)
         if not picks: return None
         step = Step(statement, picks[-1].index if shown is None else shown[picks[-1].index])
-        series = Series(variable.name, variable.role, picks, step=step.number)
+        series = Series(variable.name, variable.role, picks, step=step.number, places=shown)
         steady = variable.steady and (places is not None or self.function.n_calls == 1)
         n_hits = len(values) if shown is not places or variable.role == 'link' or self.recording.when else hits
         is_all = variable.role != 'link' or len(values) == hits
