@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Columns', 'is_known', 'is_top_level', 'Side', 'Difference', 'Alignment', 'Parting', 'Comparison', 'compare']
 
-# %% ../../nbs/explain/20_align.ipynb #65b9c19d
+# %% ../../nbs/explain/20_align.ipynb #a56f7304
 import ast
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
@@ -18,13 +18,13 @@ from ..code.statements import FUNCTIONS
 from .chain import Link, links_of, results
 from .effects import writes
 from .history import History, call_of, following
-from .objects import sites_of
 from .pairing import meaning, pair
 from .parsing import Hit, Parsed, keys
 from .slicing import Slice
 from ..recording.types import Recording, Snapshot
 from ..values.masking import MASK
-from ..values.snapshots import ABSENT, Unread, Value, differs, values_in
+from ..values.objects import ABSENT
+from ..values.snapshots import Unread, Value, differs, values_in
 
 # %% ../../nbs/explain/20_align.ipynb #4aab33d9
 def _first_unequal(xs: Sequence[Snapshot], ys: Sequence[Snapshot]) -> int | None:
@@ -42,7 +42,7 @@ def is_known(column: Sequence[Snapshot]) -> bool:
     if str in kinds: strings += [value for value in set(column) if type(value) is str]
     return all(value.complete for value in values) and not any(MASK in string for string in strings)
 
-# %% ../../nbs/explain/20_align.ipynb #8e2883ff
+# %% ../../nbs/explain/20_align.ipynb #e22a68d2
 def is_top_level(statement: Parsed) -> bool: return statement.body.kind == 'module'
 
 def _is_final(statement: Parsed) -> bool:
@@ -66,7 +66,7 @@ class Side:
         call = statement.row.node.value if isinstance(statement.row.node, ast.Expr) else None
         if not isinstance(call, ast.Call): return False
         if _is_final(statement): return not self.history.callees(statement)
-        return not any(call in sites_of(statement.row, body) for body in self.history.callees(statement))
+        return not any(call in self.history.sites(statement, body) for body in self.history.callees(statement))
 
     def stored(self, statement: Parsed) -> list[str]:
         "The variables that tell what the statement changed."
@@ -198,13 +198,15 @@ class Comparison:
     notes: list[str] = field(default_factory=list)
     runs: tuple[int, int] | None = None  # the numbers under which `trace_show` has them
 
-# %% ../../nbs/explain/20_align.ipynb #25fb897f
+# %% ../../nbs/explain/20_align.ipynb #47bb8b75
 _FAR = 50  # the distance of an edit that is not in the chain
 
 def _causes(side: Side, hit: Hit | None, time: int) -> list[Link]:
     found = Slice(side.history)
     found.add(hit)
     links = {link.parsed: link for link in links_of(found)}
+    for link in links.values():
+        if link.number > time: link.distance += _FAR  # a caller, whose values are from after the parting
     for statement in side.history.ran:
         if statement not in side.edited or is_top_level(statement): continue
         if statement.steps[0] <= time: links.setdefault(statement, Link(statement, [0], distance=_FAR))

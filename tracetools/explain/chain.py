@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Link', 'results', 'links_of', 'Chain', 'chain_of']
 
-# %% ../../nbs/explain/17_chain.ipynb #685eacfc
+# %% ../../nbs/explain/17_chain.ipynb #8d152f1f
 import ast
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
@@ -13,12 +13,13 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import repeat
 
-from .effects import writes
+from .effects import WHOLE, writes
 from .history import Feeds, History, call_of, last_of, latest
 from .parsing import Hit, Parsed
 from .slicing import CONDITION, Found, Slice
 from ..recording.types import Body, Function, Recording, Snapshot, Statement, Step
-from ..values.snapshots import ABSENT, anomaly
+from ..values.objects import ABSENT
+from ..values.snapshots import anomaly
 
 # %% ../../nbs/explain/17_chain.ipynb #5b4b986d
 @dataclass(eq=False)
@@ -61,12 +62,15 @@ def results(statement: Parsed) -> list[Snapshot]:
     if not statement.errors: return list(found)
     return [ABSENT if outcome else value for value, outcome in zip(found, statement.outcomes)]
 
-# %% ../../nbs/explain/17_chain.ipynb #ce624d9c
+# %% ../../nbs/explain/17_chain.ipynb #9ff42ace
+_FORWARDING = 6  # a statement that only hands a value on counts as so much farther
+
 def _link(found: Slice, statement: Parsed, hits: Found, role: str) -> Link:
     later = sorted(at for at in hits.places if at >= hits.crowded)
     indexes = [*range(hits.crowded), *later]
     approximate = len(indexes) > len(hits.places)
-    return Link(statement, indexes, role, hits.distance % CONDITION, approximate, statement in found.guessed)
+    distance = hits.distance % CONDITION + (_FORWARDING if hits.distance and found.forwards(statement) else 0)
+    return Link(statement, indexes, role, distance, approximate, statement in found.guessed)
 
 def links_of(found: Slice) -> list[Link]:
     "The links of a slice, in the order in which to read them."
@@ -91,7 +95,7 @@ class Chain:
     @property
     def step(self) -> Step | None: return Step(self.asked.statement, self.asked.indexes[0]) if self.asked else None
 
-# %% ../../nbs/explain/17_chain.ipynb #b20143f8
+# %% ../../nbs/explain/17_chain.ipynb #d578a859
 def _hit(history: History, number: int) -> Hit | None:
     for statement in history.statements:
         hit = latest(statement, number)
@@ -117,7 +121,7 @@ def _ask_outcome(found: Slice) -> None:
         last = site
     body = last.statement.body
     if body.kind != 'module' and (recording.result or program.kind != 'module'):  # the run ended in a call, a coroutine or a generator
-        found.feed(Feeds(body, [at for at, call in enumerate(body.exits.calls) if call == last.call]), True, 0)
+        found.feed(Feeds(body, [at for at, call in enumerate(body.exits.calls) if call == last.call]), WHOLE, 0)
         if not found.history.source(body, len(body.exits.calls) - 1): found.add(last)
 
 def _on_line(statement: Parsed, line: int) -> bool:
@@ -139,7 +143,7 @@ def _place(history: History, name: str, line: int | None, steps: Sequence[int] |
     known = list(dict.fromkeys(v.name for s in recent for v in s.recorded.variables[:len(s.columns)]))[:30]
     return f"No statement that ran names {name}. Some that were named: {', '.join(known)}"
 
-# %% ../../nbs/explain/17_chain.ipynb #37beee5e
+# %% ../../nbs/explain/17_chain.ipynb #1c4375c7
 def _asks_about_nan(recording: Recording, hit: Hit | None, name: str) -> bool:
     values = map(hit.value, [name] if name else hit.statement.columns) if hit else recording.result
     return 'NaN' in map(anomaly, values)
@@ -165,7 +169,7 @@ def _caveats(found: Slice, links: list[Link]) -> Iterator[str]:
 def _ask(history: History, hit: Hit | None, name: str) -> Slice:
     found = Slice(history)
     if not hit: _ask_outcome(found)
-    elif name: found.read(hit, name, True, hit.number, 0)
+    elif name and not isinstance(hit.outcome, str): found.read(hit, name, WHOLE, hit.number, 0)
     else: found.add(hit)
     return found
 

@@ -5,8 +5,8 @@
 # %% auto #0
 __all__ = ['Home', 'Call', 'call_of', 'last_of', 'latest', 'following', 'same_object', 'Feeds', 'Calls', 'History']
 
-# %% ../../nbs/explain/10_history.ipynb #417ef4fa
-import ast
+# %% ../../nbs/explain/10_history.ipynb #fa8a6b61
+import ast, builtins
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -15,13 +15,14 @@ from itertools import compress, repeat
 from operator import eq
 from typing import NamedTuple
 
-from ..code.statements import FUNCTIONS, Row, Scope
+from ..code.statements import FUNCTIONS, Row, Scope, called_name, label
 from .control import Control
-from .effects import has
+from .effects import calls, has
 from .parsing import Hit, Parsed, identity, parse
 from .timeline import Timeline
 from ..recording.types import Body, Recording, Snapshot
-from ..values.snapshots import ABSENT, differs
+from ..values.objects import ABSENT
+from ..values.snapshots import Value, differs
 
 # %% ../../nbs/explain/10_history.ipynb #fd37e7b6
 class Call(NamedTuple):
@@ -69,7 +70,20 @@ class _Exits:
         found = self.timeline.between(0 if self.any_caller else caller, since - 1, until)
         return Feeds(self.body, list(map(self.places.__getitem__, found)))
 
-# %% ../../nbs/explain/10_history.ipynb #001edb67
+# %% ../../nbs/explain/10_history.ipynb #6d95bfc9
+def _sites(statement: Parsed, callee: Body) -> list[ast.Call]:
+    *outer, name = callee.name.split('.')
+    found = calls(statement.row)
+    wanted = outer[-1] if name in ('__init__', '__new__') and outer else name
+    builtin = name[2:-2] if name in ('__str__', '__repr__', '__len__', '__iter__', '__next__') else None
+    def is_site(call: ast.Call) -> bool:
+        if called_name(call) == wanted or label(call.func) == builtin: return True
+        called = set(statement.columns.get(label(call.func), ()))
+        return any(type(value) is Value and value.label.endswith((f' {callee.name}>', f'<class {wanted}>')) for value in called)
+    is_only_call = name in ('__call__', '__init__') and len(found) == 1 and not hasattr(builtins, label(found[0].func))
+    return found if is_only_call else list(filter(is_site, found))
+
+# %% ../../nbs/explain/10_history.ipynb #0fe52f14
 def _awaits(row: Row) -> bool: return has(row, ast.Await, ast.AsyncFor, ast.AsyncWith) or 'async for' in row.text
 
 class Calls:
@@ -83,6 +97,7 @@ class Calls:
         self.holders = {self.of_row[statement.function, row]: statement
                         for statement in self.ran for row in statement.scope.within.get(statement.row, ())}
         self.control = cache(self._control)
+        self.sites = cache(_sites)
         self.receivers = cache(self._receivers)
         self._entries = cache(lambda body: Timeline(body.entries.times, body.entries.calls))
 
@@ -135,12 +150,12 @@ class Calls:
     def _receivers(self, statement: Parsed) -> list[_Exits]:
         return [_Exits(body, map(eq, body.exits.sites, repeat(site))) for body, site in self._callees.get(statement, ())]
 
-    def feeds(self, hit: Hit) -> list[Feeds]:
-        "The exits that went to this step."
-        found = []
+    def feeds(self, hit: Hit, time: int) -> list[Feeds]:
+        "The exits that had gone to this step by `time`."
+        found: list[Feeds] = []
         if hit.statement in self._callees:
             before = latest(hit.statement, hit.number - 1, hit.call)
-            found += self._feeds(hit.statement, hit.call, before.number if before else 0, hit.number - 1)
+            found += self._feeds(hit.statement, hit.call, before.number if before else 0, time)
         if self._detached and has(hit.statement.row, ast.Await, ast.Call): found += self._beside(hit)
         return found
 

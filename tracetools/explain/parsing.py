@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['ANY', 'identity', 'identities', 'keys', 'Parsed', 'Hit', 'parse']
 
-# %% ../../nbs/explain/09_parsing.ipynb #b9d621d2
+# %% ../../nbs/explain/09_parsing.ipynb #8a5e2498
 import ast
 from collections.abc import Iterator, Sequence
 from functools import cached_property, lru_cache
@@ -17,7 +17,8 @@ from ..code.statements import FOR_LOOPS, FUNCTIONS, Row, Scope, label, names_in
 from .effects import has, writes
 from .timeline import Timeline
 from ..recording.types import Function, Recording, Snapshot, Statement
-from ..values.snapshots import ABSENT, Unread, Value, to_python
+from ..values.objects import ABSENT
+from ..values.snapshots import Unread, Value, to_python
 
 # %% ../../nbs/explain/09_parsing.ipynb #66149d9a
 @lru_cache(1024)

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['CONDITION', 'EXACT', 'aside', 'Found', 'Search', 'Slice']
 
-# %% ../../nbs/explain/15_slicing.ipynb #4d20a00c
+# %% ../../nbs/explain/15_slicing.ipynb #e6a26723
 import ast
 from bisect import bisect_right
 from collections import Counter
@@ -16,15 +16,16 @@ from heapq import heappop, heappush
 from itertools import count, islice
 from typing import Any
 
-from ..code.statements import FUNCTIONS, label
+from ..code.statements import FUNCTIONS, called_name, label
 from .control import RESULT
-from .effects import reads
+from .effects import ITEMS, OWNER, REFERENCE, WHOLE, calls, depths, reads
 from .guards import Guard, Guards
 from .history import Call, Feeds, History, call_of, last_of, latest, same_object
-from .objects import Nesting, Objects, Writer, reachable, sites_of
+from .objects import Nesting, Objects, Writer, reachable
 from .parsing import ANY, Hit, Parsed, identity, keys
 from ..recording.types import Body, Snapshot
-from ..values.snapshots import ABSENT, Value, held
+from ..values.objects import ABSENT
+from ..values.snapshots import Value, held
 
 # %% ../../nbs/explain/15_slicing.ipynb #7ba04a58
 def _is_bound(callee: Body, definition: Any, first: list[str]) -> bool:
@@ -134,8 +135,19 @@ class Search:
         "Include a step, and ask for what it depends on."
         raise NotImplementedError
 
-# %% ../../nbs/explain/15_slicing.ipynb #c460e565
+# %% ../../nbs/explain/15_slicing.ipynb #69628675
 _DEFINITIONS = (*FUNCTIONS, ast.ClassDef, ast.Import, ast.ImportFrom)  # these explain nothing
+_INDIRECT = 4  # the extra distance of what only holds the value, and of what is somewhere inside it
+_PLAIN = ast.Tuple, ast.Name, ast.Attribute, ast.Starred, ast.keyword, ast.Load
+
+def _is_plain(node: ast.AST) -> bool: return all(isinstance(part, _PLAIN) for part in ast.walk(node))
+
+def _depth_of_result(statement: Parsed, callee: Body, sites: list[ast.Call], used: dict[ast.AST, int]) -> int:
+    "How much a statement used of what a call, a property or an iterator handed back."
+    name = callee.name.rpartition('.')[2]
+    nodes = sites or [node for node in used if isinstance(node, ast.Attribute) and node.attr == name]
+    if nodes: return max(used.get(node, REFERENCE) for node in nodes)
+    return REFERENCE if statement.row.first or not isinstance(statement.row.node, ast.Expr) and not calls(statement.row) else WHOLE
 
 class Slice(Search):
     "The steps that bear on a value."
@@ -151,15 +163,38 @@ class Slice(Search):
         self._settled: dict[Writer, set[int]] = {}
         self._opened: set[int] = set()
         self._deciders = cache(self._find_deciders)
-        self._sites = cache(sites_of)
+        self._deferred = cache(self._find_deferred)
+        self.forwards = cache(self._find_forwards)
 
     def _find_deciders(self, statement: Parsed) -> list[Parsed]:
         rows = self.history.control(statement.scope).deciders(statement.row)
         return [self.history.of_row[statement.function, row] for row in rows]
 
+    @cached_property
+    def _generators(self) -> set[str]:
+        return {body.name.rpartition('.')[2] for body in self.history.recording.bodies if 'yield' in body.exits.kinds}
+
+    def _find_deferred(self, statement: Parsed) -> list[ast.Call]:
+        "The calls that make a recorded generator. It reads its arguments later, in steps of its own."
+        return [call for call in calls(statement.row) if called_name(call) in self._generators]
+
+    def _find_forwards(self, statement: Parsed) -> bool:
+        node = statement.row.node
+        value = getattr(node, 'value', None)
+        if isinstance(value, ast.Yield | ast.YieldFrom | ast.Await): value = value.value
+        if statement.hands_back and isinstance(value, ast.Name | ast.Tuple): return _is_plain(value)
+        if isinstance(node, ast.AugAssign) or not all(map(str.isidentifier, statement.row.stored)): return False
+        is_followed = any(value in self.history.sites(statement, body) for body in self.history.callees(statement))
+        arguments = [part for call in calls(statement.row) for part in (*call.args, *call.keywords)]
+        return is_followed and all(map(_is_plain, arguments))
+
+    def _beyond(self, hit: Hit, distance: int) -> int:
+        "The distance of what a step read. One that only hands a value on adds nothing."
+        return distance if self.forwards(hit.statement) else distance + 1
+
     def explain(self, hit: Hit, distance: int) -> None:
         self._show(hit, distance)
-        self._follow(hit, None, hit.number - 1, distance + 1)
+        self._follow(hit, None, hit.number - 1, self._beyond(hit, distance))
 
     def _show(self, hit: Hit, distance: int) -> None:
         "Include a step, and the reasons that it ran."
@@ -178,20 +213,25 @@ class Slice(Search):
         if site and not self.is_full(site.statement, distance): self._show(site, distance)
 
     def _follow(self, hit: Hit, part: ast.AST | None, time: int, distance: int) -> None:
-        "Follow the reads and the calls of a step, or of one `part` of it."
-        row, followed = hit.statement.row, frozenset[ast.Call]()
-        feeding = self.history.feeds(hit)
+        "Follow the reads and the calls of a step up to `time`, or those of one `part` of it."
+        statement, followed = hit.statement, frozenset[ast.Call]()
+        feeding = self.history.feeds(hit, time)
         n_exits = sum(len(feeds.places) for feeds in feeding)
         for feeds in feeding:
-            sites = self._sites(row, feeds.body)
+            sites = self.history.sites(statement, feeds.body)
             if len(sites) <= n_exits: followed = followed.union(sites)  # or else a namesake is a library's
-            if part is not None:
-                is_inside = not _nodes(part).isdisjoint(sites) if sites else not isinstance(part, ast.Name | ast.Constant)
-                if not is_inside: continue
-            self.feed(feeds, (part or getattr(row.node, 'value', None)) not in sites, distance)
-        for name, whole in reads(row, part, followed): self.read(hit, name, whole, time, distance, after=False)
+        deferred = [call for call in self._deferred(statement) if call not in followed]
+        followed = followed.union(deferred)
+        used = depths(statement.row, part, followed)
+        for call in filter(used.__contains__, deferred):
+            for argument in (*call.args, *call.keywords): self._follow(hit, argument, time, distance)
+        for feeds in feeding:
+            sites = self.history.sites(statement, feeds.body)
+            if part is None or (_nodes(part).intersection(sites) if sites else not isinstance(part, ast.Name | ast.Constant)):
+                self.feed(feeds, _depth_of_result(statement, feeds.body, sites, used), distance)
+        for name, depth in reads(statement.row, part, followed).items(): self.read(hit, name, depth, time, distance, after=False)
 
-    def feed(self, feeds: Feeds, whole: bool, distance: int) -> None:
+    def feed(self, feeds: Feeds, depth: int, distance: int) -> None:
         "Follow what calls handed back, and the tests that kept them from handing back something else."
         body, places = feeds
         self._effort[body] += len(places)
@@ -199,9 +239,10 @@ class Slice(Search):
         for at in places[-n_followed:]:
             call, time = Call(body, body.exits.calls[at]), body.exits.times[at]
             self.add(self.history.source(body, at), distance)
-            if whole: self.contents(body.exits.values[at], time, distance)
-            if whole and body.name.endswith('.__init__') and body.parameters:  # what it hands back is its first argument
-                self.contents(self.history.argument(call, body.parameters[0]), time, distance, fresh=False)
+            is_item = body.exits.kinds[at] == 'yield' and depth == ITEMS
+            if not is_item: self.contents(body.exits.values[at], time, distance, depth)
+            if body.name.endswith('.__init__') and body.parameters:  # what it hands back is its first argument
+                self.contents(self.history.argument(call, body.parameters[0]), time, distance, depth, fresh=False)
             self._bypassed(call, RESULT.name, 0, time, distance)
         if len(places) <= n_followed: return
         since, until = body.exits.times[places[0]], body.exits.times[places[-1]]
@@ -209,13 +250,14 @@ class Slice(Search):
             within = range(bisect_right(statement.steps, since - 1), bisect_right(statement.steps, until))
             if statement.hands_back: self.add_all(statement, within, range(len(statement.steps)), distance)
 
-    def read(self, hit: Hit, name: str, whole: bool, time: int, distance: int, after: bool = True) -> None:
+    def read(self, hit: Hit, name: str, depth: int, time: int, distance: int, after: bool = True) -> None:
         "Follow a variable of a step: as the step left it, or else as it read it."
         value = hit.value(name) if after else self.history.before(hit, name)
+        if depth == OWNER: distance += _INDIRECT
         if name.isidentifier(): self._variable(hit, name, value, time, distance)
         else: self._path(hit, name, value, time, distance, after)
         # A snapshot from after the step may no longer hold what the step read.
-        if whole: self.contents(value, time, distance, fresh=after or name not in hit.statement.row.stored)
+        self.contents(value, time, distance, depth, fresh=after or name not in hit.statement.row.stored)
 
     def _variable(self, hit: Hit, name: str, value: Snapshot, time: int, distance: int) -> None:
         home = self.history.home(hit, name)
@@ -234,12 +276,12 @@ class Slice(Search):
             return self.crowd(hit, distance)
         self._effort[hit.statement, name] += 1
         self._show(hit, distance)
-        start, sites = self.history.start(call), self._sites(hit.statement.row, body)
+        start, sites = self.history.start(call), self.history.sites(hit.statement, body)
         definition = self.history.of_body[body][0].scope.node
         parts = [part for site in sites for part in _arguments(site, body, definition, name)]
-        for part in parts: self._follow(hit, part, start, distance + 1)
+        for part in parts: self._follow(hit, part, start, self._beyond(hit, distance))
         if not sites:
-            for read in reads(hit.statement.row): self.read(hit, read.name, False, start, distance + 1, after=False)
+            for read in reads(hit.statement.row): self.read(hit, read, REFERENCE, start, distance + 1, after=False)
         if not parts:  # a default, which may come from variables
             file = self.history.recording.functions[body.function].file
             defining = self.history.definitions.get((file, body.name.rpartition('.')[2]), ())
@@ -255,7 +297,7 @@ class Slice(Search):
         if isinstance(node, ast.Attribute) and not was_set:
             self._by_name(node.attr, ABSENT if name in statement.row.stored and not after else value, 0, time, distance)
         is_computed = hit.value(name) is ABSENT and name not in statement.displaced and not self.history.callees(statement)
-        if is_computed: self.contents(owner, time, distance)
+        if is_computed: self.contents(owner, time, distance, ITEMS)
 
     @cached_property
     def _named(self) -> dict[str, list[tuple[Parsed, str]]]:
@@ -292,14 +334,16 @@ class Slice(Search):
             elif owner in guard.spared: self._spared(guard, owner, since, time, distance)
         return since > born
 
-    def contents(self, value: Snapshot, time: int, distance: int, fresh: bool = True) -> None:
-        "Follow every write that still shows in an object at `time`, and in the objects that it holds."
-        if not identity(value): return
+    def contents(self, value: Snapshot, time: int, distance: int, depth: int = WHOLE, fresh: bool = True) -> None:
+        "Follow every write that still shows in an object at `time`, and for the `WHOLE` in the objects that it holds."
+        if depth < ITEMS or not identity(value): return
+        self._changes(reachable({identity(value)}, self.nesting.views, set()), time, distance)
+        if depth == ITEMS: return
         inside = {identity(value), *held(value)}
         if not (fresh and type(value) is Value and value.complete):
             inside = reachable(inside, self.nesting.items, self._opened)
             self._opened |= inside
-        self._changes(reachable(inside, self.nesting.views, set()), time, distance)
+        self._changes(reachable(inside, self.nesting.views, set()) - {identity(value)}, time, distance + _INDIRECT)
 
     def _changes(self, owners: set[int], time: int, distance: int) -> None:
         for writer in self.objects.writers:

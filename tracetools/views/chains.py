@@ -6,56 +6,61 @@
 __all__ = ['Series', 'series_of', 'outcomes', 'phrases', 'facts', 'at_most', 'place', 'link_heading', 'times', 'link_notes',
            'chain_text', 'question', 'answer_text', 'why']
 
-# %% ../../nbs/views/30_chains.ipynb #02bb6756
-import ast
+# %% ../../nbs/views/30_chains.ipynb #aa0e40e4
 from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import groupby
 from typing import NamedTuple
 
-from ..code.statements import FOR_LOOPS, TESTS
+from ..code.statements import FOR_LOOPS, TESTS, label
 from ..explain.chain import Chain, Link, chain_of
-from ..explain.effects import writes
+from ..explain.effects import calls, writes
 from ..recording.types import Recording, Snapshot
-from ..values.snapshots import ABSENT, Unread
+from ..values.objects import ABSENT
+from ..values.snapshots import Unread
 from ..values.text import text
 from .sampling import ALWAYS, RARE, Pick, join, pick, within
 from .words import counted, ending, file_name, most_that_fits, one_line
 
-# %% ../../nbs/views/30_chains.ipynb #2111bc49
+# %% ../../nbs/views/30_chains.ipynb #2cd3cae3
 class Series(NamedTuple):
     "The values of one variable of a link. What it returned or yielded has no name."
     name: str
     picks: list[Pick]
 
 def _picks(link: Link, column: Sequence[Snapshot], indexes: Sequence[int]) -> list[Pick]:
-    values = list(map(column.__getitem__, indexes))
-    if set(map(type, values)) == {Unread}: return [Pick(0, len(values), values[-1], ALWAYS)]
-    if not link.approximate or not link.statement.skips: return pick(values)
-    return pick(values, lambda n: link.statement.hit_number(indexes[n]) - 1, link.statement.skips[0][0])
+    values, statement = list(map(column.__getitem__, indexes)), link.statement
+    is_sampled = link.approximate and statement.skips
+    def hit_of(n: int) -> int: return statement.hit_number(indexes[n]) - 1 if is_sampled else n
+    picks = pick(values, hit_of, statement.skips[0][0]) if is_sampled else pick(values)
+    if not values or type(values[-1]) is not Unread: return picks
+    start = picks[-1].start + picks[-1].length if picks else 0  # or the last that was read would pass for the last
+    return [*picks, Pick(start, hit_of(len(values) - 1) + 1 - start, values[-1], ALWAYS)]
 
 def series_of(link: Link) -> list[Series]:
     "The values that a link shows, the most telling first."
-    parsed, found = link.parsed, [Series('', pick(link.results))]
+    parsed, found = link.parsed, [Series('', pick(link.results if getattr(link.parsed.row.node, 'value', True) else []))]
     written = writes(parsed.row)
     changed = {*written.stored, *written.mutated}
+    called = {label(call.func) for call in calls(parsed.row)}
     stores = link.indexes
     if isinstance(parsed.row.node, FOR_LOOPS): stores = [at for at in stores if parsed.outcomes[at]]
     variables = zip(parsed.columns, link.statement.variables)
     for name, variable in sorted(variables, key=lambda pair: (pair[0] not in changed, pair[0] == 'self')):
         has_parts = any(other.startswith(f'{name}.') for other in parsed.columns)
-        if name in parsed.displaced and name not in changed or has_parts: continue
+        if has_parts or name in called or (name in parsed.displaced and name not in changed): continue
         found.append(Series(variable.name, _picks(link, variable.values, stores if name in written.stored else link.indexes)))
     return [series for series in found if series.picks]
 
-# %% ../../nbs/views/30_chains.ipynb #cceec7ed
-_BRIEF = 14  # the width of a value in a chain that is short of room
+# %% ../../nbs/views/30_chains.ipynb #450c2a42
+_BRIEF = 28  # the width of a value in a chain that is short of room
 
 def _series_text(picks: list[Pick], width: int) -> str:
     if len(picks) == 1 and picks[0].is_sure: return text(picks[0].value, width)
     whole = join(within(picks, RARE), width)
-    if width > _BRIEF or len(whole) <= 2 * width or len(picks) == 1: return whole
-    return f'… {picks[-1].start} more … {join(picks[-1:], width)}'
+    if width > _BRIEF or len(whole) <= width or len(picks) == 1: return whole
+    last = picks[-2:] if type(picks[-1].value) is Unread else picks[-1:]
+    return f'… {last[0].start} more … ' * (last[0].start > 0) + join(last, width)
 
 def outcomes(link: Link) -> list[str]:
     "Which way a link's tests went, and what it raised."
@@ -72,7 +77,7 @@ def phrases(link: Link, values: list[tuple[str, str]]) -> list[str]:
     names: dict[tuple[str, str], list[str]] = {}
     for name, said in values:
         if link.statement.text != f'{name} = {said}':
-            names.setdefault((said, name if len(said) <= 2 * _BRIEF else ''), []).append(name)
+            names.setdefault((said, name if len(said) <= _BRIEF else ''), []).append(name)
     found = outcomes(link)
     for (said, _), sharing in names.items():
         named = ', '.join(filter(None, sharing))
@@ -93,7 +98,7 @@ def place(link: Link) -> str:
     "As in `shop.py:12 Cart.total`."
     return f'{file_name(link.function)}:{link.statement.line}{_scope_name(link)}'
 
-# %% ../../nbs/views/30_chains.ipynb #b40eae3f
+# %% ../../nbs/views/30_chains.ipynb #3ace0dc4
 _DETAILS = (80, 10), (50, 6), (30, 3)  # the width of a value, and the most facts on a line
 
 def link_heading(link: Link) -> str: return file_name(link.function) + _scope_name(link)
@@ -124,7 +129,7 @@ class _Page:
 
     def _draw_line(self, link: Link, width: int, most: int) -> str:
         said = facts(link, width, self._series(link))
-        said = at_most(said, most) if most > 1 else said[:1]
+        said = at_most(said, most) if most > 1 else said[:len(outcomes(link)) + 1]
         said += link_notes(link, is_brief=most <= 1)
         return f"{link.statement.line:4} @{link.number} {times(link)}{one_line(link.statement.text, 50 + width)}  {'; '.join(said)}".rstrip()
 

@@ -34,7 +34,7 @@ def headline(comparison: Comparison) -> str:
     if doubts: return f'No difference was found, but there may be one: {doubts}.'
     return 'The two runs behave alike: the same branches and values at the statements that they share, and the same outcome.'
 
-# %% ../../nbs/views/32_differences.ipynb #3a4b1f1f
+# %% ../../nbs/views/32_differences.ipynb #c9b5233c
 _WIDTH = 60
 
 def parting_facts(comparison: Comparison) -> tuple[list[str], list[str]]:
@@ -46,24 +46,24 @@ def parting_facts(comparison: Comparison) -> tuple[list[str], list[str]]:
     for name in values_a.keys() & values_b.keys(): texts_a[name], texts_b[name] = contrast(values_a[name], values_b[name], _WIDTH)
     return phrases(a, list(texts_a.items())), phrases(b, list(texts_b.items()))
 
-def _line(link: Link, said: list[str]) -> str:
+def _line(link: Link, said: list[str], most: int = 6) -> str:
     marks = f' ×{link.hits}' * (link.hits > 1) + ' (edited)' * link.edited
-    return f"{place(link)}: {one_line(link.statement.text, 100)}{marks}  {'; '.join(at_most(said, 6))}".rstrip()
+    return f"{place(link)}: {one_line(link.statement.text, 100)}{marks}  {'; '.join(at_most(said, most))}".rstrip()
 
 def _parting(comparison: Comparison, links: tuple[Link | None, Link | None]) -> Iterator[str]:
     for side, link, said in zip('AB', links, parting_facts(comparison)):
         yield f'  {side} {_line(link, said)}' if link else f'  {side} did not get there'
 
-# %% ../../nbs/views/32_differences.ipynb #a96233cc
+# %% ../../nbs/views/32_differences.ipynb #32dc83e4
 _MAX_CAUSES = 16
 
-def cause_rank(link: Link) -> tuple[bool, bool, int]: return not link.edited, link.role == 'condition', link.distance
+def cause_rank(link: Link) -> tuple[bool, bool, int]: return not link.edited, link.role != 'data', link.distance
 
 def _causes(comparison: Comparison) -> list[str]:
     nearest = (sorted(links, key=cause_rank)[:4 * _MAX_CAUSES] for links in comparison.causes)
-    a, b = ({_line(link, facts(link)): cause_rank(link) for link in links} for links in nearest)
+    a, b = ({_line(link, facts(link, 40), 3): cause_rank(link) for link in links} for links in nearest)
     ranks = b | a
-    lines = sorted(a | b, key=lambda line: (line in a and line in b, ranks[line]))
+    lines = sorted(a | b, key=lambda line: (line in a and line in b, ranks[line], line))
     return [f"  {'A' * (line in a)}{'B' * (line in b)} {line}" for line in lines]
 
 def _unshared(comparison: Comparison) -> Iterator[str]:
