@@ -78,7 +78,7 @@ def _swap_in_copies(reach: Reach, shared: set[str]) -> None:
         copied = _copy_of(place.value, memo)
         if copied is not place.value: place.put(copied)
 
-# %% ../../nbs/run/45_isolation.ipynb #13391083
+# %% ../../nbs/run/45_isolation.ipynb #e3e3cda0
 def import_ahead(code: Snippet, timeout: float) -> None:
     "An import that fails here fails again in the run, which reports it."
     if code.imports: Run(Owner(), timeout)(lambda: exec(compile(ast.Module([*code.imports], []), '<imports>', 'exec'), {}))
@@ -129,8 +129,9 @@ def _save_places(reach: Reach, live: Namespace, shared: set[str], undo: contextl
         if isinstance(owner, type): undo.callback(_restore_class, owner, dict(class_vars(owner)))
         elif owner is not live: undo.callback(_restore, owner, dict(owner))
     for place in reach.function_places: undo.callback(place.put, place.value)
-    for value in filter(callable, reach.objects.values()):
-        if kind_of(value).native == 'functools._lru_cache_wrapper': undo.callback(_reset_cache, value, value.cache_info(), shared)
+    for value in reach.objects.values():
+        if kind_of(value).native == 'functools._lru_cache_wrapper':
+            undo.callback(_reset_cache, value, value.cache_info(), shared)
 
 # %% ../../nbs/run/45_isolation.ipynb #9cb86f3e
 @contextlib.contextmanager
