@@ -150,7 +150,7 @@ def _body(log: CallLog, function: int, matched: set[int] | None) -> Body:
     return Body(log.plan.name, _body_kind(log), log.plan.line, function, list(parameters(code)), list(code.co_varnames),
                 list(code.co_cellvars), list(code.co_freevars), entries, exits)
 
-# %% ../../nbs/run/55_finishing.ipynb #862eff88
+# %% ../../nbs/run/55_finishing.ipynb #fadb528a
 def _seconds_in_tracer(recorder: Recorder) -> float:
     n_events = sum(edge.taken for target in recorder.records.values() for track in target.tracks for edge in track.family)
     per_event = 3e-7 if recorder.when else 1e-7
@@ -177,10 +177,12 @@ def _notes(recorder: Recorder, run: Run) -> Iterator[str]:
     if strays: yield f"{', '.join(strays)} also ran for no known call; those hits are only in the totals."
     if recorder.records: yield from _expression_notes(recorder)
 
+_PLUMBING = re.compile(r'<locals>|\.__(?!init__|call__)\w+__$')  # wrappers and operators, which nobody asks to see
+
 def _library(recorder: Recorder) -> tuple[list[str], int]:
     "The functions that ran unrecorded, and how many of the first were called directly. Larger ones come first."
     passed = [function for function in recorder.passed.values() if not function.importing]
-    direct = {function.name for function in passed if function.direct}
+    direct = {function.name for function in passed if function.direct and not _PLUMBING.search(function.name)}
     packages = {name.partition('.')[0] for name in direct}
     passed.sort(key=lambda function: (function.name not in direct, function.name.partition('.')[0] not in packages, -function.size))
     return list(dict.fromkeys(function.name for function in passed)), len(direct)

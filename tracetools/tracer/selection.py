@@ -48,7 +48,7 @@ def _held_codes(code: CodeType) -> list[CodeType]:
     inner = [const for const in code.co_consts if isinstance(const, CodeType) and not _is_a_function_proper(const)]
     return [code, *(held for const in inner for held in _held_codes(const))]
 
-# %% ../../nbs/tracer/15_selection.ipynb #05382938
+# %% ../../nbs/tracer/15_selection.ipynb #950f03fe
 _IMPORTING = '<frozen importlib'
 
 class Selection(Owner):
@@ -124,7 +124,7 @@ class Selection(Owner):
             filename = caller.f_code.co_filename
             if filename.startswith(PACKAGE): return
             if id(caller.f_code) in self.plans or not is_library(filename): break
-            between.append(filename)
+            if not caller.f_code.co_freevars or filename.startswith(_IMPORTING): between.append(filename)  # else a decorator's wrapper
         else: return
         importing = any(filename.startswith(_IMPORTING) for filename in between)
         self.passed[id(code)] = Passed(f'{module}.{code.co_qualname}', len(code.co_code), not between, importing)

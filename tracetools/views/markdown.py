@@ -147,7 +147,7 @@ def plain_markdown(traces: Iterable[Any]) -> str:
         listed.append(Table(number, stack, [_plain_line(key, *row) for key, row in rows.items()]))
     return '\n\n'.join([*parts, *_tables(listed, {} if len(listed) > 1 else None)]) or '*No calls were recorded.*'
 
-# %% ../../nbs/views/25_markdown.ipynb #d4b93b57
+# %% ../../nbs/views/25_markdown.ipynb #9e059c00
 def _event(event: dict[str, Any]) -> tuple[object, ...]:
     facts = [f'{name} = {said}' for name, said in event['locals'].items()]
     if len(facts) > 12: facts[10:] = [f'… {len(facts) - 10} more']
@@ -163,6 +163,7 @@ def execution_markdown(result: dict[str, Any]) -> str:
     parts = [f"**{result['verdict']}**: exit code {result['exit_code']} after {result['duration_ms']} ms"
              + (f", stopped by `{result['limit']}`" if result['limit'] else '')]
     parts += [f'**{stream}:**\n\n{block(shorten(result[stream], 4000))}' for stream in ('stdout', 'stderr') if result[stream]]
+    if result.get('other_processes'): parts.append('*Other processes ran, and their work is not counted.*')
     if events: parts.append(table('Step | Line | Event | Function | Changes', '|--:|--:|:--|:--|:--|', map(_event, events[:MAX_ROWS])))
     if len(events) > MAX_ROWS: parts.append(f"*{counted(len(events) - MAX_ROWS, 'more event')} in the result.*")
     if result['truncated']: parts.append(f"*The recording is incomplete: `{result['truncated_reason']}`.*")

@@ -6,7 +6,8 @@
 __all__ = ['UNSURE', 'LEVELS', 'unchecked', 'stretches', 'never_ran', 'trail', 'failure_values', 'short_name', 'heading',
            'interest', 'Detail', 'report', 'is_told']
 
-# %% ../../nbs/views/20_report.ipynb #58e02abc
+# %% ../../nbs/views/20_report.ipynb #571a9497
+import re
 from collections import Counter
 from collections.abc import Iterator
 from itertools import groupby
@@ -63,7 +64,7 @@ def heading(summary: FunctionSummary, recording: Recording) -> str:
     held = f', when held in {function.n_matched}' if recording.when else ''
     return f"{function.name}  {file_name(function)}:{function.line}  {counted(function.n_calls, 'call')}{held}"
 
-# %% ../../nbs/views/20_report.ipynb #52b818ad
+# %% ../../nbs/views/20_report.ipynb #9446d654
 def _is_rare(series: Series) -> bool:
     picks = series.picks
     is_blip = len(picks) == 3 and picks[1].length < picks[0].length // 9
@@ -79,15 +80,17 @@ def _worth(line: Line) -> int:
     if any(series.role == 'written' for series in changing): return 5
     return 4 if line.notes else 3 if line.variables else 1
 
+_COMPUTING = re.compile(r'[-+*/%<>]|[=!]=|\w\[|\b(if|and|or)\b')
+
 def interest(function: FunctionSummary, summary: Summary) -> float:
-    "How much a function tells. One that only stores or hands on its arguments decides nothing."
+    "How much a function tells for its length. One that only stores its arguments, or whose tests all went one way, decided little."
     statements = [statement for statement in function.function.statements if statement.hits]
-    decisions = sum(bool(statement.ways) + (statement.ways.get('true', 0) > 0 < statement.ways.get('false', 0)) for statement in statements)
-    computes = sum(any(sign in statement.text.replace(' = ', '') for sign in '+-*/%<>=[') for statement in statements)
+    decisions = sum(statement.ways.get('true', 0) > 0 < statement.ways.get('false', 0) for statement in statements)
+    computes = sum(statement.kind in ('simple', 'return') and bool(_COMPUTING.search(statement.text)) for statement in statements)
     has_failed = bool(summary.failure and summary.failure.where.startswith((f'{function.name} ', f'{function.name}.<')))
     has_anomaly = any(anomaly.function is function.function for anomaly in summary.anomalies)
     is_first = function is summary.functions[0]
-    return 100 * has_failed + 50 * has_anomaly + 2 * is_first + (decisions + computes) ** 0.5
+    return 100 * has_failed + 50 * has_anomaly + 2 * is_first + (2 * decisions + computes) / (len(statements) + 3) ** 0.5
 
 # %% ../../nbs/views/20_report.ipynb #4cc88ae0
 class Detail(NamedTuple):
@@ -122,7 +125,7 @@ def _call_runs(calls: list[tuple[Call, int]]) -> Iterator[list[tuple[Call, int]]
 
 def _other_arguments(a: Call, b: Call) -> bool: return any(map(differs, a.arguments.values(), b.arguments.values()))
 
-# %% ../../nbs/views/20_report.ipynb #a8318005
+# %% ../../nbs/views/20_report.ipynb #5ccb212e
 class _Section:
     "The text of one function at one level of detail. With `n_lines`, only that many of its lines are shown."
     def __init__(self, function: FunctionSummary, summary: Summary, detail: Detail, n_lines: int | None = None):
@@ -178,14 +181,17 @@ class _Section:
         self.dropped['variable'] += len(found[self.detail.variables:])
         found = found[:self.detail.variables]
         self._shown.update((series.name, series) for series in found)
-        return [f'{short_name(series, found)}: {self._values(series)}' for series in found] + unchecked(line._replace(variables=found), self.recording)
+        return [f'{short_name(series, found)}: {self._values(series, line)}' for series in found] + unchecked(line._replace(variables=found), self.recording)
 
-    def _values(self, series: Series) -> str:
+    def _values(self, series: Series, line: Line) -> str:
         last: Snapshot = series.picks[-1].value
         is_wide = series.role == 'watched' or (is_string(last) and len(series.picks) <= 2)
         width = self.detail.wide if is_wide else self.detail.width
         if type(last) is Value and last.form in ('table', 'array') and len(series.picks) == 1: width += 40
-        shown = series.text(self.detail.rank, width)
+        has_items = any(other.role == 'written' and other.name.startswith(f'{series.name}[') for other in line.variables)
+        if has_items and len(series.picks) > 1 and (series.final or not series.n_later):  # those tell the way there
+            shown = f'ends as {text(series.final[0] if series.final else last, width)}'
+        else: shown = series.text(self.detail.rank, width)
         self.is_folded |= ' more' in shown and not series.is_constant
         if (type(last) is Value or is_string(last)) and not fits(last, width): self.cut_values.append(series)
         return shown
@@ -211,7 +217,7 @@ def _importance(series: Series) -> tuple[int, bool, bool]:
     role = ('watched', 'written', 'link', 'read').index(series.role)
     return role, series.role == 'link' or not _is_rare(series), series.role == 'link' or len(series.picks) == 1
 
-# %% ../../nbs/views/20_report.ipynb #66277a2e
+# %% ../../nbs/views/20_report.ipynb #cd05e3de
 _LIBRARY, _NAMES = 300, 400  # characters for the functions that ran unrecorded, and for those not shown
 
 def _names(lead: str, names: list[str], room: int) -> list[str]:
@@ -220,7 +226,9 @@ def _names(lead: str, names: list[str], room: int) -> list[str]:
 
 class _Page:
     "One attempt at the report."
-    def __init__(self, summary: Summary, detail: Detail, front: Front, functions: list[FunctionSummary]):
+    def __init__(self, summary: Summary, detail: Detail, front: Front, functions: list[FunctionSummary],
+                 ranked: list[FunctionSummary] | None = None):
+        self.ranked = ranked or functions
         self.summary, self.recording, self.detail, self.front, self.functions = summary, summary.recording, detail, front, functions
         self.dropped: Counter[str] = Counter()
         self.head = [*self._outcome(), *map(describe, summary.anomalies), *self._output(), *self.recording.notes, *self._few_steps()]
@@ -274,7 +282,7 @@ class _Page:
     def text(self, sections: list[_Section]) -> str:
         recording = self.recording
         shown = {id(section.function): section for section in sections}
-        hidden = [function for function in self.functions if id(function) not in shown]
+        hidden = [function for function in self.ranked if id(function) not in shown]
         body = [line for function in self.functions if id(function) in shown for line in shown[id(function)].lines]
         foot = _names('Not shown: ', [function.name for function in hidden], _NAMES)
         foot += _names('Also called, and can be a target: ', recording.library[:recording.n_direct], _LIBRARY)
@@ -287,7 +295,7 @@ class _Page:
         if hints := list(self._hints(sections, hidden)): foot.append(f"More: {'; '.join(hints)}")
         return '\n'.join([*self.head, *body, *foot])
 
-# %% ../../nbs/views/20_report.ipynb #33db5622
+# %% ../../nbs/views/20_report.ipynb #9337ffb2
 def _trimmed(function: FunctionSummary, summary: Summary, detail: Detail, room: int) -> _Section:
     low, high = 0, min(len(function.lines), room // 12)
     while low < high:
@@ -297,14 +305,14 @@ def _trimmed(function: FunctionSummary, summary: Summary, detail: Detail, room: 
 
 def _crowded(summary: Summary, functions: list[FunctionSummary], max_chars: int, front: Front) -> str:
     detail = LEVELS[4 if max_chars >= 2000 else -1]
-    page = _Page(summary, detail, front, functions)
     ranked = sorted(functions, key=lambda function: -interest(function, summary))
+    page = _Page(summary, detail, front, functions, ranked)
     room = max_chars - len(page.text([])) - 130 * (len(functions) > 1) - 50
     sections: list[_Section] = []
     for function in ranked[:60]:
-        share = room if len(ranked) == 1 or sections else room * 2 // 3
+        share = room if len(sections) + 1 == len(ranked) else room * 3 // 5
         section = _Section(function, summary, detail)
-        if section.size > share and len(sections) < 2:
+        if section.size > share and len(sections) < 2 and (len(ranked) < 6 or not sections):
             section = _Section(function, summary, LEVELS[5] if max_chars >= 2000 else detail)
             if section.size > share: section = _trimmed(function, summary, section.detail, share)
         if section.size > room or len(section.lines) < 2 and sections: continue

@@ -53,7 +53,7 @@ def rounds(steps: list[Step], names: list[str]) -> Iterator[Round]:
             if type(value) is not Unread or variable.name in writes or variable.name not in row.values: row.values[variable.name] = value
     if row.values: yield row
 
-# %% ../../nbs/views/17_steps.ipynb #b973cf09
+# %% ../../nbs/views/17_steps.ipynb #ff5cfc64
 _MAX_COLUMNS = 7
 
 def _where(recording: Recording, row: Round) -> str:
@@ -81,7 +81,8 @@ def table(recording: Recording, rows: list[Round], gaps: dict[int, int], width: 
     cells = row_texts(rows, width)
     names = list(dict.fromkeys(name for row in rows for name in row.values))
     is_table = len(names) <= _MAX_COLUMNS
-    grid = [['step', 'line', *names, ''] if is_table else ['step', 'line', '', '']]
+    heads = [f'@{head}' if head in names else head for head in ('step', 'line')]
+    grid = [[*heads, *names, ''] if is_table else [*heads, '', '']]
     for row, shown in zip(rows, cells):
         values = [shown.get(name, '') for name in names] if is_table else [', '.join(f'{name}={shown[name]}' for name in row.values)]
         grid.append([str(row.steps[-1].number), _where(recording, row), *values, _outcome(row)])
