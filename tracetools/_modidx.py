@@ -262,6 +262,7 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                  'tracetools.core._dotted': ('core.html#_dotted', 'tracetools/core.py'),
                                  'tracetools.core._name_of': ('core.html#_name_of', 'tracetools/core.py'),
                                  'tracetools.core._title': ('core.html#_title', 'tracetools/core.py'),
+                                 'tracetools.core._trace_test': ('core.html#_trace_test', 'tracetools/core.py'),
                                  'tracetools.core.conclude': ('core.html#conclude', 'tracetools/core.py'),
                                  'tracetools.core.new_recorder': ('core.html#new_recorder', 'tracetools/core.py'),
                                  'tracetools.core.record_snippet': ('core.html#record_snippet', 'tracetools/core.py'),

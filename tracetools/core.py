@@ -5,8 +5,8 @@
 # %% auto #0
 __all__ = ['new_recorder', 'conclude', 'tracetool', 'record_snippet', 'trace_snippet', 'trace_code', 'tracing']
 
-# %% ../nbs/10_core.ipynb #7bc645f9
-import functools, sys
+# %% ../nbs/10_core.ipynb #5c715478
+import functools, re, sys
 from types import CodeType, TracebackType
 from typing import Any
 
@@ -24,7 +24,7 @@ from .run.symbols import code_of, codes_of, resolve
 from .run.targets import Targets, as_list, chooser, find_targets
 from .traces import Report, Traces, remember
 
-# %% ../nbs/10_core.ipynb #45525eb7
+# %% ../nbs/10_core.ipynb #47bd29ef
 def new_recorder(when: Any, watch: Any, choose: Any = None, trust: Any = None) -> Recorder:
     "A recorder for `when`, `watch` and `trust` as a model may send them."
     listed = from_json(watch)
@@ -32,7 +32,7 @@ def new_recorder(when: Any, watch: Any, choose: Any = None, trust: Any = None) -
     trusted = [name if isinstance(name, str) else _dotted(name) for name in as_list(trust)]
     return Recorder(when, watch, choose, trusted)
 
-def _dotted(thing: Any) -> str: return f'{thing.__module__}.{thing.__qualname__}' if isinstance(thing, type) else thing.__name__
+def _dotted(thing: Any) -> str: return f'{thing.__module__}.{thing.__qualname__}' if hasattr(thing, '__qualname__') else thing.__name__
 
 def _aimed(targets: Targets, when: Any, watch: Any, trust: Any) -> Recorder:
     "Functions that are known need no look at each one that starts, which leaves other code at full speed."
@@ -59,7 +59,7 @@ def _title(name: str, arguments: list[Any], n_positional: int) -> str:
     labels = ['' if n < n_positional else f'{argument.keys[0]}=' for n, argument in enumerate(arguments)]
     return f"{name}({', '.join(label + text(argument.items[0], 50) for label, argument in zip(labels, arguments))})"
 
-def conclude(recording: Recording, run: Run, targets: list[Any], max_chars: int, traces: Traces | None = None) -> Traces:
+def conclude(recording: Recording, run: Run | None, targets: list[Any], max_chars: int, traces: Traces | None = None) -> Traces:
     "The `Traces` of a recording, which is kept for `trace_show`."
     if targets and all(function.name == '<module>' for function in recording.functions):
         names = ', '.join(name if isinstance(name, str) else getattr(name, '__qualname__', 'The target') for name in targets)
@@ -69,10 +69,10 @@ def conclude(recording: Recording, run: Run, targets: list[Any], max_chars: int,
     remember(recording)
     return (Traces() if traces is None else traces).fill(recording, run, max_chars)
 
-# %% ../nbs/10_core.ipynb #6c41694b
+# %% ../nbs/10_core.ipynb #7c4645c7
 @tool
 def tracetool(
-    sym: str | Any,  # Dotted path of the function to run, e.g. `mymod.Cart.total` or `handlers['x'].run`
+    sym: str | Any,  # Dotted path of the function to run, e.g. `mymod.Cart.total` or `handlers['x'].run`; or a pytest node id, such as `tests/test_cart.py::test_total`
     args: Arguments = None,  # Positional arguments: a list of any JSON values
     kwargs: Keywords = None,  # Keyword arguments
     target_func: list[str] | str | Any | None = None,  # What to record instead of `sym`: names of functions or modules, `file.py` or `file.py:line`
@@ -86,6 +86,7 @@ def tracetool(
     Use it instead of guessing or adding prints when a result is wrong, an exception is unexplained, a loop does not end, or library code is unclear.
     The function really runs, with its side effects. If its arguments cannot be written as JSON, use `trace_code`."""
     (args, kwargs), max_chars, named = call_arguments(args, kwargs), check_budget(max_chars), as_list(target_func)
+    if isinstance(sym, str) and re.match(r'[^\[]+::\w', sym): return _trace_test(sym, args or kwargs, named, when, watch, timeout, max_chars)
     function = resolve(sym)
     if isinstance(function, property): function = function.fget
     if isinstance(function, functools.cached_property): function = function.func
@@ -101,6 +102,14 @@ def tracetool(
     recording.title = _title(recording.title, arguments, len(args))  # by now they are masked
     if hint := live_name_hint(name, args, kwargs): recording.notes.append(recorder.capturer.secrets.scrub(hint))
     return conclude(recording, run, named or [targets.codes[0].co_qualname], max_chars)
+
+def _trace_test(node_id: str, arguments: Any, targets: list[Any], when: Any, watch: Any, timeout: float, max_chars: int) -> Traces:
+    "A test runs in a child process, so that it gets fresh modules and its fixtures."
+    from tracetools.process.pytests import record_test
+    if arguments: raise TypeError('A test takes no args or kwargs: pytest gives it its fixtures')
+    watches = [expression.text for expression in new_recorder(when, watch).watches]
+    names = [target if isinstance(target, str) else _dotted(target) for target in targets]
+    return conclude(record_test(node_id, targets=names, when=when, watch=watches, timeout=timeout), None, targets, max_chars)
 
 def _name_of(function: Any) -> str:
     name = getattr(function, '__qualname__', None) or code_of(function).co_qualname

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['MAX_CALLS', 'Series', 'Line', 'Table', 'FunctionSummary', 'Summary']
 
-# %% ../../nbs/views/15_summary.ipynb #497a2659
+# %% ../../nbs/views/15_summary.ipynb #b678553d
 import ast
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
@@ -15,7 +15,7 @@ from typing import NamedTuple
 from ..values.changes import change
 from ..values.objects import ABSENT
 from ..values.snapshots import Value, differs, type_name
-from ..values.text import text
+from ..values.text import fits, text
 from ..recording.calls import Call, Calls, steps_by_call
 from ..recording.types import Function, Listed, Recording, Snapshot, Statement, Step, Variable
 from .broadcasts import broadcasts
@@ -23,7 +23,7 @@ from .plain import is_promised
 from .remarks import Anomaly, boundaries, deciders, first_anomalies, is_read, parsed, with_values
 from .sampling import CONTEXT, MAX_RANK, RARE, Pick, join, pick, within
 
-# %% ../../nbs/views/15_summary.ipynb #61865391
+# %% ../../nbs/views/15_summary.ipynb #66d57c0d
 class Series(NamedTuple):
     "One variable over the hits of one statement."
     name: str
@@ -50,6 +50,7 @@ class Series(NamedTuple):
         value = self.picks[0].value
         changed = self.before and change(self.before[1], value, width)
         if not (self.before and changed): return text(value, width)
+        if value.form == 'table' and fits(value, width - len(changed)): return f'{text(value, width)} ⟨{changed}⟩'
         return f'⟨{changed}⟩' if self.before[0] == self.name else f'{self.before[0]} ⟨{changed}⟩'
 
 # %% ../../nbs/views/15_summary.ipynb #d8fe8579
@@ -117,11 +118,12 @@ def _boundaries(statement: Statement) -> Iterator[str]:
         if type(step.outcome) is bool:
             yield f'{left} == {right} at step {step.number} ({with_values(step, names)}): {str(step.outcome).lower()}'
 
-# %% ../../nbs/views/15_summary.ipynb #0288ce70
+# %% ../../nbs/views/15_summary.ipynb #aa91b16f
 def _adds_nothing(link: Series, statement: Statement, others: list[Series], is_result: bool) -> bool:
     values = [p.value for p in link.picks]
     if all(value is None or (type(value) is Value and value.form == 'object' and not value.items and not value.label) for value in values):
         return statement.kind == 'simple' and link.name == _whole_expression(statement) or any(value is not None for value in values)
+    if statement.kind in ('if', 'elif', 'while', 'assert') and all(type(value) is bool for value in values): return True
     if link.name == _whole_expression(statement) and (is_result or statement.kind != 'simple'): return True
     return any(len(other.picks) == len(values) and not any(map(differs, values, (p.value for p in other.picks)))
                for other in others if other.role != 'link' and type(values[0]) is Value)
