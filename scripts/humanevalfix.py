@@ -61,13 +61,13 @@ def measure(task):
     name, (in_good, in_bad) = task['entry_point'], changed_lines(good, bad)
     space = load(re.sub(r'(?m)^check\(.*', '', bad))
     traces = tracetool(space['check'], [space[name]], target_func=space[name], timeout=SECONDS)
-    def ran(line): return set(range(line.number, line.number + line.text.count('\n') + 1)) if line.hits is not None else set()
-    spans = {line.number: ran(line) for function in traces.summary.functions for line in function.lines}
+    def ran(line): return set(range(line.line, line.line + line.text.count('\n') + 1)) if line.hits is not None else set()
+    spans = {line.line: ran(line) for line in traces.recording.statements}
     faulty = {start for start, lines in spans.items() if lines & in_bad} | {n for n in in_bad if n < min(spans, default=0)}
     head = (whole := in_dialog(trace_diff, good, bad))[:800]
     def named(text, side): return {int(n) for n in re.findall(rf'(?m)^  A?{side}B? <snippet>:(\d+)', text)}
     why = in_dialog(trace_why, bad)
-    listed, executed = {int(n) for n in re.findall(r'(?m)^ *(\d+) ', why.partition('first:')[2])}, {n for n, lines in spans.items() if lines}
+    listed, executed = {int(n) for n in re.findall(r'(?m)^ *(\d+) @', why)}, {n for n, lines in spans.items() if lines}
     return {'ours': len(str(traces)), 'PySnooper': peer_size(lambda: snooped(space, name)), 'tracefunc': peer_size(lambda: through_tracefunc(space, name)),
             'diff': bool(named(head, 'A') & in_good or named(head, 'B') & (in_bad | faulty)), 'why': bool(listed & faulty) if faulty else None,
             'diff share': len(named(head, 'B') & executed) / max(len(executed), 1), 'why share': len(listed & executed) / max(len(executed), 1),

@@ -11,6 +11,7 @@ import sys
 import tempfile
 import textwrap
 import traceback
+import warnings
 from pathlib import Path
 from statistics import mean
 
@@ -84,7 +85,7 @@ def run(test, space): exec(test, dict(space))
 
 
 def trial(library, line, source, path):
-    "Whether the report holds the fault, and the share of executed statements that it shows; `None` if the fault does not qualify."
+    "Whether the report shows the fault, whether the whole chain holds it, and the share of statements shown; `None` if the fault does not qualify."
     path.write_text(source, encoding='utf-8')
     space = {'__dialog_name': '', 'lib': (lib := type(sys)('lib')), 'trace_why': trace_why}
     try: exec(compile(source, str(path), 'exec'), vars(lib))
@@ -97,7 +98,8 @@ def trial(library, line, source, path):
         if not (found := depths(test, space, str(path), line)) or any(name in in_traceback or depth < 2 for name, depth in found): return None
         report = eval(f'trace_why({test!r})', space)
         listed = re.findall(r'(?m)^ *(\d+) @', report)
-        return str(line) in listed, len(listed) / int(re.search(r'of the (\d+) statements', report)[1])
+        in_chain = any(link.statement.line == line and link.body.kind != 'module' for link in report.chain.links)
+        return str(line) in listed, in_chain, len(listed) / report.chain.n_ran
     return None
 
 
@@ -109,10 +111,12 @@ def measure(kind, seed, folder):
             results.append(result)
             print('found ' if result[0] else 'missed', f'{library.__name__}:{line}', source.split('\n')[line - 1].strip())
         if len(results) == EACH: break
-    print(f'{kind}: {sum(found for found, _ in results)} of {len(results)} faults are in the report, '
-          f'which shows {mean(share for _, share in results):.0%} of the executed statements')
+    shown, in_chain, shares = zip(*results)
+    print(f'{kind}: of {len(results)} faults, {sum(in_chain)} are in the chain and {sum(shown)} in its report, '
+          f'which shows {mean(shares):.0%} of the executed statements')
 
 
 if __name__ == '__main__':
+    warnings.simplefilter('ignore', SyntaxWarning)
     with tempfile.TemporaryDirectory() as temporary:
         for name in KINDS: measure(name, int(sys.argv[1]) if len(sys.argv) > 1 else 0, temporary)

@@ -316,6 +316,35 @@ CHAINS = {
         total = mine(2)
         mine(5)  # no
         total''',
+    'objects that are unpacked': '''
+        pair = [[0], [0]]
+        pair[0][0] = 5  # yes
+        first, second = pair[0], pair[1]
+        first, second = sorted(pair, reverse=True)
+        first[0]''',
+    'a generator that is made before it is used': '''
+        def above(limit, xs):
+            for x in xs:
+                if x > limit: yield x
+        limit = 1  # yes
+        xs = [0]
+        xs.append(2)  # yes
+        big = above(limit, xs)
+        other = [3]  # no
+        sum(big)''',
+    'a container in a tuple that is returned': '''
+        def split():
+            found, spare = [], []
+            found.append(1)  # yes
+            spare.append(2)  # no
+            return found, spare
+        mine, rest = split()
+        sum(mine)''',
+    'what is inside the items that are counted': '''
+        rows = [{}]
+        rows.append({})  # yes
+        rows[0]['v'] = 1  # no
+        len(rows)''',
     'coroutines': '''
         import asyncio
         async def fetch(n):

@@ -62,15 +62,21 @@ def results(statement: Parsed) -> list[Snapshot]:
     if not statement.errors: return list(found)
     return [ABSENT if outcome else value for value, outcome in zip(found, statement.outcomes)]
 
-# %% ../../nbs/explain/17_chain.ipynb #9ff42ace
-_FORWARDING = 6  # a statement that only hands a value on counts as so much farther
+# %% ../../nbs/explain/17_chain.ipynb #6f018978
+_DULL = 3
+
+def _distance(found: Slice, statement: Parsed, hits: Found) -> int:
+    "A statement that only hands a value on counts as farther, and so does a condition, unless it is a test that went both ways."
+    ways = statement.recorded.ways
+    forwards = hits.distance > 0 and found.forwards(statement)
+    is_mere_condition = hits.distance >= CONDITION and not (ways.get('true') and ways.get('false'))
+    return hits.distance % CONDITION + _DULL * (forwards + is_mere_condition)
 
 def _link(found: Slice, statement: Parsed, hits: Found, role: str) -> Link:
     later = sorted(at for at in hits.places if at >= hits.crowded)
     indexes = [*range(hits.crowded), *later]
     approximate = len(indexes) > len(hits.places)
-    distance = hits.distance % CONDITION + (_FORWARDING if hits.distance and found.forwards(statement) else 0)
-    return Link(statement, indexes, role, distance, approximate, statement in found.guessed)
+    return Link(statement, indexes, role, _distance(found, statement, hits), approximate, statement in found.guessed)
 
 def links_of(found: Slice) -> list[Link]:
     "The links of a slice, in the order in which to read them."
@@ -143,7 +149,7 @@ def _place(history: History, name: str, line: int | None, steps: Sequence[int] |
     known = list(dict.fromkeys(v.name for s in recent for v in s.recorded.variables[:len(s.columns)]))[:30]
     return f"No statement that ran names {name}. Some that were named: {', '.join(known)}"
 
-# %% ../../nbs/explain/17_chain.ipynb #1c4375c7
+# %% ../../nbs/explain/17_chain.ipynb #7250be4e
 def _asks_about_nan(recording: Recording, hit: Hit | None, name: str) -> bool:
     values = map(hit.value, [name] if name else hit.statement.columns) if hit else recording.result
     return 'NaN' in map(anomaly, values)
@@ -163,7 +169,7 @@ def _caveats(found: Slice, links: list[Link]) -> Iterator[str]:
     elif recording.n_whole < recording.n_steps:
         yield f'After step {recording.n_whole:,} the steps are samples, so a rare cause among them may be missing.'
     if any(link.approximate for link in links):
-        yield f'Approximate: past the nearest {found.limit:,} hits of a statement, all its earlier ones are taken to bear on it.'
+        yield f'Approximate: only about {found.limit:,} hits of each statement were followed, so × may be too high or too low.'
     if found.inexact: yield 'Approximate: a change to a container by method, slice or library call is taken to bear on all its items.'
 
 def _ask(history: History, hit: Hit | None, name: str) -> Slice:

@@ -118,7 +118,7 @@ def _suspected(row: Row) -> list[ast.expr]:
     if files or not isinstance(row.node, ast.Expr) or hasattr(builtins, label(call.func)): return files
     return [call.func, *call.args[:1]]
 
-# %% ../../nbs/explain/05_effects.ipynb #823a5a0e
+# %% ../../nbs/explain/05_effects.ipynb #7e7970a3
 _DISPLAYS = ast.List, ast.Tuple, ast.Dict, ast.Set, ast.ListComp, ast.DictComp, ast.SetComp, ast.BinOp
 _MAKERS = {'list', 'dict', 'set', 'sorted', 'deque', 'defaultdict', 'Counter', 'bytearray', 'copy', 'deepcopy', 'split'}
 _PICKERS = {'get', 'setdefault', 'next', 'min', 'max', 'choice'}
@@ -153,7 +153,8 @@ def writes(row: Row) -> Writes:
     called = called_name(value) if isinstance(value, ast.Call) else ''
     sliced = isinstance(value, ast.Subscript) and isinstance(value.slice, ast.Slice)
     loops = isinstance(row.node, FOR_LOOPS) or row.is_comprehension
+    unpacks = any(isinstance(target, ast.Tuple | ast.List) for target in getattr(row.node, 'targets', ()))
     return Writes(row.stored, mutated, suspected,
-                  fresh=isinstance(value, _DISPLAYS) or called in _MAKERS or sliced,
-                  picks=loops or called in _PICKERS,
+                  fresh=not unpacks and (isinstance(value, _DISPLAYS) or called in _MAKERS or sliced),
+                  picks=loops or unpacks or called in _PICKERS,
                   may_view=loops or called in _VIEWERS or isinstance(value, ast.Subscript | ast.Attribute))

@@ -6,7 +6,8 @@
 __all__ = ['Series', 'series_of', 'outcomes', 'phrases', 'facts', 'at_most', 'place', 'link_heading', 'times', 'link_notes',
            'chain_text', 'question', 'answer_text', 'why']
 
-# %% ../../nbs/views/30_chains.ipynb #aa0e40e4
+# %% ../../nbs/views/30_chains.ipynb #68515c3b
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import groupby
@@ -52,13 +53,14 @@ def series_of(link: Link) -> list[Series]:
         found.append(Series(variable.name, _picks(link, variable.values, stores if name in written.stored else link.indexes)))
     return [series for series in found if series.picks]
 
-# %% ../../nbs/views/30_chains.ipynb #450c2a42
-_BRIEF = 28  # the width of a value in a chain that is short of room
+# %% ../../nbs/views/30_chains.ipynb #e9378b16
+_BRIEF = 20  # the width of a value in a chain that is short of room
+_SHORT = 28  # a text of up to this length is not worth shortening or sharing
 
 def _series_text(picks: list[Pick], width: int) -> str:
     if len(picks) == 1 and picks[0].is_sure: return text(picks[0].value, width)
     whole = join(within(picks, RARE), width)
-    if width > _BRIEF or len(whole) <= width or len(picks) == 1: return whole
+    if width > _BRIEF or len(whole) <= _SHORT or len(picks) == 1: return whole
     last = picks[-2:] if type(picks[-1].value) is Unread else picks[-1:]
     return f'… {last[0].start} more … ' * (last[0].start > 0) + join(last, width)
 
@@ -77,7 +79,7 @@ def phrases(link: Link, values: list[tuple[str, str]]) -> list[str]:
     names: dict[tuple[str, str], list[str]] = {}
     for name, said in values:
         if link.statement.text != f'{name} = {said}':
-            names.setdefault((said, name if len(said) <= _BRIEF else ''), []).append(name)
+            names.setdefault((said, name if len(said) <= _SHORT else ''), []).append(name)
     found = outcomes(link)
     for (said, _), sharing in names.items():
         named = ', '.join(filter(None, sharing))
@@ -98,7 +100,7 @@ def place(link: Link) -> str:
     "As in `shop.py:12 Cart.total`."
     return f'{file_name(link.function)}:{link.statement.line}{_scope_name(link)}'
 
-# %% ../../nbs/views/30_chains.ipynb #3ace0dc4
+# %% ../../nbs/views/30_chains.ipynb #41c68399
 _DETAILS = (80, 10), (50, 6), (30, 3)  # the width of a value, and the most facts on a line
 
 def link_heading(link: Link) -> str: return file_name(link.function) + _scope_name(link)
@@ -129,9 +131,9 @@ class _Page:
 
     def _draw_line(self, link: Link, width: int, most: int) -> str:
         said = facts(link, width, self._series(link))
-        said = at_most(said, most) if most > 1 else said[:len(outcomes(link)) + 1]
+        said = at_most(said, most) if most > 1 else said[:2 if link.hits == 1 and outcomes(link) else 1]
         said += link_notes(link, is_brief=most <= 1)
-        return f"{link.statement.line:4} @{link.number} {times(link)}{one_line(link.statement.text, 50 + width)}  {'; '.join(said)}".rstrip()
+        return f"{link.statement.line:4} @{link.number} {times(link)}{one_line(link.statement.text, 45 + width)}  {'; '.join(said)}".rstrip()
 
     def _lines(self, links: list[Link], width: int, most: int) -> Iterator[str]:
         for heading, group in groupby(links, link_heading):
@@ -150,10 +152,17 @@ class _Page:
 
     def brief(self, n: int) -> str:
         "The `n` nearest statements, with one value each."
-        chosen, n_gone = set(self.nearest[:n]), len(self.nearest) - n
-        gone = f"{counted(n_gone, 'statement')}, and " if n_gone else ''
+        chosen, gone = set(self.nearest[:n]), self.nearest[n:]
         shown = self.text([link for link in self.chain.links if link in chosen], _BRIEF, 1)
-        return f'{shown}\nLeft out: {gone}all but one value on each line. Raise max_chars, or ask about a name, a line or a step.'
+        left_out = f"{counted(len(gone), 'statement')}{self._whereabouts(gone)}, and " if gone else ''
+        return f'{shown}\nLeft out: {left_out}all but one value on each line. Raise max_chars, or ask at a line or a step.'
+
+    def _whereabouts(self, links: list[Link]) -> str:
+        "The functions that hold most of these links, each with the step of its nearest one."
+        nearest = {link.body: link for link in reversed(links)}
+        sizes = Counter(link.body for link in links if link.body.kind == 'function')
+        named = [f"{n} in {body.name.rpartition('.')[2]} @{nearest[body].number}" for body, n in sizes.most_common(4)]
+        return f" ({', '.join(named)})" if len(nearest) > 1 and named else ''
 
 def chain_text(chain: Chain, head: list[str], max_chars: int) -> str:
     "The report of a chain, under the lines `head`."
