@@ -115,7 +115,8 @@ def _mask_in_place(secrets: Secrets, columns: list[tuple[Column, set[Snapshot]]]
             indexes = {index for _, index in group}
             value.items = tuple(replace(item) if index in indexes and type(item) in (str, bytes) else item for index, item in enumerate(value.items))
 
-# %% ../../nbs/values/42_concealing.ipynb #6d0306b4
+# %% ../../nbs/values/42_concealing.ipynb #f09ff098
+_USED_NAME = re.compile(r"""\b\w++(?:-[A-Za-z]++)*+(?!\s*=(?!=)|['"]\s*:)""")  # not one that is given a value
 _MOST_SOURCES = 20  # the secrets that one site's texts are tested against
 
 def _texts(columns: Iterable[Column]) -> set[str]:
@@ -180,7 +181,8 @@ class _Descent:
         "The secrets in the variables that it names, and those under the keys and attributes that it names."
         had: set[str] = set()
         for variable in self._inputs(site): had.update(self.held.get(variable, ()), self.spelled.get(variable, ()))
-        for word in re.findall(r'\w+(?:-[A-Za-z]+)*', site.source): had.update(self.secrets.by_name.get(word, ()))
+        for name in _USED_NAME.findall(site.source):
+            if (site.scope, name) not in self.columns: had.update(self.secrets.by_name.get(name, ()))
         return had
 
     def _test(self, site: Site) -> None:
