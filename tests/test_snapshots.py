@@ -111,7 +111,9 @@ def test_taking_calls_no_mock():
 
 
 def test_capturing_imports_little(python):
-    code = 'import sys, tracetools.values.capture as c; c.Capturer().take([{1: object()}]); print({"re", "ast", "dis", "typing", "dataclasses"} & {*sys.modules})'
+    code = '''import sys, tracetools.values.capture as c
+c.Capturer().take([{1: object()}])
+print({'re', 'ast', 'dis', 'typing', 'dataclasses'} & sys.modules.keys())'''
     assert python('-c', code).stdout == 'set()\n'
 
 

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['MAX_TRACE_BYTES', 'read_events']
 
-# %% ../../nbs/process/13_events.ipynb #692cfc46
+# %% ../../nbs/process/13_events.ipynb #49441c17
 import json
 from collections import defaultdict
 from collections.abc import Iterable
@@ -14,7 +14,8 @@ from typing import Any, NamedTuple
 from ..code.source import Source
 from ..code.statements import Row
 from .log import MAX_CHANGES
-from ..values.concealing import Column, Site, conceal
+from ..values.concealing import conceal
+from ..values.sites import Column, Site
 from ..values.masking import Secrets
 from ..values.snapshots import from_data, is_string, string_ends, values_in
 from ..values.text import rank_fields, shorten, text

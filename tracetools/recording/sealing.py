@@ -5,12 +5,13 @@
 # %% auto #0
 __all__ = ['seal']
 
-# %% ../../nbs/recording/08_sealing.ipynb #410ec905
+# %% ../../nbs/recording/08_sealing.ipynb #786c7703
 from collections.abc import Iterator
 
 from .types import Body, Failure, Recording, Statement, Variable
 from ..values.capture import Capturer
-from ..values.concealing import Column, Site, conceal
+from ..values.concealing import conceal
+from ..values.sites import Column, Site
 from ..values.masking import MASK, Secrets
 from ..values.text import rank_fields
 

@@ -19,7 +19,7 @@ from .text import WIDTH, fits, quoted, text
 
 Snapshot = Any
 
-# %% ../../nbs/values/40_changes.ipynb #5a56c796
+# %% ../../nbs/values/40_changes.ipynb #12ae350d
 class Difference(NamedTuple):
     "One part in which two values differ. A part that one of them lacks is `ABSENT` there."
     path: str  # such as `.rows[3]['qty']`
@@ -81,12 +81,12 @@ def _parts(a: Snapshot, b: Snapshot) -> Iterator[Difference]:
     return _by_name(a, b) if a.form in ('dict', 'object', 'set', 'table') else iter(())
 
 def differences(a: Snapshot, b: Snapshot) -> Iterator[Difference]:
-    "The innermost parts in which two values are known to differ. A part that is short, or another object, is not entered."
+    "The innermost parts in which two values are known to differ. A part that is short, or mostly new, is not entered."
     for part in _parts(a, b):
         is_small = fits(part.before, 24) and fits(part.after, 24)
         inner = [] if is_small else list(islice(differences(part.before, part.after), _COUNTED))
-        is_replaced = len(inner) > 2 and part.before.identity != part.after.identity
-        if is_replaced or not inner: yield part
+        is_rewritten = len(inner) > 2 and (part.before.identity != part.after.identity or part.after.form == 'array')
+        if is_rewritten or not inner: yield part
         else: yield from (found._replace(path=part.path + found.path) for found in inner)
 
 _COUNTED = 100  # differences beyond this many are not looked for
@@ -128,13 +128,16 @@ def contrast(a: Snapshot, b: Snapshot, width: int = WIDTH) -> tuple[str, str]:
     if plain[0] != plain[1] and (not is_string(first.before) or part_a in plain[0]): return plain
     return _with_part(a, first.path, part_a, width), _with_part(b, first.path, part_b, width)
 
-# %% ../../nbs/values/40_changes.ipynb #ebf81b01
+# %% ../../nbs/values/40_changes.ipynb #6610c0b6
 def _phrase(difference: Difference, width: int) -> str:
     path, before, after = difference
     prefix = f'{path}: ' if path else ''
     width -= len(prefix)
     if before is ABSENT: return f'+{prefix}{text(after, width - 1)}'
     if after is ABSENT: return f'-{prefix}{text(before, width - 1)}'
+    if _are_alike(before, after) and after.form in ('array', 'table') and after.size > 1:
+        changed = change(before, after, width)
+        return prefix + changed if changed else f'{path} changed'
     return prefix + ' → '.join(contrast(before, after, (width - 3) // 2))
 
 def listed(phrases: list[str], width: int, n_more: int = 0, separator: str = ', ') -> str:
@@ -220,7 +223,7 @@ def _added_column(name: str, column: Value, width: int) -> str:
     if room >= 16: return f'+{name}: {_assigned(column, room)}{odd}'
     return f'+{name}: {odd[2:]}' if odd else f'+{name}'
 
-# %% ../../nbs/values/40_changes.ipynb #18916e97
+# %% ../../nbs/values/40_changes.ipynb #8d9a9d57
 def change(before: Snapshot, after: Snapshot, width: int = WIDTH) -> str:
     "What is different about `after`, or `''` if its plain text says that as well."
     if not _are_alike(before, after) or not differs(before, after): return ''
@@ -230,8 +233,10 @@ def change(before: Snapshot, after: Snapshot, width: int = WIDTH) -> str:
     found = list(islice(differences(before, after), _COUNTED))
     grown = after.size - before.size if after.form in ('list', 'tuple', 'set', 'dict') else 0
     is_rewritten = len(found) >= _COUNTED or len(found) > max(3, len(after.items) // 2)
-    if is_rewritten or (found[3:] and fits(after, width)): return ''
+    if (is_rewritten or (found[3:] and fits(after, width))) and text(before, width) != text(after, width): return ''
     length = f' (len {after.size})' if grown else ''
     if not found: return f'{grown:+} items{length}' if grown else ''
     share = max((width - len(length)) // min(len(found), 2), 30)
-    return listed([_phrase(part, share) for part in found[:8]], width - len(length), len(found[8:])) + length
+    phrases = [_phrase(part, share) for part in found[:8]]
+    if len(found) == _COUNTED: return f'{phrases[0]} and many more{length}'
+    return listed(phrases, width - len(length), len(found[8:])) + length

@@ -6,11 +6,11 @@
 from __future__ import annotations
 
 # %% auto #0
-__all__ = ['TYPE_CHECKING', 'ABSENT', 'SCALARS', 'mro', 'class_vars', 'class_name', 'WRAPPERS', 'lookup', 'is_native', 'Kind',
-           'kind_of', 'kind_of_class', 'is_definition', 'pass_on_signal', 'plain_dict', 'field_columns', 'fields',
-           'attribute', 'is_plain_key', 'is_unmapped', 'item']
+__all__ = ['TYPE_CHECKING', 'ABSENT', 'SCALARS', 'mro', 'class_vars', 'class_name', 'lookup', 'is_native', 'Kind', 'kind_of',
+           'kind_of_class', 'is_definition', 'pass_on_signal', 'plain_dict', 'field_columns', 'fields', 'attribute',
+           'is_plain_key', 'is_unmapped', 'item']
 
-# %% ../../nbs/values/05_objects.ipynb #a1227ed3
+# %% ../../nbs/values/05_objects.ipynb #82928afa
 import _signal  # type: ignore[import-not-found]
 import sys
 from _weakref import ref
@@ -22,9 +22,7 @@ from operator import is_
 from types import BuiltinFunctionType, FunctionType, GetSetDescriptorType, MemberDescriptorType, MethodType, ModuleType, WrapperDescriptorType
 
 TYPE_CHECKING = False  # a traced child process starts sooner without `typing`
-if TYPE_CHECKING:
-    from collections.abc import Callable
-    from typing import Any
+if TYPE_CHECKING: from typing import Any
 
 # %% ../../nbs/values/05_objects.ipynb #44cd52ab
 ABSENT: Any = object()  # nothing there, or nothing that is safe to read
@@ -185,9 +183,3 @@ def item(container: Any, key: Any) -> Any:
     except LookupError: pass
     except (TypeError, ValueError, RuntimeError) as error: pass_on_signal(error)
     return ABSENT
-
-# %% ../../nbs/values/05_objects.ipynb #00e296d6
-WRAPPERS: dict[str, Callable[[Any], Any]] = {
-    'builtins.slice': lambda part: (part.start, part.stop, part.step),
-    'builtins.mappingproxy': lambda proxy: get_referents(proxy)[0],
-    'sqlite3.Row': lambda row: (dict if len(set(row.keys())) == len(row) else list)(zip(row.keys(), row))}  # a join may repeat a name

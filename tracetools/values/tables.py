@@ -7,17 +7,17 @@ __all__ = ['pandas_index', 'pandas_array', 'pandas_series', 'pandas_frame', 'pan
            'polars_series', 'polars_frame', 'polars_lazy', 'polars_expression', 'arrow_array', 'arrow_table',
            'xarray_array', 'is_odd_xarray', 'xarray_dataset']
 
-# %% ../../nbs/values/27_tables.ipynb #536d07b8
+# %% ../../nbs/values/27_tables.ipynb #66b094e5
 import math, sys
 from importlib import import_module
 from typing import Any
 
-from .arrays import (QUICKLY_SEARCHED, Facts, array_draft, budget_for, is_odd_array, kept_cells, number_facts,
+from .arrays import (Facts, array_draft, budget_for, is_odd_array, kept_cells, number_facts,
                                       numpy_draft, short_time, stride_for, table_draft)
 from .objects import Kind, fields
 from .snapshots import Value
 
-# %% ../../nbs/values/27_tables.ipynb #8a7357e1
+# %% ../../nbs/values/27_tables.ipynb #cfde2918
 def _bare(value: Any, name: str) -> Any:
     cls = getattr(sys.modules['pandas'], name)
     return value if type(value) is cls and not fields(value).get('_attrs') else cls(value)
@@ -89,8 +89,7 @@ def is_odd_series(value: Any) -> bool:
 
 def is_odd_frame(value: Any) -> bool:
     frame = _bare(value, 'DataFrame')
-    if frame.size > QUICKLY_SEARCHED or frame.shape[1] > 20: return False
-    return any(is_odd_array(frame.iloc[:, n].to_numpy()) for n, dtype in enumerate(frame.dtypes) if dtype.kind == 'f')
+    return any(is_odd_array(block.values) for block in frame._mgr.blocks if _is_numpy(block.dtype))  # forty times faster than by column
 
 # %% ../../nbs/values/27_tables.ipynb #53c88bef
 def _polars_facts(column: Any) -> Facts:
