@@ -42,7 +42,7 @@ def _message(error: BaseException) -> str | None:
     if is_own: return own_text(error, '__str__')
     return str(error) if all(map(is_small_plain, arguments)) else None
 
-# %% ../../nbs/process/05_log.ipynb #84d7f7db
+# %% ../../nbs/process/05_log.ipynb #b875129b
 _encode: Any = make_encoder(None, repr, encode_basestring_ascii, None, ':', ',', False, False, False)
 
 def _as_data(snapshots: list[Any]) -> Any:
@@ -129,12 +129,16 @@ class EventLog:
         "A credential in the part of a value that is not sent may yet turn up elsewhere, so that part is searched here."
         if type(snapshot) is str or type(snapshot) is bytes: return _ends(snapshot) if len(snapshot) > 2 * _END else snapshot
         if work <= _SMALL: return snapshot
+        is_numbers = type(snapshot) is Value and not snapshot.keys and {int, float}.issuperset(map(type, snapshot.items))
+        if not is_numbers: self._search()
+        return self.capturer.take(value, brief=True)
+
+    def _search(self) -> None:
         self.capturer.learn()
         known = self.capturer.secrets.known
         if len(known) > len(self._told):
             self._write({'secrets': list(known - self._told)})
             self._told = set(known)
-        return self.capturer.take(value, brief=True)
 
     def _hidden(self, frame: FrameType) -> None:
         found = {name: value for name, value in all_variables(frame).items() if name in self.secret_names}
