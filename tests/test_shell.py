@@ -2,6 +2,7 @@
 import json
 import os
 import py_compile
+import shlex
 import signal
 import subprocess
 import sys
@@ -200,3 +201,26 @@ def test_a_revision_has_its_own_data(sh, tmp_path, repository):
     assert 'behave alike' in diff().stdout and "no revision 'nope'" in diff('nope').stderr
     write(tmp_path, {'prices.txt': '20 100 300'})
     assert '410' in diff().stdout
+
+
+def test_the_failures_that_pytest_kept(python, sh, tmp_path):
+    write(tmp_path, {'shop.py': SHOP, 'test_shop.py': 'import shop\ndef test_sum(): assert shop.total([1, 2]) == 4\ndef test_none(): shop.total([None])'})
+    python('-m', 'pytest', '--tracetools')
+    first, second = sh('show'), sh('show', 'test_none')
+    assert 'test_sum' in first.stdout and first.stderr == 'Also kept: test_shop.py::test_none\n' and 'TypeError' in second.stdout
+    assert sh('show', 'test_shop.py::test_sum', '--view', 'value', '--name', 't').stdout.endswith('int: 3\n')
+    assert 'test_shop.py::test_sum' in sh('show', 'test_other').stderr
+
+
+@pytest.mark.parametrize('command', [['run', '-c', 'x = "<b>"'], ['why', '-c', 'x = "<b>"'], ['diff', 'x = "<b>"; x * 2', 'x = "<b>"; x * 3']])
+def test_html(sh, command):
+    page = sh(command[0], '--format', 'html', *command[1:]).stdout
+    assert page.lower().startswith('<!doctype html') and '&lt;b&gt;' in page
+
+
+def test_hints_are_in_the_words_of_the_shell(sh, tmp_path):
+    write(tmp_path, {'shop.py': SHOP, 'main.py': 'import shop\nshop.total(range(500))'})
+    report = sh('run', '--save', 'my run', 'main.py').stdout
+    hint = report.rpartition('More: ')[2].partition(';')[0]
+    assert hint.startswith("tracetools show 'my run' --view") and 'trace_show' not in report
+    assert 'price' in sh(*shlex.split(hint)[1:]).stdout

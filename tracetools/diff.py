@@ -46,7 +46,7 @@ def compare_recordings(a: Recording, b: Recording, max_chars: int = 4000) -> Dif
     "Report where two recorded runs part."
     return _report(align.compare(a, b), max_chars)
 
-# %% ../nbs/20_diff.ipynb #cb80b097
+# %% ../nbs/20_diff.ipynb #329939e1
 _RESULT_ITEMS = 100_000  # a result is read only once, so far more of it is compared than of a variable
 
 def _record(code: Snippet, choose: Chooser, capturer: Capturer, timeout: float, shared: set[str], forgotten: set[str]) -> Recording:
@@ -66,9 +66,9 @@ def _notes(shared: set[str], forgotten: set[str]) -> Iterator[str]:
     if shared: yield f"Shared by both runs, since they cannot be copied: {shorten(', '.join(sorted(shared)), 300)}"
     if forgotten: yield f"Imported afresh by each run, with any side effects: {shorten(', '.join(sorted(forgotten)), 200)}"
 
-def compare(snippets: Sequence[Snippet], choose: Chooser, timeout: float, max_chars: int) -> Diff:
+def compare(snippets: Sequence[Snippet], choose: Chooser, timeout: float, max_chars: int, trust: Sequence[str] = ()) -> Diff:
     "Run both, and report where they part."
-    capturer, shared, forgotten = Capturer(), set[str](), set[str]()
+    capturer, shared, forgotten = Capturer(trust), set[str](), set[str]()
     for code in snippets: import_ahead(code, timeout)
     a, b = (_record(code, choose, capturer, timeout, shared, forgotten) for code in snippets)
     comparison = align.compare(a, b)

@@ -68,7 +68,7 @@ def _complain(error: object) -> int:
     print(f'tracetools: {error}', file=sys.stderr)
     return 2
 
-# %% ../../nbs/fronts/30_cli.ipynb #696b0ca1
+# %% ../../nbs/fronts/30_cli.ipynb #1790a363
 def _chooser(options: Namespace, program: Program) -> Chooser:
     is_only = options.target and options.command == 'run'
     named = by_name(options.target) if is_only else own_and(by_name(['__main__', *options.target, *options.also]))
@@ -113,6 +113,7 @@ class _Job:
         traces = conclude(recording, self.run, targets, self.options.max_chars)
         try:
             if self.save: traces.save(self.save)
+            if self.options.output == os.devnull: return
             self.output.write(self._text(traces), recording.printed)
         except (OSError, ValueError, SyntaxError) as error: self.status = _complain(error)
 
@@ -158,7 +159,7 @@ def _show(options: Namespace) -> None:
     output.write(_rendered(traces, options, options.target or None, options.when))
     if note: print(note, file=sys.stderr)
 
-# %% ../../nbs/fronts/30_cli.ipynb #9c1bd01e
+# %% ../../nbs/fronts/30_cli.ipynb #e4ffc6de
 def _is_file(side: str) -> bool: return os.path.isfile(side) or (side.endswith(('.py', '.trace')) and '\n' not in side)
 
 def _diff(options: Namespace) -> None:
@@ -174,7 +175,7 @@ def _diff(options: Namespace) -> None:
         sys.modules['__main__'] = Program(['-c', '']).main
         sys.argv = ['-c']
         snippets = [snippet(side, name) for name, side in zip('AB', options.sides)]
-        report = compare(snippets, own_and(by_name(['__main__', *options.target])), options.timeout, options.max_chars)
+        report = compare(snippets, own_and(by_name(['__main__', *options.target])), options.timeout, options.max_chars, options.trust)
     output.write(_explanation(report, options))
 
 # %% ../../nbs/fronts/30_cli.ipynb #c6dded64

@@ -34,7 +34,7 @@ class Replay:
                 pipe.write(chunk)
                 pipe.flush()
 
-# %% ../../nbs/process/27_sides.ipynb #0dea17a3
+# %% ../../nbs/process/27_sides.ipynb #3914fa7a
 _SIDE = '''import json, random, sys
 from importlib.util import find_spec
 root, moved, arguments = json.loads(sys.argv[1])
@@ -54,7 +54,7 @@ def _record(arguments: list[str], path: Path, replay: Replay, moved: tuple[Path,
     "The saved recording of `tracetools run` with `arguments`. `moved` is a working tree, and the copy to run in instead."
     folder = moved[1]/Path.cwd().relative_to(moved[0]) if moved else None
     if moved: arguments = list(map(Redirect(*map(str, moved)).path, arguments))
-    request = [str(Path(PACKAGE).parent), list(map(str, moved or ())), ['run', '--save', str(path), *arguments]]
+    request = [str(Path(PACKAGE).parent), list(map(str, moved or ())), ['run', '--save', str(path), '-o', os.devnull, *arguments]]
     env = {'PYTHONHASHSEED': '0', **os.environ, 'PYTHONDONTWRITEBYTECODE': '1'}
     with open(path.with_suffix('.stderr'), 'w+', errors='replace') as stderr:
         side = subprocess.Popen([sys.executable, '-c', _SIDE, json.dumps(request)], cwd=folder, env=env,
