@@ -1167,6 +1167,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                                                                     'tracetools/process/log.py'),
                                         'tracetools.process.log.EventLog._hidden': ( 'process/log.html#eventlog._hidden',
                                                                                      'tracetools/process/log.py'),
+                                        'tracetools.process.log.EventLog._search': ( 'process/log.html#eventlog._search',
+                                                                                     'tracetools/process/log.py'),
                                         'tracetools.process.log.EventLog._stop': ( 'process/log.html#eventlog._stop',
                                                                                    'tracetools/process/log.py'),
                                         'tracetools.process.log.EventLog._to_send': ( 'process/log.html#eventlog._to_send',
