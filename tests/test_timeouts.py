@@ -13,7 +13,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from tracetools import tracetool
+from tracetools import trace_code, tracetool
 from tracetools.run.running import Run
 from tracetools.tracer.deadline import Stopped
 from tracetools.tracer.ownership import Owner
@@ -98,6 +98,18 @@ def test_a_deadlock_shows_where_each_thread_waits():
     a.release(); b.release()
     assert without_lines(run.waits) == ['thread MainThread in main: threads[0].join()', 'thread left in left: b.acquire()',
                                         'thread right in right: a.acquire()']
+
+
+def test_a_report_names_the_users_statement_for_each_wait():
+    jobs = queue.Queue()
+    def worker(): jobs.get(); jobs.get()
+    def main():
+        threading.Thread(target=worker, name='w').start()
+        jobs.put(1)
+        jobs.join()
+    report = trace_code('main()', timeout=.5)
+    jobs.put(2)
+    assert without_lines(re.findall('(?m)^ *(thread .*)', report)) == ['thread MainThread in main: jobs.join()', 'thread w in worker: jobs.get()']
 
 
 async def consumer(jobs): await jobs.get()

@@ -5,12 +5,12 @@
 # %% auto #0
 __all__ = ['is_hook', 'runs_python', 'Owner']
 
-# %% ../../nbs/tracer/07_ownership.ipynb #174ee702
+# %% ../../nbs/tracer/07_ownership.ipynb #8be3525e
 import os, re, sys
 from pathlib import PurePath
 from types import CodeType, FunctionType
 from typing import Any
-from weakref import WeakValueDictionary
+from weakref import ref
 
 from ..code.system import thread_id
 from .monitor import Session, events, frame_of, open_sessions
@@ -52,7 +52,7 @@ def runs_python(command: object) -> bool:
              for word in words if isinstance(word, str | bytes | PurePath)]
     return bool(_PYTHON.search(' '.join(texts)))
 
-# %% ../../nbs/tracer/07_ownership.ipynb #64d4353c
+# %% ../../nbs/tracer/07_ownership.ipynb #dfd2b678
 class Owner(Session):
     "A session that is a trace. A subclass's `on_py_start` must call `note_thread`."
     def __init__(self) -> None:
@@ -60,7 +60,7 @@ class Owner(Session):
         self.opener = thread_id()
         self.other_processes = False
         self.working: dict[int, bool] = {}  # for a thread that has taken up work: was it this trace's?
-        self._handed: WeakValueDictionary[int, object] = WeakValueDictionary()  # threads and jobs, by their id
+        self._handed: dict[int, ref[object]] = {}  # threads and jobs, by their id
 
     def open(self) -> None:
         if not getattr(sys, '_is_gil_enabled', lambda: True)():
@@ -107,10 +107,11 @@ class Owner(Session):
             if not self.wants(code): self.watch(code, events.PY_START)
 
     def _handed_over(self, work: object) -> None:
-        if self.claims_thread(): self._handed[id(work)] = work
+        if self.claims_thread(): self._handed[id(work)] = ref(work)
 
     def _taken_up(self, work: object) -> None:
-        self.working[thread_id()] = self._handed.pop(id(work), None) is work
+        handed = self._handed.pop(id(work), None)
+        self.working[thread_id()] = handed is not None and handed() is work
         if len(_owners()) > 1: _announce_change()
 
     def _process_started(self, _: object = None) -> None:

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['task_mark', 'MAX_PLACES', 'Wait', 'is_program', 'is_task_of', 'find_waits', 'describe_waits']
 
-# %% ../../nbs/tracer/09_waits.ipynb #67b03422
+# %% ../../nbs/tracer/09_waits.ipynb #47ab6462
 import sys
 from collections import defaultdict
 from collections.abc import Iterator
@@ -15,11 +15,12 @@ from typing import Any, NamedTuple
 
 from ..code.files import PACKAGE, is_library, short_label
 from ..code.plan import locate, plan_of
-from .ownership import Owner, is_hook
+from .monitor import events
+from .ownership import Owner
 from ..values.expressions import EXPRESSION_FILE
 from ..values.frames import frames_above, read_locals
 
-# %% ../../nbs/tracer/09_waits.ipynb #8d454a7c
+# %% ../../nbs/tracer/09_waits.ipynb #0592fff6
 class Wait(NamedTuple):
     "The innermost frame of the program in one thread or task."
     who: str
@@ -27,16 +28,18 @@ class Wait(NamedTuple):
     offset: int
     line: int
 
+def _is_followed(code: CodeType, run: Owner) -> bool: return bool(run.wants(code) & events.INSTRUCTION)
+
 def is_program(code: CodeType, run: Owner) -> bool:
     "Is this the user's own code, or code that `run` follows?"
-    if run.wants(code) and not is_hook(code): return True
+    if _is_followed(code, run): return True
     is_generated = code.co_filename == '<string>' and code.co_name.startswith(('<lambda>', '__'))  # as for a named tuple
     return not (is_generated or is_library(code.co_filename))
 
 def _wait(who: str, frames: list[FrameType], run: Owner, claimed: bool) -> Iterator[Wait]:
     "What the run has not claimed is part of it only while it is in followed code."
     frames = [f for f in frames if is_program(f.f_code, run) and f.f_code.co_filename != EXPRESSION_FILE]
-    if frames and (claimed or any(run.wants(frame.f_code) for frame in frames)):
+    if frames and (claimed or any(_is_followed(frame.f_code, run) for frame in frames)):
         yield Wait(who, frames[0].f_code, frames[0].f_lasti, frames[0].f_lineno)
 
 # %% ../../nbs/tracer/09_waits.ipynb #8107c55f
