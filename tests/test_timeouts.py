@@ -148,6 +148,23 @@ def test_a_thread_pool_that_the_run_made_goes_on_working():
     with pools[0] as pool: assert pool.apply_async(int, ['7']).get(30) == 7
 
 
+@pytest.mark.parametrize('path', ['/plain', '/waiting'])
+def test_a_handler_behind_a_test_client_is_stopped_and_the_client_goes_on(path):
+    from starlette.applications import Starlette
+    from starlette.responses import PlainTextResponse
+    from starlette.routing import Route
+    from starlette.testclient import TestClient
+    def plain(request):
+        while request.url.query: pass
+        return PlainTextResponse('ok')
+    async def waiting(request): return plain(request)
+    with TestClient(Starlette(routes=[Route('/plain', plain), Route('/waiting', waiting)])) as client:
+        client.get(path)
+        traces = tracetool(client.get, [f'{path}?forever'], target_func=plain, timeout=.5)
+        assert traces.timed_out and 'while request.url.query:' in str(traces[-1][1]['<stopped>'])
+        assert client.get(path).text == 'ok'
+
+
 def test_a_bystander_goes_on_even_in_the_target():
     done, ended = threading.Event(), []
     def poll():

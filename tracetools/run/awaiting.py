@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['can_wait_here', 'wait_for']
 
-# %% ../../nbs/run/12_awaiting.ipynb #46d668ad
+# %% ../../nbs/run/12_awaiting.ipynb #4c943d13
 import asyncio, contextvars, math
 from collections.abc import Callable
 from typing import Any
@@ -13,9 +13,9 @@ from typing import Any
 from ..code.files import ipython
 from ..code.system import now, thread_id
 from ..tracer.deadline import GRACE, Deadline, Stopped
-from ..tracer.waits import is_task_of, task_mark
+from ..tracer.waits import is_task_of, marks
 
-# %% ../../nbs/run/12_awaiting.ipynb #4a3e7a0a
+# %% ../../nbs/run/12_awaiting.ipynb #023f2dda
 class _Job:
     "A coroutine as a task of `loop`. No exception of its own reaches the loop."
     def __init__(self, coroutine: Any, loop: Any, deadline: Deadline):
@@ -23,7 +23,7 @@ class _Job:
         self.result: Any = None
         self.error: BaseException | None = None
         self.context = contextvars.copy_context()
-        self.context.run(task_mark.set, (*task_mark.get(), deadline.run))
+        self.context.run(marks.set, marks.get() | {deadline.run.mark})
         self._cancelled_at = -math.inf
 
     async def _main(self) -> None:
@@ -42,6 +42,7 @@ class _Job:
         deadline, task = self.deadline, self.loop.create_task(self._main(), context=self.context)
         outer = deadline.shared_thread, deadline.cancel_tasks
         deadline.shared_thread, deadline.cancel_tasks = thread_id(), lambda: self.loop.call_soon_threadsafe(self._cancel)
+        marked = marks.set(marks.get() - {deadline.run.mark})  # turning the loop is not the run's own work
         try: until_done(task)
         except KeyboardInterrupt as interrupt:
             self._cancel()
@@ -49,6 +50,7 @@ class _Job:
             raise interrupt.with_traceback(self.error.__traceback__ if self.error else None) from None
         except asyncio.CancelledError: pass  # before its first step
         finally:
+            marks.reset(marked)
             with deadline.switching: deadline.shared_thread, deadline.cancel_tasks = outer
         if deadline.expired: self._end_late(task)
         if self.error is not None: raise self.error
@@ -63,7 +65,7 @@ class _Job:
         if isinstance(self.error, asyncio.CancelledError): self.deadline.stops.append(self.error)
         raise self.error if isinstance(self.error, Stopped) else Stopped
 
-# %% ../../nbs/run/12_awaiting.ipynb #b3e1a244
+# %% ../../nbs/run/12_awaiting.ipynb #ccda3bf3
 def _must_wait(handle: asyncio.Handle) -> bool:
     "A callback cannot run in the context that our caller is still in. Jupyter's queued cells are like that."
     try: handle.get_context().run(int)
@@ -93,7 +95,7 @@ def _on_running_loop(coroutine: Any, loop: Any, deadline: Deadline) -> Any:
     try: return job.run(_turn_until_done)
     finally:  # as after a plain `await`, the caller sees the context variables that it set
         for variable, value in job.context.items():
-            if variable is not task_mark: variable.set(value)
+            if variable is not marks: variable.set(value)
 
 # %% ../../nbs/run/12_awaiting.ipynb #03e092a6
 def _on_new_loop(coroutine: Any, deadline: Deadline) -> Any:

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['MAX_ITEMS', 'Run']
 
-# %% ../../nbs/run/15_running.ipynb #1ec7cff9
+# %% ../../nbs/run/15_running.ipynb #48ddac9e
 import contextvars, sys
 from collections.abc import Callable
 from itertools import islice
@@ -17,7 +17,7 @@ from ..values.frames import frames_above
 from ..code.inputs import check_number
 from ..code.system import Lock, now, start_thread, thread_id
 from ..tracer.ownership import Owner
-from ..tracer.waits import describe_waits
+from ..tracer.waits import describe_waits, marks
 from .output import Output
 
 # %% ../../nbs/run/15_running.ipynb #23c34f2b
@@ -50,7 +50,7 @@ def _at_debugger_prompt() -> bool:
     return 'bdb' in sys.modules and any(frame.f_globals.get('__name__') == 'bdb' and frame.f_code.co_name.startswith('dispatch_')
                                         for frame in frames_above(sys._getframe()))
 
-# %% ../../nbs/run/15_running.ipynb #566487c2
+# %% ../../nbs/run/15_running.ipynb #88e92732
 class Run:
     "One run under a session: its output, its deadline and its outcome."
     def __init__(self, session: Owner, timeout: float = 0):
@@ -101,13 +101,15 @@ class Run:
         def whole() -> None:
             self.result = work()
             if finish: self.finish()
-        error, opened = None, False
+        error, opened, before = None, False, marks.get()
         try:
+            marks.set(before | {self.session.mark})
             self.open()
             opened = True
             _in_thread(whole, self.deadline) if _at_debugger_prompt() else whole()
         except BaseException as e: error = e
         finally: self.close(error)
+        marks.set(before)
         if not opened and isinstance(error, Exception): raise error  # ours, not the program's
         return self
 

@@ -52,12 +52,13 @@ def runs_python(command: object) -> bool:
              for word in words if isinstance(word, str | bytes | PurePath)]
     return bool(_PYTHON.search(' '.join(texts)))
 
-# %% ../../nbs/tracer/07_ownership.ipynb #dfd2b678
+# %% ../../nbs/tracer/07_ownership.ipynb #aab312b8
 class Owner(Session):
     "A session that is a trace. A subclass's `on_py_start` must call `note_thread`."
     def __init__(self) -> None:
         super().__init__()
         self.opener = thread_id()
+        self.mark = object()  # stands for it in places that may outlive it
         self.other_processes = False
         self.working: dict[int, bool] = {}  # for a thread that has taken up work: was it this trace's?
         self._handed: dict[int, ref[object]] = {}  # threads and jobs, by their id
