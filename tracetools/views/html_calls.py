@@ -82,7 +82,7 @@ def one_call(recording: Recording, key: Key, call: Call) -> Function:
         statements.append(_narrowed(statement, list(compress(count(low), map(call.number.__eq__, holders)))))
     return replace(function, statements=statements, n_calls=1, listed=[])
 
-# %% ../../nbs/views/58_html_calls.ipynb #de7acf06
+# %% ../../nbs/views/58_html_calls.ipynb #e6cf58d3
 _IN_SIGHT, _MAX_CALLS, _MAX_DEPTH = 12, 150, 40
 _WORK = 60_000  # steps that may be gone through to open calls
 
@@ -100,7 +100,7 @@ class CallTree:
             depth = depths.get(self.tree.parents[key], _MAX_DEPTH)
             if depth >= _MAX_DEPTH: continue
             head = self._head(self.tree.calls[key])
-            if not heads.take(head + ' ' * 220): break  # with the markup and the counts around it
+            if not heads.take(head + ' ' * 260): break  # with the markup and the counts around it
             depths[key] = depth + 1
             self.nodes[key] = opening(head, self._inside(key), 'call')
         self.in_sight = {self.tree.parents[key] for key in list(self.nodes)[:_IN_SIGHT]}
@@ -138,7 +138,7 @@ class CallTree:
         if total > len(shown): parts.append(remark(f"⋯ {counted(total - len(shown), 'more call')}"))
         content = ''.join(parts)
         if shown and parent not in self.in_sight: content = opening(f"<small>{counted(total, 'call')} inside</small>", content, 'fold')
-        return element('div', content, 'calls') if parent else content
+        return element('ul', element('li', content), 'calls') if parent else content
 
     def _made(self) -> Counter[Key | None]:
         "How many recorded calls each of those that are shown made directly."
@@ -153,8 +153,6 @@ class CallTree:
         return made
 
     def html(self, is_open: bool) -> str:
-        "Nothing, unless there were several calls."
-        if len(self.tree.calls) < 2: return ''
         bodies = self.recording.bodies
         n_calls = sum(f.n_calls for f in self.recording.functions if f.body >= 0 and bodies[f.body].kind != 'module')
         n_calls += sum(len(body.entries.calls) for index, body in enumerate(bodies)

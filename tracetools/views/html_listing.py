@@ -38,7 +38,7 @@ def columns(rows: str, lengths: list[int]) -> str:
     width = sorted(lengths)[len(lengths) * 3 // 4] if lengths else 0
     return f'<div style="--width:{min(width, 56) + 3}ch">{rows}</div>'
 
-# %% ../../nbs/views/57_html_listing.ipynb #c7ab27d8
+# %% ../../nbs/views/57_html_listing.ipynb #cc5376db
 class Context(NamedTuple):
     "What the listings of one page share."
     recording: Recording
@@ -118,8 +118,8 @@ class Listing:
         noted += [step for other in held for step in other.rare_steps]
         return rounds_table(self.recording, loop, body, noted)
 
-    def _under(self, here: list[Told]) -> str:
-        room, parts = self.context.panels, []
+    def _under(self, here: list[Told], room: Room) -> str:
+        parts = []
         for told in here[:_MAX_ON_LINE]:
             if not room or not told.line.hits: continue
             part = self._rounds(told) + ''.join(told.under())
@@ -137,7 +137,9 @@ class Listing:
             says = filter(None, [links.get(number), *self._says(number, self.starting.get(number, []))])
             lines.append(line(self._gutter(number), self._source(number, tokens[number - self.function.line]), ' '.join(says)))
         if not self.context.rows.take(row(lines, ' ', classes)): return ''
-        return row(lines, self._under(here), classes)
+        # A line that stands out opens even if those above it have used up the panels' room.
+        room = self.context.rows if classes and not self.context.panels else self.context.panels
+        return row(lines, self._under(here, room), classes)
 
     def _extent(self, number: int) -> int:
         "How many lines from this one make a row: those of the statement that begins here."

@@ -41,11 +41,11 @@ def named(name: str, value: str) -> str:
     "A variable and the text of its value."
     return f"<code><var>{escaped(name)}{':' * (name != '→')}</var> {escaped(value)}</code>"
 
-# %% ../../nbs/views/50_html_markup.ipynb #e2270a29
+# %% ../../nbs/views/50_html_markup.ipynb #518ee30d
 def opening(head: str, inside: str, classes: str = '', is_open: bool = False) -> str:
     "`head`, which opens into `inside` if there is any."
     attributes = f' class="{classes}"' if classes else ''
-    if not inside: return f'<div{attributes}><div class="head">{head}</div></div>'
+    if not inside: return f'<div{attributes}><div class="head"><span class="pad">\u2003</span>{head}</div></div>'
     return f'<details{attributes}{" open" * is_open}><summary class="head">{head}</summary><div>{inside}</div></details>'
 
 def table(heads: list[str], rows: Iterable[str], classes: str = '') -> str:

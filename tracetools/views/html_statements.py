@@ -39,7 +39,7 @@ def _results(recording: Recording, statement: Statement) -> list[Snapshot]:
     values = dict(compress(pairs, map(wanted.__eq__, exits.kinds[low:high])))
     return list(map(values.get, statement.calls if is_return else statement.steps, repeat(ABSENT)))
 
-# %% ../../nbs/views/56_html_statements.ipynb #c98aeb5d
+# %% ../../nbs/views/56_html_statements.ipynb #7a1740be
 def brief_text(series: Series, width: int) -> str:
     "The most telling text of `series` in about `width` characters."
     if len(series.picks) == 1: return series.text(RARE, width)
@@ -48,7 +48,9 @@ def brief_text(series: Series, width: int) -> str:
     for rank in (MAX_RANK, RARE) if is_short else ():
         said = series.text(rank, width)
         if len(said) <= width or (rank == RARE and any(p.rank == RARE for p in series.picks)): return said
-    return series._replace(picks=series.picks[-1:]).text(RARE, width - 10)
+    last = series.picks[-1]
+    if series.n_later: return series._replace(picks=[last]).text(RARE, width - 10)
+    return f'last {join([last], width - 5)}'
 
 # %% ../../nbs/views/56_html_statements.ipynb #27b8870b
 _UNTOLD = 'def', 'async def', 'class', 'import', 'from'  # their source says what they write

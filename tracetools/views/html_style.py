@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['STYLE', 'styled']
 
-# %% ../../nbs/views/51_html_style.ipynb #15bcf50b
+# %% ../../nbs/views/51_html_style.ipynb #6a007ba0
 _RULES = '''
 --mono:var(--jp-code-font-family,ui-monospace,Menlo,Consolas,"DejaVu Sans Mono",monospace);
 --soft:color-mix(in srgb,currentColor 66%,transparent);--rule:#8884;--wash:#88888814;
@@ -36,7 +36,7 @@ details>div{padding:2px 0 4px 2ch}
 .box>div:not(.head){padding:3px 0}
 .alarm{border-left:3px solid #ff2d3d;background:#ff2d3d14;margin:4px 0;padding:3px 0}
 .line{display:flex}
-.ln>.head>br{display:none}
+.ln>.head>br,.pad{display:none}
 .no,.hits{flex:none;text-align:right;white-space:pre;user-select:none}
 .no{color:var(--soft);padding-right:1ch}
 .hits{padding:0 .6ch;margin-right:1ch;border-right:1px solid var(--rule)}
@@ -54,7 +54,7 @@ details>div{padding:2px 0 4px 2ch}
 .chart{margin:6px 0}
 .scale{font-size:10px}
 .item>.head>small{display:inline-block;min-width:6ch}
-.calls{margin-left:1ch;padding-left:1ch;border-left:1px solid var(--rule)}
+.calls{list-style:none;margin:0 0 0 1ch;padding:0 0 0 1ch;border-left:1px solid var(--rule)}
 .call>.head{white-space:nowrap;overflow:hidden;text-overflow:ellipsis}
 .call>.head code{white-space:pre}
 .call>div:not(.head){margin:2px 1ch 6px 2ch;padding:3px 0;border:1px solid var(--rule);border-radius:5px}
