@@ -299,7 +299,8 @@ def test_in_a_browser(tmp_path, module):
     chromium = shutil.which('chromium') or pytest.skip('chromium is not on PATH')
     playwright = pytest.importorskip('playwright.sync_api')
     body = ''.join(f'        x{n} = [total + {n}] * 40\n' for n in range(54))
-    sample = module(f"def sixty(text):\n    total = 0  # so far\n    for i in range(9):\n        total += i\n{body}    if not text: return ''\n    return total\n")
+    head = 'def sixty(text):\n    total = 0  # so far\n    for i in range(9):\n        total += i\n'
+    sample = module(f"{head}{body}    if not text: return ''\n    return total\n")
     path = tmp_path/'trace.html'
     path.write_text(page(tracetool(sample.sixty, [HOSTILE]).recording), encoding='utf-8')
     with playwright.sync_playwright() as driver:

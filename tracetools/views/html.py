@@ -94,7 +94,7 @@ def _functions(summary: Summary, context: Context) -> Iterator[str]:
     hidden = [function.name for function in ranked if function not in made]
     yield _names(f"{counted(len(hidden), 'more function')}, recorded and not shown", hidden)
 
-# %% ../../nbs/views/60_html.ipynb #aa96da72
+# %% ../../nbs/views/60_html.ipynb #ebdbe52f
 def _noted(summary: Summary) -> dict[int, str]:
     noted = {found.step.number: f'first {found.kind}' for found in summary.anomalies}
     if summary.failure and summary.failure.step: noted[summary.failure.step] = '✗ stopped here' if summary.failure.stopped else '✗'
@@ -103,11 +103,13 @@ def _noted(summary: Summary) -> dict[int, str]:
 def _parts(summary: Summary, front: Front) -> Iterator[str]:
     recording = summary.recording
     yield from _head(summary, front)
-    has_tree = sum(len(body.entries.calls) for body in recording.bodies if body.kind in ('function', 'lambda')) > 1
+    n_recorded = sum(len(body.entries.calls) for body in recording.bodies if body.kind in ('function', 'lambda'))
+    is_repeated = any(function.n_calls > 1 for function in recording.functions)
+    has_tree = n_recorded > 1 or (n_recorded and is_repeated)
     context = Context(recording, _noted(summary), rows=Room(60_000), panels=Room(70_000 if has_tree else 160_000))
     functions = ''.join(_functions(summary, context))
     yield functions
-    is_open = any(function.n_calls > 1 for function in recording.functions) and functions.count('class="ln') < 40
+    is_open = is_repeated and functions.count('class="ln') < 40
     if has_tree: yield CallTree(context._replace(rows=Room(50_000), panels=Room(15_000)), Room(35_000)).html(is_open)
     yield _names(f"{counted(len(recording.library), 'other function')} ran unrecorded", recording.library)
     if re.search(r' ~\d', functions): yield remark(UNSURE)

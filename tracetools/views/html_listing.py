@@ -5,17 +5,18 @@
 # %% auto #0
 __all__ = ['padded', 'line', 'row', 'columns', 'Context', 'Listing']
 
-# %% ../../nbs/views/57_html_listing.ipynb #cfb977a1
+# %% ../../nbs/views/57_html_listing.ipynb #a6d69d7d
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import cached_property
 from math import log
 from typing import NamedTuple
 
 from ..recording.types import Recording, Step
-from .html_loops import LOOPS, inside, rounds_table
+from .html_loops import LOOPS, chosen_rounds, inside, rounds_table
 from .html_markup import Room, code, element, opening, remark
-from .html_source import MAX_LINE, Token, coloured, tokens_by_line
+from .html_source import MAX_LINE, coloured, tokens_by_line
 from .html_statements import Told, tell
 from .summary import FunctionSummary
 from .words import counted, one_line
@@ -38,7 +39,7 @@ def columns(rows: str, lengths: list[int]) -> str:
     width = sorted(lengths)[len(lengths) * 3 // 4] if lengths else 0
     return f'<div style="--width:{min(width, 56) + 3}ch">{rows}</div>'
 
-# %% ../../nbs/views/57_html_listing.ipynb #cc5376db
+# %% ../../nbs/views/57_html_listing.ipynb #de5beeed
 class Context(NamedTuple):
     "What the listings of one page share."
     recording: Recording
@@ -49,7 +50,7 @@ class Context(NamedTuple):
     @property
     def failed(self) -> int: return self.recording.failure.step if self.recording.failure else 0
 
-_FOLDED, _MAX_ON_LINE, _MAX_EXTENT = 12, 6, 30
+_FOLDED, _MAX_ON_LINE, _MAX_EXTENT, _LONG = 12, 6, 30, 50
 
 class Listing:
     "The lines of one function. Unless `is_exact`, its hits are only those that were recorded."
@@ -57,6 +58,7 @@ class Listing:
         self.context, self.recording, self.function = context, context.recording, summary.function
         self.is_exact = is_exact
         self.texts = self.function.source.rstrip().split('\n')
+        self.tokens = tokens_by_line(self.function.source)
         self.numbers = range(self.function.line, self.function.line + len(self.texts))
         self.margin = min((len(text) - len(text.lstrip()) for text in self.texts if text.strip()), default=0)
         self.told = tell(self.recording, summary)
@@ -91,8 +93,9 @@ class Listing:
         said = '–' if here and self._is_dead(here[0]) else '' if hits is None else f'{hits}×'
         return padded(number, len(str(self.numbers[-1])), 'no') + ' ' + padded(said, len(str(self.most)) + 1, f'hits{shade}')
 
-    def _source(self, number: int, tokens: list[Token]) -> str:
+    def _source(self, number: int) -> str:
         "Grey from the first statement on the line that never ran."
+        tokens = self.tokens[number - self.function.line]
         if self._is_dead(self.holders.get(number)): return element('span', coloured(tokens, self.margin), 'dead')
         dead = [told.statement for told in self.starting.get(number, []) if self._is_dead(told) and told.statement.kind != 'lambda']
         column = self._text(number).rfind(dead[0].text.partition('\n')[0], 0, MAX_LINE) if dead else -1
@@ -110,8 +113,9 @@ class Listing:
 
     def _rounds(self, told: Told) -> str:
         loop = told.statement
-        if loop.kind not in LOOPS or len(loop.steps) < 2 or self.recording.when: return ''
+        if loop.kind not in LOOPS or (loop.hits or 0) < 2: return ''
         body = inside(self.function, loop)
+        if self.recording.when: return chosen_rounds(self.recording, [loop, *body])
         held = [other for other in self.told if other is told or other.statement in body]
         noted = [step for other in held for step in self._noted(other)]
         noted += [Step(s, 0) for s in body if s.steps and 8 * (s.hits or 0) < (loop.hits or 0)]  # a branch that is hardly ever taken
@@ -128,14 +132,14 @@ class Listing:
         if len(here) > _MAX_ON_LINE: parts.append(room.take(remark(f"⋯ {counted(len(here) - _MAX_ON_LINE, 'more statement')}")))
         return ''.join(parts)
 
-    def _row(self, numbers: range, tokens: list[list[Token]]) -> str:
+    def _row(self, numbers: range) -> str:
         here = [told for number in numbers for told in self.starting.get(number, [])]
         steps = [step.number for told in here for step in self._noted(told)]
         classes = 'failed' if self.context.failed in steps else 'odd' if steps else ''
         links, lines = here[0].links_by_line() if here else {}, []
         for number in numbers:
             says = filter(None, [links.get(number), *self._says(number, self.starting.get(number, []))])
-            lines.append(line(self._gutter(number), self._source(number, tokens[number - self.function.line]), ' '.join(says)))
+            lines.append(line(self._gutter(number), self._source(number), ' '.join(says)))
         if not self.context.rows.take(row(lines, ' ', classes)): return ''
         # A line that stands out opens even if those above it have used up the panels' room.
         room = self.context.rows if classes and not self.context.panels else self.context.panels
@@ -147,6 +151,7 @@ class Listing:
         is_outermost = here and self.holders[number] is here[0] and here[0].line.hits
         return min(here[0].statement.text.count('\n') + 1, _MAX_EXTENT) if here and is_outermost else 1
 
+    @cached_property
     def _folds(self) -> dict[int, tuple[int, str]]:
         "Where lines are left out: for the first, their number and why."
         folds, start = {}, 0
@@ -162,16 +167,28 @@ class Listing:
                 folds[other.line + 1] = n_lines, f'under {other.name}'
         return folds
 
-    def html(self, numbers: range | None = None) -> str:
-        "The rows of these lines, or of all."
-        numbers, rows, folds = numbers or self.numbers, [], self._folds()
-        tokens, number = tokens_by_line(self.function.source), numbers.start
+    def _rows(self, numbers: range) -> Iterator[str]:
+        "The rows of these lines while there is room, and a count of the others."
+        number, room = numbers.start, self.context.rows
         while number < numbers.stop:
-            n_lines, why = folds.get(number) or (min(self._extent(number), numbers.stop - number), '')
-            if why: made = self.context.rows.take(row([line(self._gutter(number), code(f"    ⋯ {counted(n_lines, 'line')}, {why}", 'aside'))]))
-            else: made = self._row(range(number, number + n_lines), tokens)
+            n_lines, why = self._folds.get(number) or (self._extent(number), '')
+            n_lines = min(n_lines, numbers.stop - number)
+            if why: made = room.take(row([line(self._gutter(number), code(f"    ⋯ {counted(n_lines, 'line')}, {why}", 'aside'))]))
+            else: made = self._row(range(number, number + n_lines))
             if not made: break
-            rows.append(made)
+            yield made
             number += n_lines
-        if number < numbers.stop: rows.append(remark(f"⋯ {counted(numbers.stop - number, 'more line')}"))
-        return columns(''.join(rows), [len(self._text(n)) - self.margin for n in self.starting if n in numbers])
+        if number < numbers.stop: yield remark(f"⋯ {counted(numbers.stop - number, 'more line')}")
+
+    def html(self, numbers: range | None = None) -> str:
+        "The rows of these lines, or of all. In a long function, those around the failing line are made first, so that they have room."
+        numbers = numbers or self.numbers
+        failing = [told.statement for told in self.told if any(step.number == self.context.failed for step in self._noted(told))]
+        parts = [numbers]
+        if failing and len(numbers) > _LONG and failing[0].line in numbers:
+            starts = [n for n in sorted(self.starting) if n <= failing[0].line and self.holders[n].statement.line == n and n in numbers]
+            start, end = starts[-4:][0], min(starts[-1] + self._extent(starts[-1]), numbers.stop)
+            parts = [range(start, end), range(numbers.start, start), range(end, numbers.stop)]
+        made = {part.start: ''.join(self._rows(part)) for part in parts if part}
+        lengths = [len(self._text(n)) - self.margin for n in self.starting if n in numbers]
+        return columns(''.join(made[start] for start in sorted(made)), lengths)
