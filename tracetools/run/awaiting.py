@@ -15,7 +15,7 @@ from ..code.system import now, thread_id
 from ..tracer.deadline import GRACE, Deadline, Stopped
 from ..tracer.waits import is_task_of, marks
 
-# %% ../../nbs/run/12_awaiting.ipynb #023f2dda
+# %% ../../nbs/run/12_awaiting.ipynb #299afef0
 class _Job:
     "A coroutine as a task of `loop`. No exception of its own reaches the loop."
     def __init__(self, coroutine: Any, loop: Any, deadline: Deadline):
@@ -34,7 +34,7 @@ class _Job:
         if now() < self._cancelled_at + GRACE: return
         self._cancelled_at = now()
         self.deadline.stopped_at.setdefault(thread_id(), now())  # its clean-up has the usual grace
-        for task in asyncio.all_tasks(self.loop):
+        for task in asyncio.all_tasks(self.loop) - {asyncio.current_task(self.loop)}:  # which is our caller
             if is_task_of(task, self.deadline.run): task.cancel()
 
     def run(self, until_done: Callable[[Any], object]) -> Any:
