@@ -117,10 +117,10 @@ TOOLS = {'why': [sys.executable, '-m', 'tracetools', 'why', '--name', 'result'],
 def run(command, source, folder):
     "The CPU seconds, peak megabytes and output of a command."
     (folder/'program.py').write_text(source)
-    with subprocess.Popen([*command, 'program.py'], cwd=folder, stdout=subprocess.PIPE, text=True) as child:
+    with subprocess.Popen([*command, 'program.py'], cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True) as child:
         output = child.stdout.read()
         _, status, usage = os.wait4(child.pid, 0)
-    assert status == 0, output
+    assert status == 0 and 'timed out' not in output, output
     return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024, output
 
 
@@ -138,7 +138,7 @@ def main(folder):
         row(name, ms(ours), ms(theirs), f'{ratios[-1]:.3f}')
     row('geometric mean', '', '', f'{geometric_mean(ratios):.3f}')
     time, memory, output = run(TOOLS['why'], LONG, folder)
-    assert 'timed out' not in output and 'total += i % 7' in output, output
+    assert 'total += i % 7' in output, output
     print(f'\nFive million steps: {time:.1f} s and {memory:.0f} MB, start-up included.')
 
 

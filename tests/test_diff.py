@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from tracetools import load, trace_diff, tracetool
+from tracetools import load, trace_diff, trace_why, tracetool
 from tracetools.diff import compare_recordings
 
 
@@ -268,3 +268,9 @@ def test_masked_values_are_not_taken_to_be_equal():
     def login(password): return password + '!'
     a, b = (tracetool(login, [given]).recording for given in ('hunter2abc', 'hunter3xyz'))
     assert not re.search('alike|hunter', compare_recordings(a, b, 4000))
+
+
+def test_a_trusted_repr_is_used_by_why_and_diff(dialog, module):
+    dialog.space['Tag'] = tag = module('class Tag:\n    def __repr__(self): return "".join(map(chr, (60, 84, 62)))').Tag
+    for tool, code in (trace_why, ['Tag()']), (trace_diff, ['Tag()', '1']):
+        assert '<T>' in dialog(tool, *code, trust=tag) and '<T>' not in dialog(tool, *code)

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from tracetools import load, trace_why, tracetool
+from tracetools import load, trace_show, trace_why, tracetool
 from tracetools.views.chains import why
 
 
@@ -494,9 +494,16 @@ def test_a_nan_is_explained_where_it_was_first_made(dialog, last, question):
 
 def test_questions_at_a_step(dialog):
     recording = dialog(trace_why, 'a = 1\nx = a\nb = 2\nx = b\nx').chain.recording
-    for early in why(recording, 'x', step=2), why(recording, step=2), why(recording, 'x', steps=[2, 4]), why(recording, 'x', step=3):
+    picked = [recording.step(2), recording.step(4)]
+    for early in why(recording, 'x', step=2), why(recording, step=2), why(recording, 'x', steps=picked), why(recording, 'x', step=3):
         assert 'a = 1' in early and 'b = 2' not in early.partition('last first:')[2]
     assert 'no step 99' in why(recording, step=99) and 'held at no' in why(recording, steps=[])
+
+
+def test_a_question_where_a_condition_first_held(dialog):
+    dialog(trace_why, 't = 0\nfor i in range(9): t += i\nt')
+    text = trace_show('why', name='t', when='t > 5')
+    assert 'Why t is 6' in text and '×4 t += i' in text
 
 
 def test_a_loaded_recording_needs_no_source(module, tmp_path):

@@ -5,13 +5,14 @@
 # %% auto #0
 __all__ = ['Diff', 'compare_recordings', 'compare', 'trace_diff']
 
-# %% ../nbs/20_diff.ipynb #f2dddfca
+# %% ../nbs/20_diff.ipynb #06cc990c
 from collections.abc import Iterator, Sequence
 from typing import Any
 
 from .code.inputs import check_number
 from .code.system import now
-from .explain import align
+from .core import trusted_names
+from .explain.align import Comparison, compare as align
 from .recording.sealing import seal
 from .recording.types import Recording
 from .run.arguments import check_budget, tool
@@ -26,10 +27,10 @@ from .values.capture import Capturer
 from .values.text import shorten
 from .views.differences import comparison_text
 
-# %% ../nbs/20_diff.ipynb #938e0821
+# %% ../nbs/20_diff.ipynb #1d367575
 class Diff(FullResponse):
     "The text of a comparison, which carries the comparison. A copy or a pickle is the text alone."
-    comparison: align.Comparison
+    comparison: Comparison
 
     def __reduce__(self) -> tuple[type, tuple[str]]: return FullResponse, (str(self),)
 
@@ -37,16 +38,16 @@ class Diff(FullResponse):
         from tracetools.views.html_chains import comparison_html
         return comparison_html(self.comparison)
 
-def _report(comparison: align.Comparison, max_chars: int) -> Diff:
+def _report(comparison: Comparison, max_chars: int) -> Diff:
     report = Diff(comparison_text(comparison, max_chars))
     report.comparison = comparison
     return report
 
 def compare_recordings(a: Recording, b: Recording, max_chars: int = 4000) -> Diff:
     "Report where two recorded runs part."
-    return _report(align.compare(a, b), max_chars)
+    return _report(align(a, b), max_chars)
 
-# %% ../nbs/20_diff.ipynb #329939e1
+# %% ../nbs/20_diff.ipynb #b137e374
 _RESULT_ITEMS = 100_000  # a result is read only once, so far more of it is compared than of a variable
 
 def _record(code: Snippet, choose: Chooser, capturer: Capturer, timeout: float, shared: set[str], forgotten: set[str]) -> Recording:
@@ -71,13 +72,13 @@ def compare(snippets: Sequence[Snippet], choose: Chooser, timeout: float, max_ch
     capturer, shared, forgotten = Capturer(trust), set[str](), set[str]()
     for code in snippets: import_ahead(code, timeout)
     a, b = (_record(code, choose, capturer, timeout, shared, forgotten) for code in snippets)
-    comparison = align.compare(a, b)
+    comparison = align(a, b)
     for recording in a, b, a: seal(recording, capturer)
     comparison.runs = remember(a), remember(b)
     comparison.notes += _notes(shared, forgotten)
     return _report(comparison, max_chars)
 
-# %% ../nbs/20_diff.ipynb #f3edfb9c
+# %% ../nbs/20_diff.ipynb #8984b0dc
 @tool
 def trace_diff(
     code_a: str,  # Python source of the first run, e.g. the passing input or the old version
@@ -85,6 +86,7 @@ def trace_diff(
     target_func: list[str] | str | Any | None = None,  # Library functions, classes, modules or files to follow as well as the user's own
     timeout: float = 10,  # Seconds before each run is stopped; 0 for no limit
     max_chars: int = 4000,  # The most characters in the report
+    trust: list[str] | str | Any | None = None,  # Classes or packages whose own `repr` may be called to show their objects
 ) -> str:
     """Run two Python snippets, each in its own copy of the live namespace,
     and find the first statement at which they behave differently, with the values that led there.
@@ -92,4 +94,4 @@ def trace_diff(
     Both really run, so effects on files and services happen twice."""
     snippets = [snippet(code_a, 'code_a'), snippet(code_b, 'code_b')]
     check_number(timeout, 'timeout')
-    return compare(snippets, own_and(chooser(target_func, *snippets)), timeout, check_budget(max_chars))
+    return compare(snippets, own_and(chooser(target_func, *snippets)), timeout, check_budget(max_chars), trusted_names(trust))

@@ -5,17 +5,17 @@
 # %% auto #0
 __all__ = ['Why', 'answer', 'trace_why']
 
-# %% ../nbs/15_why.ipynb #15bd8df8
+# %% ../nbs/15_why.ipynb #f84eaaee
 from typing import Any
 
 from .code.inputs import check_number, check_text
+from .core import new_recorder
 from .explain.chain import Chain, chain_of
 from .recording.types import Recording
 from .run.arguments import check_budget, tool
 from .run.finishing import finish
 from .run.snippets import run_live, snippet
 from .run.targets import chooser, own_and
-from .tracer.record import Recorder
 from .traces import FullResponse, remember
 from .views.chains import answer_text
 
@@ -37,7 +37,7 @@ def answer(recording: Recording, name: str | None = None, line: int | None = Non
     report.chain = chain
     return report
 
-# %% ../nbs/15_why.ipynb #5a0d9f88
+# %% ../nbs/15_why.ipynb #775bf2f3
 @tool
 def trace_why(
     code: str,  # Python source, run in the live namespace
@@ -46,6 +46,7 @@ def trace_why(
     target_func: list[str] | str | Any | None = None,  # Library functions, classes, modules or files to follow as well as the user's own
     timeout: float = 10,  # Seconds before the run is stopped; 0 for no limit
     max_chars: int = 4000,  # The most characters in the report
+    trust: list[str] | str | Any | None = None,  # Classes or packages whose own `repr` may be called to show their objects
 ) -> str:
     """Run Python code and explain where a value came from: the executed statements that made it, with their values,
     and then the conditions that decided them.
@@ -53,7 +54,7 @@ def trace_why(
     compiled, max_chars = snippet(code), check_budget(max_chars)
     if name: check_text(name, 'name', 1000)
     if line: check_number(line, 'line', 1)
-    recorder = Recorder(choose=own_and(chooser(target_func, compiled)))
+    recorder = new_recorder(None, None, own_and(chooser(target_func, compiled)), trust)
     recorder.add_target(compiled.code, compiled.source)
     run = run_live(compiled, recorder, timeout)
     recording = finish(recorder, run, compiled.title(recorder.capturer.secrets), compiled.has_value, stacks=False)

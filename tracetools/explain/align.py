@@ -198,7 +198,7 @@ class Comparison:
     notes: list[str] = field(default_factory=list)
     runs: tuple[int, int] | None = None  # the numbers under which `trace_show` has them
 
-# %% ../../nbs/explain/20_align.ipynb #47bb8b75
+# %% ../../nbs/explain/20_align.ipynb #22229114
 _FAR = 50  # the distance of an edit that is not in the chain
 
 def _causes(side: Side, hit: Hit | None, time: int) -> list[Link]:
@@ -221,7 +221,7 @@ def _outcomes_differ(a: Recording, b: Recording) -> bool:
     if a.printed_checksum != b.printed_checksum or bool(a.failure) != bool(b.failure): return True
     return len(_ending(a)) != len(_ending(b)) or any(map(differs, _ending(a), _ending(b)))
 
-def _doubts(aligned: Alignment) -> Iterator[str]:
+def _doubts(aligned: Alignment, outcomes_differ: bool) -> Iterator[str]:
     recordings = [side.recording for side in aligned.sides]
     if any(recording.when for recording in recordings): yield 'with `when`, steps are missing, and only counts were compared'
     elif aligned.sampled:
@@ -233,14 +233,14 @@ def _doubts(aligned: Alignment) -> Iterator[str]:
         lines = ', '.join(dict.fromkeys(str(statement.recorded.line) for statement in aligned.unknown[:8]))
         more = ' and others' if aligned.unknown[8:] else ''
         yield f"some values were too large or opaque to compare in full (line {lines}{more} of A)"
-    if any(side.calls_library(statement) for side in aligned.sides for statement in side.edited):
+    if not outcomes_differ and any(side.calls_library(statement) for side in aligned.sides for statement in side.edited):
         yield 'the runs make different calls to code that was not followed'
 
 def compare(a: Recording, b: Recording) -> Comparison:
     "Where two recordings part, and what led there."
     aligned, comparison = Alignment(a, b), Comparison((a, b), _outcomes_differ(a, b))
     first = aligned.first(comparison.outcomes_differ)
-    comparison.doubts, comparison.notes = list(_doubts(aligned)), list(dict.fromkeys(a.notes + b.notes))
+    comparison.doubts, comparison.notes = list(_doubts(aligned, comparison.outcomes_differ)), list(dict.fromkeys(a.notes + b.notes))
     if not first:
         for side, links in zip(aligned.sides, comparison.unshared): links += [Link(hit.statement, [0]) for hit in aligned.unpaired(side)]
         return comparison

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Link', 'results', 'links_of', 'Chain', 'chain_of']
 
-# %% ../../nbs/explain/17_chain.ipynb #8d152f1f
+# %% ../../nbs/explain/17_chain.ipynb #1fc43ecb
 import ast
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
@@ -16,7 +16,8 @@ from itertools import repeat
 from .effects import WHOLE, writes
 from .history import Feeds, History, call_of, last_of, latest
 from .parsing import Hit, Parsed
-from .slicing import CONDITION, Found, Slice
+from .search import CONDITION, Found
+from .slicing import Slice
 from ..recording.types import Body, Function, Recording, Snapshot, Statement, Step
 from ..values.objects import ABSENT
 from ..values.snapshots import anomaly
@@ -101,7 +102,7 @@ class Chain:
     @property
     def step(self) -> Step | None: return Step(self.asked.statement, self.asked.indexes[0]) if self.asked else None
 
-# %% ../../nbs/explain/17_chain.ipynb #d578a859
+# %% ../../nbs/explain/17_chain.ipynb #5a58155d
 def _hit(history: History, number: int) -> Hit | None:
     for statement in history.statements:
         hit = latest(statement, number)
@@ -111,45 +112,68 @@ def _hit(history: History, number: int) -> Hit | None:
         return Hit(holder, min(bisect_right(holder.steps, number), len(holder.steps) - 1))
     return None
 
+def _outermost(history: History, hit: Hit) -> Hit:
+    "The step of the first recorded caller."
+    site = history.site(call_of(hit))
+    while site and site.number > hit.number: hit, site = site, history.site(call_of(site))
+    return hit
+
+def _ask_program(found: Slice, program: Body) -> None:
+    "A program's outcome is its last statement, with all that it stored."
+    end = found.history.recording.n_steps
+    final = last_of(latest(statement, end) for statement in found.history.of_body[program])
+    if not final: return
+    found.add(final)
+    for name in final.statement.row.stored: found.contents(final.value(name), end, 1)
+
+def _ask_call(found: Slice, last: Hit) -> None:
+    "A call's outcome is what it returned or yielded. If it did neither, take its last step."
+    body = last.statement.body
+    places = [at for at, call in enumerate(body.exits.calls) if call == last.call]
+    found.feed(Feeds(body, places), WHOLE, 0)
+    if not any(found.history.source(body, at) for at in places): found.add(last)
+
 def _ask_outcome(found: Slice) -> None:
     history, recording = found.history, found.history.recording
-    raised = recording.failure and _hit(history, recording.failure.step)
     last = last_of(latest(statement, recording.n_steps) for statement in history.ran)
-    if raised or recording.failure or not last: return found.add(raised or last)
-    program = recording.bodies[recording.functions[0].body]
-    if program.kind == 'module':
-        final = last_of(latest(statement, recording.n_steps) for statement in history.of_body[program])
-        found.add(final)
-        for name in writes(final.statement.row).stored if final else (): found.contents(final.value(name), recording.n_steps, 1)  # type: ignore[union-attr]
+    if not last: return
+    if recording.failure: return found.add(_hit(history, recording.failure.step) or last)
+    first, last = recording.bodies[recording.functions[0].body], _outermost(history, last)
+    if first.kind == 'module': _ask_program(found, first)
+    # A snippet's final coroutine or generator runs after its last statement.
+    if last.statement.body.kind != 'module' and (recording.result or first.kind != 'module'): _ask_call(found, last)
     for value in recording.result: found.contents(value, recording.n_steps, 1)
-    while site := history.site(call_of(last)):
-        if site.number <= last.number: break
-        last = site
-    body = last.statement.body
-    if body.kind != 'module' and (recording.result or program.kind != 'module'):  # the run ended in a call, a coroutine or a generator
-        found.feed(Feeds(body, [at for at, call in enumerate(body.exits.calls) if call == last.call]), WHOLE, 0)
-        if not found.history.source(body, len(body.exits.calls) - 1): found.add(last)
 
-def _on_line(statement: Parsed, line: int) -> bool:
-    return statement.recorded.line <= line <= statement.recorded.line + statement.row.text.count('\n')
+# %% ../../nbs/explain/17_chain.ipynb #bbfcd964
+class _NoAnswer(Exception): "The question names no place in the recording."
 
-def _place(history: History, name: str, line: int | None, steps: Sequence[int] | None) -> Hit | str:
-    "The step to ask at, or why there is none."
-    statements = [statement for statement in history.ran if not line or _on_line(statement, line)]
+def _normal_name(name: str) -> str:
+    try: return ast.unparse(ast.parse(name.strip(), mode='eval'))
+    except (SyntaxError, ValueError): raise _NoAnswer(f'{name!r} is not a variable, an attribute or an item.') from None
+
+def _at_step(history: History, number: int) -> Hit:
+    hit = _hit(history, number)
+    if not hit: raise _NoAnswer(f'There is no step {number} in this recording.')
+    return hit
+
+def _among(history: History, name: str, steps: Sequence[Step]) -> Hit:
+    if not steps: raise _NoAnswer('The condition held at no recorded step.')
+    naming = {statement.recorded for statement in history.ran if name in statement.columns}
+    return _at_step(history, min(step.number for step in [step for step in steps if step.statement in naming] or steps))
+
+def _is_on(statement: Parsed, line: int) -> bool: return 0 <= line - statement.recorded.line <= statement.row.text.count('\n')
+
+def _last_named(history: History, name: str, line: int | None) -> Hit:
+    statements = [statement for statement in history.ran if not line or _is_on(statement, line)]
     naming = [statement for statement in statements if name in statement.columns]
-    if steps is not None:
-        if not steps: return 'The condition held at no recorded step.'
-        wanted = set(steps)
-        first = min((min(common) for s in naming or statements if (common := wanted.intersection(s.steps))), default=min(steps))
-        return _hit(history, first) or f'There is no step {first:,} in this recording.'
-    hit = last_of(latest(s, history.recording.n_steps) for s in naming or (statements if line else []))
+    hit = last_of(Hit(statement, len(statement.steps) - 1) for statement in naming or (statements if line else []))
     if hit: return hit
-    if line: return f'No followed statement ran on line {line}.'
+    if line: raise _NoAnswer(f'No followed statement ran on line {line}.')
     recent = sorted(history.ran, key=lambda statement: -statement.steps[-1])
-    known = list(dict.fromkeys(v.name for s in recent for v in s.recorded.variables[:len(s.columns)]))[:30]
-    return f"No statement that ran names {name}. Some that were named: {', '.join(known)}"
+    known = dict.fromkeys(variable.name for s in recent for variable in s.recorded.variables[:len(s.columns)])
+    raise _NoAnswer(f"No statement that ran names {name}. Some that were named: {', '.join(list(known)[:30])}")
 
-# %% ../../nbs/explain/17_chain.ipynb #7250be4e
+# %% ../../nbs/explain/17_chain.ipynb #cf466c66
 def _asks_about_nan(recording: Recording, hit: Hit | None, name: str) -> bool:
     values = map(hit.value, [name] if name else hit.statement.columns) if hit else recording.result
     return 'NaN' in map(anomaly, values)
@@ -165,7 +189,7 @@ def _first_nan(links: list[Link]) -> Hit | None:
 
 def _caveats(found: Slice, links: list[Link]) -> Iterator[str]:
     recording = found.history.recording
-    if recording.when: yield f'Only the steps at which {recording.when} held were recorded, so causes are missing. Record without when.'
+    if recording.when: yield f'Only the steps at which {recording.when} held were recorded, so causes are missing or wrong. Record without when.'
     elif recording.n_whole < recording.n_steps:
         yield f'After step {recording.n_whole:,} the steps are samples, so a rare cause among them may be missing.'
     if any(link.approximate for link in links):
@@ -180,17 +204,17 @@ def _ask(history: History, hit: Hit | None, name: str) -> Slice:
     return found
 
 def chain_of(recording: Recording, name: str | None = None, line: int | None = None, step: int | None = None,
-             steps: Sequence[int] | None = None) -> Chain:
+             steps: Sequence[Step] | None = None) -> Chain:
     "The chain behind `name` at a line, at a step or at the first of `steps`; by default behind the outcome."
     history = History(recording)
     chain, hit = Chain(recording, len(history.ran)), None
-    try: chain.name = ast.unparse(ast.parse(name.strip(), mode='eval')) if name else ''
-    except (SyntaxError, ValueError): return Chain(recording, chain.n_ran, problem=f'{name!r} is not a variable, an attribute or an item.')
-    if name or line or step is not None or steps is not None:
-        place = _place(history, chain.name, line, steps if step is None else [step])
-        if isinstance(place, str): return Chain(recording, chain.n_ran, problem=place)
-        hit = place
-        if not chain.name.isidentifier() and chain.name not in hit.statement.columns: chain.name = ''
+    try:
+        name = _normal_name(name) if name else ''
+        if step is not None: hit = _at_step(history, step)
+        elif steps is not None: hit = _among(history, name, steps)
+        elif name or line: hit = _last_named(history, name, line)
+    except _NoAnswer as problem: return Chain(recording, chain.n_ran, problem=str(problem))
+    if hit and (name.isidentifier() or name in hit.statement.columns): chain.name = name
     found = _ask(history, hit, chain.name)
     chain.links = links_of(found)
     origin = _first_nan(chain.links) if step is None and _asks_about_nan(recording, hit, chain.name) else None

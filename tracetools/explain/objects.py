@@ -5,10 +5,10 @@
 # %% auto #0
 __all__ = ['Relation', 'Writer', 'Objects', 'Nesting', 'reachable']
 
-# %% ../../nbs/explain/12_objects.ipynb #95994ceb
+# %% ../../nbs/explain/12_objects.ipynb #5eed1c45
 import ast
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache, cached_property
 from itertools import compress
 from operator import not_
@@ -144,7 +144,7 @@ class Objects:
             if at is not None: found.append(times[at])
         return max(found)
 
-# %% ../../nbs/explain/12_objects.ipynb #d4475b1d
+# %% ../../nbs/explain/12_objects.ipynb #926aad02
 Relation = dict[int, set[int]]
 
 def _relate(relation: Relation, outer: list[int], inner: list[int]) -> None:
@@ -195,10 +195,11 @@ class Nesting:
                 for base in set(arrays) - set(found.stored): _relate(views, self._ids(statement, base), self._ids(statement, view))
         return views
 
-def reachable(start: set[int], relation: Relation, known: set[int]) -> set[int]:
-    "`start` and all that `relation` leads to from there, short of what is `known`."
+def reachable(start: set[int], relation: Relation, wanted: Callable[[int], bool] = bool) -> set[int]:
+    "`start` and all that `relation` leads to from there, by way of what is `wanted`."
     found, new = set(start), start
     while new:
-        new = set[int]().union(*map(relation.__getitem__, relation.keys() & new)) - found - known
+        reached = set[int]().union(*map(relation.__getitem__, relation.keys() & new))
+        new = set(filter(wanted, reached - found))
         found |= new
     return found

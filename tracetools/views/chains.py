@@ -6,7 +6,7 @@
 __all__ = ['Series', 'series_of', 'outcomes', 'phrases', 'facts', 'at_most', 'place', 'link_heading', 'times', 'link_notes',
            'chain_text', 'question', 'answer_text', 'why']
 
-# %% ../../nbs/views/30_chains.ipynb #68515c3b
+# %% ../../nbs/views/30_chains.ipynb #ddba2fd2
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cache
@@ -16,7 +16,7 @@ from typing import NamedTuple
 from ..code.statements import FOR_LOOPS, TESTS, label
 from ..explain.chain import Chain, Link, chain_of
 from ..explain.effects import calls, writes
-from ..recording.types import Recording, Snapshot
+from ..recording.types import Recording, Snapshot, Step
 from ..values.objects import ABSENT
 from ..values.snapshots import Unread
 from ..values.text import text
@@ -100,13 +100,15 @@ def place(link: Link) -> str:
     "As in `shop.py:12 Cart.total`."
     return f'{file_name(link.function)}:{link.statement.line}{_scope_name(link)}'
 
-# %% ../../nbs/views/30_chains.ipynb #41c68399
+# %% ../../nbs/views/30_chains.ipynb #739dcac3
 _DETAILS = (80, 10), (50, 6), (30, 3)  # the width of a value, and the most facts on a line
 
 def link_heading(link: Link) -> str: return file_name(link.function) + _scope_name(link)
 
 def _by_function(links: list[Link]) -> list[Link]:
-    order = {heading: n for n, heading in enumerate(dict.fromkeys(map(link_heading, links)))}
+    "The function with the nearest link comes first."
+    nearest = sorted(links, key=lambda link: link.distance)
+    order = {heading: n for n, heading in enumerate(dict.fromkeys(map(link_heading, nearest)))}
     return sorted(links, key=lambda link: order[link_heading(link)])
 
 def _may_be_more(link: Link) -> bool:
@@ -145,7 +147,9 @@ class _Page:
         chain, lines = self.chain, list(self.head)
         data = [link for link in links if link.role == 'data']
         conditions = _by_function([link for link in links if link.role != 'data'])
-        if chain.links: lines.append(f'{len(chain.links)} of the {chain.n_ran} statements that ran bear on it (line, @step). What made it, last first:')
+        if chain.links:
+            lines.append(f'{len(chain.links)} of the {chain.n_ran} statements that ran bear on it (line, @step). '
+                         f"What made it, {'last' if most > 1 else 'nearest'} first:")
         lines += self._lines(data if most > 1 else _by_function(data), width, most)
         if conditions: lines += ['Conditions, and what they read:', *self._lines(conditions, width, most)]
         return '\n'.join([*lines, *chain.notes])
@@ -172,7 +176,7 @@ def chain_text(chain: Chain, head: list[str], max_chars: int) -> str:
         if len(whole) <= max_chars: return whole
     return most_that_fits(page.brief, min(len(chain.links), max_chars // 15), max_chars)
 
-# %% ../../nbs/views/30_chains.ipynb #2f5fce05
+# %% ../../nbs/views/30_chains.ipynb #ddf51c5b
 def question(chain: Chain) -> str:
     "What a chain answers, in a line; nothing if that is the outcome of the run."
     if chain.problem or not chain.asked: return chain.problem
@@ -191,6 +195,6 @@ def answer_text(chain: Chain, max_chars: int) -> str:
     return chain_text(chain, list(filter(None, head)), max_chars)
 
 def why(recording: Recording, name: str | None = None, line: int | None = None, step: int | None = None,
-        steps: Sequence[int] | None = None, max_chars: int = 4000) -> str:
+        steps: Sequence[Step] | None = None, max_chars: int = 4000) -> str:
     "The chain behind `name` at a line, at a step or at the first of `steps`; by default behind the outcome."
     return answer_text(chain_of(recording, name, line, step, steps), max_chars)
