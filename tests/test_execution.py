@@ -278,3 +278,15 @@ asyncio.run(main())"""
 def test_trust():
     code = 'class Money:\n    def __repr__(self): return "".join(["4", "2 EUR"])\nprice = Money()'
     assert [trace_execution(code, trust=trust)['events'][-1]['locals']['price'] == '42 EUR' for trust in ('Money', None)] == [True, False]
+
+
+def test_a_host_that_runs_optimized(python):
+    done = python('-OO', '-c', """import tracetools
+result = tracetools.trace_execution('assert 1\\ndef f(n):\\n    "Doc."\\n    assert n\\n    return n\\nf(1)')
+print([event['line'] for event in result['events']], result['lines_never_executed'])""")
+    assert done.stdout == '[1, 1, 2, 6, 2, 4, 5, 5, 6] []\n', done.stderr
+
+
+def test_a_program_that_empties_its_path_runs_on():
+    result = trace_execution('import sys\nsys.path.clear()\nnames = {str(i): i for i in range(500)}\nprint(1)')
+    assert (result['stdout'], result['truncated_reason'], result['lines_never_executed']) == ('1\n', 'import_failed', [])

@@ -56,7 +56,7 @@ def _limits(timeout: Any, max_events: Any, max_memory_mb: Any, max_output_kb: An
     return Limits(min(timeout, MAX_TIMEOUT), min(check_number(max_output_kb, 'max_output_kb') or 64, MAX_OUTPUT_KB),
                   whole(max_cpu, 'max_cpu', 10**6), whole(max_memory_mb, 'max_memory_mb', 10**9), bool(no_net))
 
-# %% ../nbs/25_execution.ipynb #954d7043
+# %% ../nbs/25_execution.ipynb #2e2c0bbf
 _VERDICTS = {'timeout': 'TLE', 'max_cpu': 'TLE', 'max_memory_mb': 'MLE', 'max_output_kb': 'OLE'}
 
 def _read(path: Path, size: int) -> bytes:
@@ -74,7 +74,10 @@ def _logged_lines(path: Path) -> list[bytes]:
 
 def _planned(code: str) -> tuple[Source, Tables]:
     try: return parsed(code), Tables(parsed(code))
-    except UNPARSABLE: return parsed(''), Tables(parsed(''))  # the child's interpreter is about to say so itself
+    except UNPARSABLE: pass  # the child's interpreter is about to say so itself
+    nothing = Tables(parsed(''))
+    nothing.tables.clear()
+    return parsed(''), nothing
 
 def _execute(code: str, stdin: str, limits: Limits, max_events: int, trust: list[str]) -> Execution:
     source, planned = _planned(code)

@@ -31,15 +31,15 @@ def nested_codes(code: CodeType) -> Iterator[CodeType]:
     for const in code.co_consts:
         if isinstance(const, CodeType): yield from nested_codes(const)
 
-# %% ../../nbs/code/15_source.ipynb #68d839b5
+# %% ../../nbs/code/15_source.ipynb #fddebc7d
 UNPARSABLE = SyntaxError, ValueError, RecursionError, MemoryError  # what the compiler raises for bad text
 _QUIET: Any = ('ignore', None, SyntaxWarning, None, 0)
 
-def compile_quietly(source: Any, flags: int = 0) -> Any:
+def compile_quietly(source: Any, flags: int = 0, optimize: int = -1) -> Any:
     "Compile text or a tree without repeating its syntax warnings."
     filters: Any = warnings.filters  # `catch_warnings` would make once-only warnings show again
     filters.insert(0, _QUIET)
-    try: return compile(source, '<source>', 'exec', flags | ast.PyCF_ALLOW_TOP_LEVEL_AWAIT, dont_inherit=True)
+    try: return compile(source, '<source>', 'exec', flags | ast.PyCF_ALLOW_TOP_LEVEL_AWAIT, dont_inherit=True, optimize=optimize)
     finally: filters.remove(_QUIET)
 
 # %% ../../nbs/code/15_source.ipynb #d2ec2b1b

@@ -20,7 +20,7 @@ from ..values.masking import Secrets
 from ..values.snapshots import from_data, is_string, string_ends, values_in
 from ..values.text import rank_fields, shorten, text
 
-# %% ../../nbs/process/13_events.ipynb #1bbd64cc
+# %% ../../nbs/process/13_events.ipynb #f98ba347
 MAX_TRACE_BYTES = 4_000_000
 _N_EXTRAS = {'call': 0, 'line': 0, 'return': 1, 'exception': 2}
 _PLAIN = {int, str}
@@ -62,7 +62,7 @@ class _Log:
         if type(record) is list and record[0] == len(self.events) + 1 <= max_events:
             return self.events.append(_checked(record, n_lines))
         match record:
-            case {'stopped': 'max_events' | 'max_trace_bytes' as reason}: self.reason = reason
+            case {'stopped': 'max_events' | 'max_trace_bytes' | 'import_failed' as reason}: self.reason = reason
             case {'hidden': names, 'data': data} if _are_strings(names): self.hidden += zip(names, from_data(data))
             case {'secrets': found} if _are_strings(found) and all(found):
                 for secret in found: self.secrets.add_exactly(secret)

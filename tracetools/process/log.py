@@ -42,7 +42,7 @@ def _message(error: BaseException) -> str | None:
     if is_own: return own_text(error, '__str__')
     return str(error) if all(map(is_small_plain, arguments)) else None
 
-# %% ../../nbs/process/05_log.ipynb #b875129b
+# %% ../../nbs/process/05_log.ipynb #9e4a55a8
 _encode: Any = make_encoder(None, repr, encode_basestring_ascii, None, ':', ',', False, False, False)
 
 def _as_data(snapshots: list[Any]) -> Any:
@@ -89,20 +89,18 @@ class EventLog:
         self._event(call, frame, 'return', call.line or frame.f_code.co_firstlineno, value)
 
     def raised(self, frame: FrameType, line: int, error: BaseException) -> None:
-        if not (call := self._call_of(frame)): return
-        message = _message(error)
-        self._event(call, frame, 'exception', line, kind_of(error).name, exception_args(error) if message is None else message)
+        if call := self._call_of(frame): self._event(call, frame, 'exception', line, error)
 
     def _call_of(self, frame: FrameType) -> _Call | None:
         return None if is_comprehension(frame.f_code) else self.calls.get(id(frame))
 
-    def _event(self, call: _Call, frame: FrameType, event: str, line: int, *extras: object) -> None:
+    def _event(self, call: _Call, frame: FrameType, event: str, line: int, outcome: Any = None) -> None:
         with self._lock:
             if self.step == self.max_events: return self._stop('max_events')
-            changed = self._changes(call, frame)
+            try: changed, extras = self._changes(call, frame), self._extras(event, outcome)
+            except ImportError: return self._stop('import_failed')  # some of our modules load late, and the program has cut them off
             names = list(changed) if len(changed) <= MAX_CHANGES else None
-            snapshots = list(changed.values()) if names else []
-            for extra in extras: snapshots.append(self._extra(extra))
+            snapshots = [*changed.values(), *extras] if names else extras
             call.step = call.step or self.step + 1
             self._write([self.step + 1, call.step, line, event, frame.f_code.co_name, names, _as_data(snapshots)])
             self.step += 1
@@ -119,6 +117,11 @@ class EventLog:
             changed[name] = new if name in self.secret_names else self._to_send(value, new, self.capturer.work - work)
         call.snapshots = now
         return changed
+
+    def _extras(self, event: str, outcome: Any) -> list[Any]:
+        if event != 'exception': return [self._extra(outcome)] if event == 'return' else []
+        message = _message(outcome)
+        return [kind_of(outcome).name, self._extra(exception_args(outcome) if message is None else message)]
 
     def _extra(self, value: object) -> Any:
         work = self.capturer.work

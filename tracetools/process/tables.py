@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['read_census', 'Tables']
 
-# %% ../../nbs/process/12_tables.ipynb #ce297ae9
+# %% ../../nbs/process/12_tables.ipynb #5cee2b77
 import ast
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -15,7 +15,7 @@ from typing import Any
 from ..code.flow import Op
 from ..code.marks import END, KEPT, LOOP, RESUMING, START, Mark, hit
 from ..code.plan import Plan, plan_of
-from ..code.source import Source
+from ..code.source import Source, compile_quietly
 from ..code.statements import FOR_LOOPS, Row, every_statement
 from .census import (CELLS, FINISHED, HITS, RAISED, RAISING, RAN, TRUE, Landing, Raising, Table, Ways,
                                        codes_in)
@@ -54,7 +54,7 @@ def read_census(rows: list[Row], counts: Sequence[int]) -> dict[str, Any]:
     return {'branches': branches, 'conditions': conditions, 'lower_bounds': lower_bounds, 'lines_executed': sorted(executed),
             'lines_never_executed': never, 'other_processes': other_processes}
 
-# %% ../../nbs/process/12_tables.ipynb #50e30ff7
+# %% ../../nbs/process/12_tables.ipynb #3e852e7a
 class Tables:
     "The tables of one program, and the statements that its cells count."
     def __init__(self, source: Source):
@@ -64,7 +64,7 @@ class Tables:
         self._cells: dict[Mark, list[int]] = defaultdict(list)
         for row, base in self._bases.items():
             for mark, cell in _cells(row): self._cells[mark].append(base + cell)
-        codes = codes_in(source.codes[0])
+        codes = codes_in(compile_quietly(source.text, optimize=0))  # the child has no -O, whatever we have
         named = {name for code in codes for name in (*code.co_names, *code.co_varnames, *code.co_cellvars)}
         given_one = {name for row in self.rows if secret_origin(row.node) for name in row.stored}
         self.secret_names = set(filter(is_secret_name, named)) | given_one
