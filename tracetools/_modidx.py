@@ -1188,6 +1188,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                                                                     'tracetools/process/log.py'),
                                         'tracetools.process.log.EventLog._extra': ( 'process/log.html#eventlog._extra',
                                                                                     'tracetools/process/log.py'),
+                                        'tracetools.process.log.EventLog._extras': ( 'process/log.html#eventlog._extras',
+                                                                                     'tracetools/process/log.py'),
                                         'tracetools.process.log.EventLog._hidden': ( 'process/log.html#eventlog._hidden',
                                                                                      'tracetools/process/log.py'),
                                         'tracetools.process.log.EventLog._search': ( 'process/log.html#eventlog._search',
