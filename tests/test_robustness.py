@@ -165,17 +165,18 @@ def test_the_program_sees_its_own_streams_and_threads():
 
 scalars = st.one_of(st.none(), st.booleans(), st.integers(-1, 4), st.text(max_size=3), st.sampled_from(['line', 'return', 'max_events']))
 values = st.recursive(scalars, lambda inner: st.lists(inner, max_size=2) | st.dictionaries(st.text(max_size=2), inner, max_size=2))
-sound = st.sampled_from([[1, 1, 'line', 'f', {'x': '1'}], [2, 3, 'return', 'f', None, '0']])
+sound = st.sampled_from([[1, 1, 1, 'call', 'f', ['x'], [4]], [2, 1, 1, 'line', 'f', ['x'], ['a']]])
 damaged = st.builds(lambda record, changes: list((dict(enumerate(record)) | changes).values()), sound, st.dictionaries(st.integers(0, 6), values, max_size=2))
-records = damaged | values | st.dictionaries(st.sampled_from(['stopped', 'secrets']), values)
+records = damaged | values | st.dictionaries(st.sampled_from(['stopped', 'secrets', 'hidden', 'data']), values)
 
 
 @seed(1)
 @settings(max_examples=1000, deadline=None, database=None)
 @given(st.lists(st.binary(max_size=20) | records.map(lambda record: json.dumps(record).encode()) | st.just(b'[' * 100_000), max_size=5))
 def test_event_reader_accepts_only_sound_records(lines):
-    events, _, discarded = read_events(b'\n'.join([*lines, b'']), n_lines=3, max_events=2)
-    assert [event['step'] for event in events] == list(range(1, len(events) + 1)) and len(events) <= 2 and discarded >= 0
+    found = read_events(lines, tracetools.code.source.Source('a\nb\nc'), [], max_events=2)
+    events, discarded = found['events'], found['discarded_events']
+    assert [event['step'] for event in events] == list(range(1, len(events) + 1)) and len(events) <= 2 and discarded <= len(lines) - len(events)
     assert all(1 <= e['line'] <= 3 and type(e['func']) is str and all(type(v) is str for v in e['locals'].values()) for e in events)
 
 
