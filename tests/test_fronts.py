@@ -172,3 +172,9 @@ def test_the_skill_works_without_a_healthy_host(python, tmp_path, broken):
     (tmp_path/f'{broken}.py').write_text('raise NameError("out of step with fastcore")')
     done = python(script='from tracetools.skill import *; print(trace_code("6 * 7"))')
     assert done.stdout.startswith('6 * 7 → 42'), done.stderr
+
+
+def test_a_live_name_sent_as_a_string_gets_a_hint():
+    dialog = load(SHOP) | {'__dialog_name': 'chat', 'cart': [1, 2], **TOOL_REGISTRY}
+    assert "trace_code('total(cart)')" in eval("tracetool('total', ['cart'])", dialog)
+    assert 'trace_code' not in eval("tracetool('total', ['carts'])", dialog)

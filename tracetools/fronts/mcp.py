@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['server', 'serve']
 
-# %% ../../nbs/fronts/25_mcp.ipynb #4cccb0ab
+# %% ../../nbs/fronts/25_mcp.ipynb #bdc0691f
 import inspect
 from collections.abc import Callable
 from functools import partial
@@ -16,13 +16,13 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 from pydantic import Field
 
-from .. import __version__
+import tracetools
 from .worker import Workers
 from ..process.sandbox import cancellable
 from ..run.arguments import Refusal
 from ..toolbox import LIVE_TOOLS, TOOL_REGISTRY, call_tool, complaint_about, tool_schemas
 
-# %% ../../nbs/fronts/25_mcp.ipynb #ac3096ac
+# %% ../../nbs/fronts/25_mcp.ipynb #99e91409
 _AS_JSON = {'sym': str, 'target_func': list[str] | str | None, 'trust': list[str] | str | None}  # in Python these take objects too
 
 def _sendable(text: str) -> str:
@@ -56,7 +56,7 @@ _INSTRUCTIONS = ("Start with trace_code, then ask trace_show for what its report
                  "so code must import what it uses. All tools but trace_execution and run_snippet run in the project's folder.")
 
 def server() -> MCPServer:
-    app = _Server('tracetools', version=__version__, instructions=_INSTRUCTIONS)
+    app = _Server('tracetools', version=tracetools.__version__, instructions=_INSTRUCTIONS)
     workers = Workers()
     for tool, schema in zip(TOOL_REGISTRY.values(), tool_schemas()):
         app.add_tool(_served(tool, schema['input_schema'], workers), description=inspect.getdoc(tool),

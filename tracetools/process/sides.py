@@ -34,12 +34,11 @@ class Replay:
                 pipe.write(chunk)
                 pipe.flush()
 
-# %% ../../nbs/process/27_sides.ipynb #3914fa7a
-_SIDE = '''import json, random, sys
+# %% ../../nbs/process/27_sides.ipynb #74f3f200
+_SIDE = '''import json, random, runpy, sys
 from importlib.util import find_spec
-root, moved, arguments = json.loads(sys.argv[1])
+root, moved, sys.argv[1:] = json.loads(sys.argv[1])
 sys.path.insert(0, root)
-from tracetools.fronts.cli import main
 from tracetools.process.revisions import Redirect
 del sys.path[0]
 random.seed(0)
@@ -47,7 +46,7 @@ if find_spec('numpy'):
     import numpy.random
     numpy.random.seed(0)
 if moved: Redirect(*moved).install()
-main(arguments)
+runpy.run_module('tracetools', run_name='__main__')
 '''
 
 def _record(arguments: list[str], path: Path, replay: Replay, moved: tuple[Path, Path] | None) -> bytes:
