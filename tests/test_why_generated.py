@@ -52,7 +52,7 @@ def result(text):
     return space['result']
 
 
-@pytest.mark.parametrize('seed, rounds', [*((seed, 3) for seed in range(60)), *((seed, 600) for seed in range(60, 66))])
+@pytest.mark.parametrize('seed, rounds', [*((seed, 3) for seed in range(60)), *((seed, 600) for seed in range(400, 406))])
 def test_no_cause_is_missed(dialog, seed, rounds):
     lines = program(seed, rounds)
     expected = result(source(lines))

@@ -5,23 +5,23 @@
 # %% auto #0
 __all__ = ['Relation', 'Writer', 'Objects', 'Nesting', 'reachable']
 
-# %% ../../nbs/explain/12_objects.ipynb #5eed1c45
+# %% ../../nbs/explain/12_objects.ipynb #ff69f5c8
 import ast
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache, cached_property
-from itertools import compress
+from itertools import compress, product
 from operator import not_
 from typing import Any
 
 from ..code.statements import called_name
-from .effects import MUTATORS, writes
+from .effects import MUTATORS, reads, writes
 from .history import History, last_of, same_object
 from .parsing import ANY, Hit, Parsed, identities, keys
 from .timeline import Timeline
 from ..recording.types import Snapshot
 from ..values.objects import ABSENT
-from ..values.snapshots import Value, differs, type_name
+from ..values.snapshots import Unread, Value, differs, held, type_name
 
 # %% ../../nbs/explain/12_objects.ipynb #0473065f
 def _at(column: Sequence[Any], places: Sequence[int]) -> list[Any]: return list(map(column.__getitem__, places))
@@ -144,7 +144,7 @@ class Objects:
             if at is not None: found.append(times[at])
         return max(found)
 
-# %% ../../nbs/explain/12_objects.ipynb #926aad02
+# %% ../../nbs/explain/12_objects.ipynb #db2df1c0
 Relation = dict[int, set[int]]
 
 def _relate(relation: Relation, outer: list[int], inner: list[int]) -> None:
@@ -162,23 +162,32 @@ class Nesting:
         if name in statement.row.stored: return identities(statement.columns[name])
         return self.objects.ids(statement, name)
 
+    def _pairs(self, statement: Parsed) -> Iterator[tuple[list[int], list[int]]]:
+        "Columns of objects, each with a column of objects that the statement's form shows to be inside them."
+        found = writes(statement.row)
+        read = {name: self.objects.ids(statement, name) for name in reads(statement.row)}
+        stored = [self._ids(statement, name) for name in found.stored]
+        for name, owner in statement.owners.items():
+            if name not in statement.displaced: yield self.objects.ids(statement, owner), self._ids(statement, name)
+        if found.picks: yield from product(read.values(), stored)
+        if found.fresh: yield from product(stored, read.values())
+        for outer in found.mutated:
+            put = [ids for name, ids in read.items() if not outer.startswith(name)]
+            yield from product([self.objects.ids(statement, outer)], put)
+
     @cached_property
     def items(self) -> Relation:
-        "For each object, those directly inside it."
+        "For each object, some that are inside it."
         inside: Relation = defaultdict(set)
         copies: Relation = defaultdict(set)
         for statement in self.statements:
-            found = writes(statement.row)
-            ids = {name: self._ids(statement, name) for name in statement.columns}
-            others = [name for name in ids if name not in found.touched]
-            pairs = [(statement.owners[name], name) for name in ids if name in statement.owners and name not in statement.displaced]
-            if found.picks: pairs += [(outer, item) for item in found.stored for outer in others]
-            else: pairs += [(outer, item) for outer in found.mutated or found.stored * found.fresh for item in others
-                            if item.isidentifier() and not outer.startswith(item)]
-            for outer, item in pairs: _relate(inside, ids.get(outer, []), ids.get(item, []))
-            if found.fresh:
-                for name in others:
-                    for copy in found.stored: _relate(copies, ids[name], ids.get(copy, []))
+            for outer, inner in self._pairs(statement): _relate(inside, outer, inner)
+            for column in statement.columns.values():
+                if Unread not in map(type, column): continue
+                last_read = {value.identity: value for value in column if type(value) is Value}
+                for holder, value in last_read.items(): inside[holder] |= held(value)
+            for source, copy in product(reads(statement.row), statement.row.stored):
+                if writes(statement.row).fresh: _relate(copies, self.objects.ids(statement, source), self._ids(statement, copy))
         for original, made in copies.items():
             inside[original].update(*[inside.get(copy, ()) for copy in made])
         return inside
