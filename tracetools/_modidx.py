@@ -613,6 +613,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                                                                              'tracetools/explain/objects.py'),
                                             'tracetools.explain.objects.Nesting._ids': ( 'explain/objects.html#nesting._ids',
                                                                                          'tracetools/explain/objects.py'),
+                                            'tracetools.explain.objects.Nesting._pairs': ( 'explain/objects.html#nesting._pairs',
+                                                                                           'tracetools/explain/objects.py'),
                                             'tracetools.explain.objects.Nesting.items': ( 'explain/objects.html#nesting.items',
                                                                                           'tracetools/explain/objects.py'),
                                             'tracetools.explain.objects.Nesting.views': ( 'explain/objects.html#nesting.views',
