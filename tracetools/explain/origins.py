@@ -5,8 +5,9 @@
 # %% auto #0
 __all__ = ['wrong_parts', 'origin']
 
-# %% ../../nbs/explain/75_origins.ipynb #642259df
+# %% ../../nbs/explain/75_origins.ipynb #003e5dbf
 import re
+from collections.abc import Iterator
 from difflib import SequenceMatcher
 from itertools import islice
 
@@ -15,7 +16,7 @@ from ..values.objects import ABSENT
 from ..values.snapshots import Value, differs, is_string, string_ends
 from ..recording.types import Recording, Snapshot, Step
 
-# %% ../../nbs/explain/75_origins.ipynb #7cf754dd
+# %% ../../nbs/explain/75_origins.ipynb #33894b43
 _MAX_WORDS = 2000
 
 def _wrong_texts(actual: str, expected: str) -> list[str]:
@@ -35,16 +36,15 @@ def _is_telling(snapshot: Snapshot) -> bool:
     return type(snapshot) is float or (type(snapshot) is int and abs(snapshot) > 2)
 
 def wrong_parts(actual: Snapshot, expected: Snapshot) -> list[Snapshot]:
-    "What `actual` has and `expected` has not: texts and items, the narrowest first, and then the whole."
+    "The texts and items that `actual` has and `expected` has not."
     parts = []
-    for _, ours, theirs in [*islice(differences(actual, expected), 2), ('', actual, expected)]:
-        if is_string(ours) and is_string(theirs):
-            texts = string_ends(ours)[0], string_ends(theirs)[0]
-            if type(texts[0]) is type(texts[1]) is str: parts += _wrong_texts(*texts)
-        if ours is not ABSENT: parts.append(ours)
+    for _, ours, theirs in list(islice(differences(actual, expected), 2)) or [('', actual, expected)]:
+        texts = [string_ends(side)[0] for side in (ours, theirs) if is_string(side)]
+        if list(map(type, texts)) == [str, str]: parts += _wrong_texts(*texts) or [ours]
+        elif ours is not ABSENT: parts.append(ours)
     return list(filter(_is_telling, parts))
 
-# %% ../../nbs/explain/75_origins.ipynb #07ca7973
+# %% ../../nbs/explain/75_origins.ipynb #139303ba
 class _Search:
     "Tests snapshots for one part. Most values are seen many times, so each is looked at once."
     def __init__(self, part: Snapshot):
@@ -56,35 +56,29 @@ class _Search:
         if type(snapshot) is not Value:
             return type(snapshot) is type(part) and (part in snapshot if type(part) is str else not differs(part, snapshot))
         if snapshot not in self.known:
-            is_part = type(part) is Value and snapshot.type == part.type and not differs(part, snapshot)
+            is_part = type(part) is Value and snapshot.type == part.type and snapshot.complete and not differs(part, snapshot)
             self.known[snapshot] = is_part or any(map(self.has, snapshot.items + snapshot.keys * (snapshot.form == 'dict')))
         return self.known[snapshot]
 
-    def first(self, times: list[int], values: list[Snapshot], before: int) -> int | None:
-        "The index of the first of `values` that has the part, if its time is `before` that."
-        for at, time in enumerate(times):
-            if time >= before: break
-            if self.has(values[at]): return at
-        return None
-
-def _calling_step(recording: Recording, site: int, call: int, time: int) -> Step | None:
-    if site < 0: return None
-    statement = recording.statements[site]
-    return next((Step(statement, at) for at, number in enumerate(statement.steps) if number > time and statement.calls[at] == call), None)
-
-def origin(recording: Recording, part: Snapshot) -> Step | None:
-    "The first step to compute `part`, or a value with it inside: as a variable, as its result, or as an argument that it passed."
-    search, earliest, step = _Search(part), recording.n_steps + 1, None
+def _made(recording: Recording, search: _Search) -> Iterator[Step]:
+    "For each variable that a statement writes and for each function's results, the first step with the part."
     for statement in recording.statements:
         for variable in statement.variables:
-            if (at := search.first(statement.steps, variable.values, earliest)) is not None:
-                earliest, step = statement.steps[at], Step(statement, at)
+            if variable.role == 'read': continue
+            yield from islice((Step(statement, at) for at, value in enumerate(variable.values) if search.has(value)), 1)
     for exits in (body.exits for body in recording.bodies):
-        if (at := search.first(exits.times, exits.values, earliest)) is not None:
-            earliest, step = exits.times[at], recording.step(exits.times[at])
-    for entries in (body.entries for body in recording.bodies):
-        for argument in entries.arguments:
-            if (at := search.first(entries.times, argument.values, earliest)) is not None:
-                earliest = entries.times[at]
-                step = _calling_step(recording, entries.sites[at], entries.callers[at], earliest)
-    return step
+        time = next((time for time, value in zip(exits.times, exits.values) if search.has(value)), 0)
+        if step := time and recording.step(time): yield step
+
+def _was_given(recording: Recording, step: Step, search: _Search) -> bool:
+    "Did the step read the part, or get it from the arguments of its call?"
+    entries = recording.bodies[step.statement.body].entries
+    inputs = [variable.values[step.at] for variable in step.statement.variables if variable.role == 'read']
+    if step.call in entries.calls: inputs += [argument.values[entries.calls.index(step.call)] for argument in entries.arguments]
+    return any(map(search.has, inputs))
+
+def origin(recording: Recording, part: Snapshot) -> Step | None:
+    "The first step to compute `part`, or a value with it inside, from values that did not have it."
+    search = _Search(part)
+    steps = sorted(_made(recording, search), key=lambda step: step.number)
+    return next((step for step in steps if not _was_given(recording, step, search)), None)

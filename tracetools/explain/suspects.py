@@ -15,7 +15,7 @@ from typing import NamedTuple
 from .spectrum import Spectrum
 from ..tracer.coverage import Trail
 
-# %% ../../nbs/explain/70_suspects.ipynb #b6b12bdb
+# %% ../../nbs/explain/70_suspects.ipynb #36fc4702
 class Place(NamedTuple):
     file: str
     function: str
@@ -52,10 +52,10 @@ class Suspect:
     def line(self) -> int: return max(self.lines, key=self.lines.__getitem__)
 
 def owner(name: str) -> str:
-    "The function that a lambda or a generator expression is part of."
-    return re.sub(r'(\.<locals>\.<\w+>)+$', '', name)
+    "The function that holds a nested function, a lambda or a generator expression."
+    return name.partition('.<locals>')[0]
 
-# %% ../../nbs/explain/70_suspects.ipynb #9ebb1c5c
+# %% ../../nbs/explain/70_suspects.ipynb #5d85926c
 def _rare_lines(failed: FailedTest, spectrum: Spectrum, others: list[FailedTest]) -> Iterator[Clue]:
     alike = [other for other in others if other.error == failed.error and other is not failed]
     uses = Counter(trail for other in alike for trail in other.trails)
@@ -64,13 +64,18 @@ def _rare_lines(failed: FailedTest, spectrum: Spectrum, others: list[FailedTest]
         for line in trail.lines: fails[Place(trail.file, trail.name, line)] += count
     for trail in failed.trails:
         bound = 'at most ' if spectrum.is_stale(trail) else ''
-        for line, passes in spectrum.passes(trail).items():
+        counts = spectrum.passes(trail)
+        factor = W['whole'] if len(set(counts.values())) == 1 else 1
+        if trail.name.endswith('.__repr__') and 'repr' not in failed.id + failed.statement: factor *= W['repr']
+        factor *= 1 - W['order'] * (1 - failed.trails.index(trail) / len(failed.trails))
+        yield Clue(Place(trail.file, trail.name, 0), 'many', W['many'] * sum(1 / (1 + n) for n in counts.values()) ** .5, '')
+        for line, passes in counts.items():
             place = Place(trail.file, trail.name, line)
             share = (1 + fails[place]) / (1 + len(alike))
             reason = ''
             if 2 * passes < len(spectrum.tests):
                 reason = f'passing tests that run line {line}: {bound}{passes}' if passes else f'no passing test runs line {line}'
-            yield Clue(place, 'rare', share ** W['share'] / (1 + passes) ** W['rare'], reason)
+            yield Clue(place, 'rare', share ** W['share'] / (1 + passes) ** W['rare'] * factor, reason)
 
 # %% ../../nbs/explain/70_suspects.ipynb #1ac22afd
 def _forks(trail: Trail, other: Trail) -> list[int]:
@@ -129,9 +134,9 @@ def _edited(failed: FailedTest, edits: dict[str, set[int]]) -> Iterator[Clue]:
         for line in lines:
             yield Clue(Place(trail.file, trail.name, line), 'edited', weight, f'line {line} changed since the last commit')
 
-# %% ../../nbs/explain/70_suspects.ipynb #135e05b0
+# %% ../../nbs/explain/70_suspects.ipynb #1d1e5612
 W = {'share': .15, 'rare': .5, 'part': .4, 'partn': .3, 'parto': .2, 'raise': .4, 'raised': .5, 'named': .3, 'called': .1, 'size': .2,
-  'origin': .5, 'origind': .6, 'data': .4, 'untaken': .4, 'condition': .3, 'dist': .1, 'unrun': .3, 'late': .1, 'raisestmt': .5, 'offchain': .7}
+  'origin': .5, 'origind': .6, 'data': .4, 'untaken': .4, 'condition': .3, 'dist': .1, 'unrun': .3, 'late': .1, 'raisestmt': .5, 'offchain': .7, 'copy': .7, 'repr': .2, 'order': 0.05, 'whole': 1., 'many': 0.05}
 
 def coverage_clues(failed: FailedTest, spectrum: Spectrum, others: list[FailedTest], edits: dict[str, set[int]]) -> list[Clue]:
     "The clues that need no recording."

@@ -11,9 +11,10 @@ from typing import Any
 
 import pytest
 
-# %% ../../nbs/fronts/65_pytest_plugin.ipynb #45139391
+# %% ../../nbs/fronts/65_pytest_plugin.ipynb #17d70aeb
 VIEWS = 'suspects', 'statements', 'steps', 'calls', 'why'
-DEFAULTS = {'first': False, 'failures': 5, 'timeout': 10.0, 'max_chars': 4000, 'view': '', 'target': [], 'when': '', 'watch': [], 'save': ''}
+DEFAULTS = {'first': False, 'failures': 5, 'timeout': 20.0, 'max_chars': 4000, 'view': '',
+            'trust': [], 'target': [], 'when': '', 'watch': [], 'save': ''}
 _LEAST = {'failures': 0, 'timeout': 0, 'max_chars': 500}
 
 def pytest_addoption(parser: Any) -> None:
@@ -21,12 +22,13 @@ def pytest_addoption(parser: Any) -> None:
     add('--tracetools', action='store_true', help='add to each failure its likeliest causes, with their values; any option below implies this')
     add('--tracetools-first', action='store_true', default=None, help='record the first run of every test, and run none again (slow)')
     add('--tracetools-failures', type=int, metavar='N', help='record this many distinct failures (default: 5)')
-    add('--tracetools-timeout', type=float, metavar='SECONDS', help='stop a second run after this long (default: 10; 0: never)')
+    add('--tracetools-timeout', type=float, metavar='SECONDS', help='stop a second run after this long (default: 20; 0: never)')
     add('--tracetools-max-chars', type=int, metavar='N', help='the size of a section (default: 4000)')
     add('--tracetools-view', choices=VIEWS, help='what a section shows (default: suspects; with a target, condition or watch, statements)')
     add('--tracetools-target', action='append', metavar='NAME', help='record this function, class, module or file; may be repeated')
     add('--tracetools-when', metavar='CONDITION', help='record only the hits at which this holds')
     add('--tracetools-watch', action='append', metavar='EXPRESSION', help='record this at each statement; may be repeated')
+    add('--tracetools-trust', action='append', metavar='NAME', help='a class or package whose own repr may be called; may be repeated')
     add('--tracetools-save', metavar='FILE', help="save the first failure's recording here, or else the first test's; implies --tracetools-first")
 
 # %% ../../nbs/fronts/65_pytest_plugin.ipynb #6d2bbd17

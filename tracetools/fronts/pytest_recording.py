@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Recorded', 'RecordedTest']
 
-# %% ../../nbs/fronts/50_pytest_recording.ipynb #48525983
+# %% ../../nbs/fronts/50_pytest_recording.ipynb #8af5fb64
 import shlex, sys, traceback
 from collections.abc import Callable, Generator
 from dataclasses import dataclass
@@ -18,6 +18,7 @@ from _pytest.assertion import rewrite
 
 from ..recording.types import Recording, Snapshot
 from ..recording.files import dumps
+from ..tracer.deadline import Stopped
 from ..tracer.record import Recorder
 from ..run.finishing import finish
 from ..run.running import Run
@@ -59,7 +60,7 @@ def _compared(error: BaseException) -> list[object]:
             return [frame.f_locals.get('first'), frame.f_locals.get('second')]
     return []
 
-# %% ../../nbs/fronts/50_pytest_recording.ipynb #e7460c40
+# %% ../../nbs/fronts/50_pytest_recording.ipynb #7088c909
 class RecordedTest:
     "Records the test that runs inside its `with` block."
     def __init__(self, item: Any, timeout: float):
@@ -69,7 +70,7 @@ class RecordedTest:
         try: self.chosen = chooser(targets)
         except (NameError, AttributeError, LookupError, ValueError) as error:  # the test may yet import it
             self.chosen, self.notes = by_name(targets), [str(error)]
-        self.recorder = Recorder(self.options.tracetools_when, self.options.tracetools_watch, self._choose)
+        self.recorder = Recorder(self.options.tracetools_when, self.options.tracetools_watch, self._choose, self.options.tracetools_trust)
         self.recorder.lists_library = False  # they would be pytest's
         self.run = Run(self.recorder, timeout)
         self.patch = pytest.MonkeyPatch()
@@ -101,10 +102,11 @@ class RecordedTest:
         self.run.open()
         return self
 
-    def __exit__(self, *_: object) -> None:
+    def __exit__(self, kind: type[BaseException] | None, *_: object) -> bool:
         self._stop(None)
         self.item.config.pluginmanager.unregister(self)
         self.patch.undo()
+        return kind is Stopped  # the time can also run out between the test's phases
 
     def _stop(self, error: BaseException | None) -> None:
         if not self.is_over: self.run.close(error)

@@ -5,14 +5,16 @@
 # %% auto #0
 __all__ = ['in_fork', 'run_again']
 
-# %% ../../nbs/fronts/45_pytest_rerun.ipynb #8053493d
-import io, logging, os, pickle, select, signal, sys, tempfile, warnings
+# %% ../../nbs/fronts/45_pytest_rerun.ipynb #555211a6
+import gc, io, logging, os, pickle, select, signal, sys, tempfile, warnings
 from collections.abc import Callable
 from typing import Any, NoReturn
 
-# %% ../../nbs/fronts/45_pytest_rerun.ipynb #359c6d00
+# %% ../../nbs/fronts/45_pytest_rerun.ipynb #22d74e52
 def _serve(work: Callable[[], object], answer: Any, done: int) -> NoReturn:
     try:
+        gc.freeze()  # a collection would copy every page of the parent, and the recording makes many objects
+        gc.set_threshold(200_000)
         nowhere = os.open(os.devnull, os.O_RDWR)
         for stream in range(3): os.dup2(nowhere, stream)
         try: result = work()
