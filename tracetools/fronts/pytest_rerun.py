@@ -5,8 +5,8 @@
 # %% auto #0
 __all__ = ['in_fork', 'run_again']
 
-# %% ../../nbs/fronts/45_pytest_rerun.ipynb #555211a6
-import gc, io, logging, os, pickle, select, signal, sys, tempfile, warnings
+# %% ../../nbs/fronts/45_pytest_rerun.ipynb #2e46e4bb
+import gc, io, os, pickle, select, signal, sys, tempfile, warnings
 from collections.abc import Callable
 from typing import Any, NoReturn
 
@@ -47,7 +47,7 @@ def in_fork(work: Callable[[], object], seconds: float | None) -> Any:
     if isinstance(result, ChildProcessError): raise result
     return result
 
-# %% ../../nbs/fronts/45_pytest_rerun.ipynb #308b850f
+# %% ../../nbs/fronts/45_pytest_rerun.ipynb #e0020165
 _REPORTING = ('pytest_runtest_logstart', 'pytest_runtest_logreport', 'pytest_runtest_logfinish', 'pytest_exception_interact',
               'pytest_warning_recorded')
 _RUNNING = ('pytest_runtest_protocol', 'pytest_runtest_makereport')
@@ -59,7 +59,7 @@ def _silence(config: Any, keep: object) -> None:
             is_needed = found.plugin is keep or found.function.__module__.startswith('_pytest.')
             if name in _REPORTING or not is_needed: hook._remove_plugin(found.plugin)
     if terminal := config.pluginmanager.get_plugin('terminalreporter'): terminal._tw._file = io.StringIO()
-    if logs := config.pluginmanager.get_plugin('logging-plugin'): logs.log_file_handler = logging.NullHandler()
+    if logs := config.pluginmanager.get_plugin('logging-plugin'): logs.log_file_handler.addFilter(lambda record: False)
 
 # %% ../../nbs/fronts/45_pytest_rerun.ipynb #91455516
 def run_again(item: Any, nextitem: Any, doctest_globals: dict[str, Any] | None, listener: object) -> None:

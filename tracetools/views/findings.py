@@ -5,39 +5,43 @@
 # %% auto #0
 __all__ = ['N_PREPARED', 'WIDTH', 'MAX_STEPS', 'findings_of']
 
-# %% ../../nbs/views/75_findings.ipynb #83fb31cb
+# %% ../../nbs/views/75_findings.ipynb #f0cd507f
+import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
+from itertools import groupby
 
 from ..values.objects import ABSENT
 from ..values.snapshots import UNBOUND, Unread
-from ..values.text import text
+from ..values.text import shorten, text
 from ..recording.types import Body, Snapshot, Statement, Step
 from ..explain.suspects import Clue, Suspect, owner, rank
 from ..explain.evidence import Evidence
 from .suspects import Findings, Shown
 
-# %% ../../nbs/views/75_findings.ipynb #fe6570e0
+# %% ../../nbs/views/75_findings.ipynb #b9baea92
 N_PREPARED = 15  # more than are shown, since tests that pass later can change the order
-WIDTH, MAX_STEPS = 50, 200
+WIDTH, MAX_STEPS = 44, 200
 
 def _is_known(snapshot: Snapshot) -> bool:
     return snapshot is not ABSENT and snapshot is not UNBOUND and type(snapshot) is not Unread
 
-def _series(snapshots: list[Snapshot]) -> str:
-    "The different values that fit, which end with the last."
+def _series(snapshots: list[Snapshot], literals: Container[str] = ()) -> str:
+    "The different values that fit, in order, ending with the last. A string that nearly matches one of `literals` is kept."
     known = list(filter(_is_known, snapshots))
     if not known: return ''
     last = text(known[-1], WIDTH)
-    earlier = [said for said in dict.fromkeys(text(snapshot, WIDTH) for snapshot in known[:MAX_STEPS]) if said != last]
-    kept: list[str] = []
+    earlier = {text(snapshot, WIDTH): snapshot for snapshot in known[:MAX_STEPS]}
+    earlier.pop(last, None)
+    near = [said for said, value in earlier.items() if type(value) is str and value.strip().casefold() in literals]
+    kept = set(near[:2])
     for said in earlier:
-        if len(', '.join([*kept, said, last])) > WIDTH + 20: break
-        kept.append(said)
-    is_cut = len(kept) < len(earlier) or len(known) > MAX_STEPS
-    return ', '.join([*kept, *['…'] * is_cut, last])
+        if len(', '.join({*kept, said, last})) > WIDTH: break
+        kept.add(said)
+    parts = [said if said in kept else '…' for said in earlier] + ['…'] * (len(known) > MAX_STEPS)
+    return ', '.join([*(said for said, _ in groupby(parts)), last])
 
-# %% ../../nbs/views/75_findings.ipynb #2cb7e5d8
+# %% ../../nbs/views/75_findings.ipynb #74df7ce3
 def _outcomes(statement: Statement, indexes: list[int]) -> Iterator[str]:
     counts = Counter(statement.outcomes[at] for at in indexes)
     words: dict[object, str] = {True: 'true', False: 'false'} if statement.kind in ('if', 'elif', 'while') else {}
@@ -47,28 +51,31 @@ def _outcomes(statement: Statement, indexes: list[int]) -> Iterator[str]:
     if said: yield ', '.join(said)
 
 def _variables(statement: Statement, indexes: list[int], arguments: set[str]) -> Iterator[str]:
-    "What it wrote comes first. An object is left out where one of its attributes is shown, and so is an argument."
-    variables = sorted(statement.variables, key=lambda variable: variable.role != 'written')
-    series = {variable.name: _series([variable.values[at] for at in indexes]) for variable in variables}
-    for name, said in series.items():
-        has_part = any(other.startswith(f'{name}.') and series[other] for other in series)
+    "What it wrote comes first. What the header or another value already says is left out."
+    literals = {literal.strip().casefold() for _, literal in re.findall(r"""(['"])(.+?)\1""", statement.text)}
+    series = {v.name: _series([v.values[at] for at in indexes], literals) for v in statement.variables if statement.kind != 'def'}
+    roles = {variable.name: variable.role for variable in statement.variables}
+    for name in sorted(series, key=lambda name: (roles[name] != 'written', len(series[name]) > WIDTH // 2, roles[name] == 'link')):
+        said = series[name]
+        has_part = any(other.startswith((f'{name}.', f'{name}[')) and series[other] and roles[other] != 'link' for other in series)
         is_obvious = name == 'self' or f'{name}={said}' in arguments or statement.text == f'{name} = {said}'
-        if said and not has_part and not is_obvious: yield f'{name}: {said}'
+        is_repeat = roles[name] == 'link' and any(series[other] == said for other in series if roles[other] != 'link')
+        if said and not (has_part or is_obvious or is_repeat): yield f'{shorten(name, 30)}: {said}'
 
 def _arguments(body: Body, call: int) -> list[str]:
     if call not in body.entries.calls: return []
     at = body.entries.calls.index(call)
     given = [(v.name, v.values[at]) for v in body.entries.arguments if v.name in body.parameters and v.name not in ('self', 'cls')]
-    return [f'{name}={text(value, WIDTH)}' for name, value in given if _is_known(value)]
+    return [f"{name}={text(value, WIDTH) if _is_known(value) else '…'}" for name, value in given]
 
 def _outcome(body: Body, call: int) -> str:
     exits = [(kind, value) for number, kind, value in zip(body.exits.calls, body.exits.kinds, body.exits.values) if number == call]
     if yielded := [value for kind, value in exits if kind == 'yield']: return f' yields {_series(yielded)}'
     if not exits: return ''
     kind, value = exits[-1]
-    return f' raised {kind}' if kind != 'return' else f' → {text(value, WIDTH + 20)}' if _is_known(value) else ''
+    return f' raised {kind}' if kind != 'return' else f' → {text(value, WIDTH)}' if _is_known(value) else ''
 
-# %% ../../nbs/views/75_findings.ipynb #ac264461
+# %% ../../nbs/views/75_findings.ipynb #4f76b476
 class _Focus:
     "One suspect, and the call that is shown."
     def __init__(self, evidence: Evidence, suspect: Suspect):
@@ -86,7 +93,8 @@ class _Focus:
         body, call = self.recording.bodies[self.step.statement.body], self.step.call
         calls = body.entries.calls
         number = f'call {calls.index(call) + 1} of {len(calls)} ' if len(calls) > 1 and call in calls and self._is_whole() else ''
-        return f"{number}({', '.join(self.arguments)}){_outcome(body, call)}"
+        nested = body.name.rpartition('.')[2] + ' ' if '<locals>' in body.name else ''
+        return f"{nested}{number}({', '.join(self.arguments)}){_outcome(body, call)}"
 
     def _is_whole(self) -> bool: return self.recording.n_whole == self.recording.n_steps
 
@@ -96,12 +104,13 @@ class _Focus:
         in_focus = statement.body == focus.statement.body and focus.call in statement.calls
         step: Step = focus if in_focus else own
         indexes = [at for at, call in enumerate(statement.calls) if call == step.call and self.evidence.counts(Step(statement, at))]
-        facts = [*_outcomes(statement, indexes), *_variables(statement, indexes, set(self.arguments))]
+        values = tuple(_variables(statement, indexes, set(self.arguments)))
+        facts = list(_outcomes(statement, indexes))
         if len(statement.steps) < (statement.hits or 0): facts.insert(0, f'samples of {statement.hits:,} hits')
-        if not in_focus and statement.body == focus.statement.body: facts.insert(0, 'in another call')
-        return Shown(statement.line, statement.depth, statement.text, tuple(facts))
+        if not in_focus and statement.body == focus.statement.body: facts.insert(0, 'other call')
+        return Shown(statement.line, statement.depth, statement.text, ', '.join(facts), values)
 
-def _fitting(said: list[str], room: int = 120) -> list[str]:
+def _fitting(said: list[str], room: int = 90) -> list[str]:
     n = next(n for n in range(len(said), -1, -1) if len(', '.join(said[:n])) <= room)
     return said[:n] + ['…'] * (n < len(said))
 

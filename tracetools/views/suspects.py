@@ -16,15 +16,16 @@ from ..code.statements import FUNCTIONS, Row
 from ..explain.suspects import Clue, Place, Suspect
 from ..values.masking import Secrets
 
-# %% ../../nbs/views/70_suspects.ipynb #0680b83b
-MAX_SUSPECTS, SOURCE_WIDTH = 5, 110
+# %% ../../nbs/views/70_suspects.ipynb #8e9c8ce1
+MAX_SUSPECTS, SOURCE_WIDTH = 5, 90
 
 class Shown(NamedTuple):
     "A statement that ran, ready to print."
     line: int
     depth: int
     source: str
-    facts: tuple[str, ...] = ()  # its counts and values
+    counts: str = ''
+    values: tuple[str, ...] = ()
 
 @dataclass
 class Findings:
@@ -55,7 +56,7 @@ def _from_source(suspect: Suspect) -> list[Shown]:
     visit(source.tree)
     return shown
 
-# %% ../../nbs/views/70_suspects.ipynb #66cd3902
+# %% ../../nbs/views/70_suspects.ipynb #3b154fa9
 def _by_weight(suspect: Suspect, statements: list[Shown]) -> list[int]:
     "The indexes of the statements, the heaviest first."
     starts = [statement.line for statement in statements]
@@ -70,31 +71,33 @@ def _by_weight(suspect: Suspect, statements: list[Shown]) -> list[int]:
     top = weights.index(max(weights))
     return sorted(range(len(statements)), key=lambda at: -weights[at] - 0.2 / (1 + abs(at - top)))
 
-def _facts(facts: tuple[str, ...], room: int) -> str:
-    "As many as fit, and a count of the others."
-    n = next(n for n in range(len(facts), -1, -1) if len('; '.join(facts[:n])) <= room)
-    return '; '.join(facts[:n]) + (f' (+{len(facts) - n})' if 0 < n < len(facts) else '')
+def _facts(statement: Shown, room: int) -> str:
+    "Its counts and, given any `room`, its first value and as many more as fit."
+    values = statement.values
+    n = next((n for n in range(len(values), 1, -1) if len('; '.join(values[:n])) <= room), min(room, 1))
+    return '; '.join(filter(None, [statement.counts, *values[:n]])) + (f' (+{len(values) - n})' if 0 < n < len(values) else '')
 
 def _row(statement: Shown, margin: int, room: int = 0) -> str:
-    source = ' '.join(line.strip() for line in statement.source.split('\n'))
+    source = ' '.join(line.split('  # ')[0].strip() for line in statement.source.split('\n'))
     if len(source) > SOURCE_WIDTH: source = source[:SOURCE_WIDTH - 1] + '…'
-    return f"  {statement.line} {' ' * (statement.depth - margin)}{source}  {_facts(statement.facts, room)}".rstrip()
+    return f"  {statement.line} {' ' * (statement.depth - margin)}{source}  {_facts(statement, room)}".rstrip()
 
 def _rows(suspect: Suspect, statements: list[Shown], room: int) -> list[str]:
     if not statements: return []
     margin = min(statement.depth for statement in statements)
-    is_short = sum(len(_row(statement, margin, 170)) + 1 for statement in statements) < room - 25
+    is_short = sum(len(_row(statement, margin, 110)) + 1 for statement in statements) < room - 25
     rows: dict[int, str] = {}
     room -= len('  (+999 statements ran)\n')
     for at in _by_weight(suspect, statements):
-        row = _row(statements[at], margin, 170 if len(rows) < 2 or is_short else 65)
-        if len(row) >= room and rows: break
+        row = _row(statements[at], margin, 110 if len(rows) < 2 or is_short else 45)
+        if len(row) >= room and rows: row = _row(statements[at], margin)
+        if len(row) >= room and rows: continue
         rows[at] = row if len(row) < room else row[:max(room - 2, 0)] + '…'
         room -= len(row) + 1
     left = len(statements) - len(rows)
     return [rows[at] for at in sorted(rows)] + ([f"  (+{left} statement{'s' * (left > 1)} ran)"] if left else [])
 
-# %% ../../nbs/views/70_suspects.ipynb #144a16db
+# %% ../../nbs/views/70_suspects.ipynb #d99d4856
 def _place(suspect: Suspect, root: str) -> str:
     folder, name = os.path.split(suspect.file.removeprefix(root + os.sep))
     return f'{suspect.name}  {name}:{suspect.line}' + (f' in {folder}' if folder else '')
@@ -102,8 +105,9 @@ def _place(suspect: Suspect, root: str) -> str:
 def _block(number: int, suspect: Suspect, findings: Findings, root: str, room: int) -> str:
     key = suspect.file, suspect.name
     clues = sorted(suspect.clues.values(), key=lambda clue: -clue.weight)
+    clues.sort(key=lambda clue: clue.kind in ('chain', 'named', 'worded'))  # these say the least
     reasons = [clue.reason for clue in clues if clue.reason][:2] or ['it ran in this test']
-    head = [f"{number}. {_place(suspect, root)}  {findings.calls.get(key, '')}".rstrip(), f"  Suspect because {'; '.join(reasons)}."]
+    head = [f"{number}. {_place(suspect, root)}  {findings.calls.get(key, '')}".rstrip(), f"  Why: {'; '.join(reasons)}."]
     statements = findings.statements.get(key) or _from_source(suspect)
     return '\n'.join(head + _rows(suspect, statements, room - sum(len(line) + 1 for line in head)))
 
