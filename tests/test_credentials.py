@@ -274,3 +274,26 @@ def test_a_credential_that_changes_is_not_promised_constant():
 def test_a_credential_deep_in_a_long_text():
     settings = 'a = 1\n' * 5000 + 'db_password = "hunter2-x"\n' + 'b = 2\n' * 5000
     assert 'hunter2' not in tracetool(lambda text: text, [settings]).show('value', name='text', max_chars=100_000)
+
+
+def test_a_request_keeps_its_address_and_loses_its_credentials():
+    httpx = pytest.importorskip('httpx')
+    def fetch(password):
+        transport = httpx.MockTransport(lambda request: httpx.Response(200, json={'id': 'msg_' + '01XyZ9aBcD3fGh'}))
+        with httpx.Client(transport=transport, auth=('ann', password), cookies={'sid': 'c00kie'[::-1]}) as client:
+            return client.get('https://example.com/' + 'v1').json()
+    saved = gzip.decompress(dumps(tracetool(fetch, ['Zq81xPw7Lk55'], target_func='httpx').recording)).decode()
+    assert not re.search('Pw7L|YW5uOlpx|eik00c', saved) and '"https://example.com/v1"' in saved and '"msg_01XyZ9aBcD3fGh"' in saved
+
+
+def test_only_what_is_assigned_takes_the_name_of_its_origin():
+    said = trace_code("def get_password(): return 'terces'[::-1] + '!'\nform = {'user': 'ann smith'.title()}\nform['p'] = get_password()\nform")
+    assert "{'user': 'Ann Smith', 'p': '<masked>'}" in said
+
+
+def test_each_of_many_passwords_is_followed():
+    def shout(users):
+        for _, password in users: loud = password.upper()
+        return len(loud)
+    users = [(n, f'{n * 7919:x}-word-{n}') for n in range(500)]
+    assert '-WORD-' not in json.dumps(tracetool(shout, [users]).steps())

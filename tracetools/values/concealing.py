@@ -5,13 +5,13 @@
 # %% auto #0
 __all__ = ['Snapshot', 'conceal']
 
-# %% ../../nbs/values/43_concealing.ipynb #a941a821
+# %% ../../nbs/values/43_concealing.ipynb #0eee04ab
 import re
 from collections.abc import Collection
 from itertools import groupby
 from typing import Any
 
-from .credentials import containing, is_secret_name, is_suspect_name, origin_in, with_hints
+from .credentials import assigned_in, containing, is_secret_name, is_suspect_name, origin_in, with_hints
 from .descent import Descent
 from .finding import add_secret, as_text, covered, learn, strings_among, strings_in
 from .masking import MASK, WEAK, Secrets
@@ -20,14 +20,14 @@ from .snapshots import Value
 
 Snapshot = Any
 
-# %% ../../nbs/values/43_concealing.ipynb #d5ae99ff
+# %% ../../nbs/values/43_concealing.ipynb #4f199ce7
 _EXPRESSION = re.compile(r'[( ]')
 
 def _names_of(column: Column, site: Site) -> list[str]:
     "The names that a column goes by. In `t = reply()['access_token']`, `t` goes by that key too."
     is_plain = not _EXPRESSION.search(column.name)
     names = [column.name if is_plain else origin_in(column.name)]
-    if column.made and is_plain: names.append(origin_in(site.source))
+    if column.name in assigned_in(site.source): names.append(origin_in(site.source))
     names += map(origin_in, site.returns)
     return [name for name in names if name and (is_secret_name(name) or is_suspect_name(name))]
 
@@ -55,7 +55,7 @@ def _mask_in_place(secrets: Secrets, columns: list[tuple[Column, set[Snapshot]]]
             masked = replace.among(value.items, strings_among(value.items))
             value.items = tuple(masked[index] if index in indexes else item for index, item in enumerate(value.items))
 
-# %% ../../nbs/values/43_concealing.ipynb #42a67da7
+# %% ../../nbs/values/43_concealing.ipynb #b4d6f848
 def conceal(secrets: Secrets, sites: list[Site], values: Collection[Value] | None = None) -> None:
     """Learn the credentials in the columns of `sites` and in `values`, and mask them in both.
 
@@ -75,7 +75,7 @@ def conceal(secrets: Secrets, sites: list[Site], values: Collection[Value] | Non
     _mask_in_place(secrets, named, places)
     texts = list(map(as_text, strings))
     ends = {end for secret in secrets.known for end in (secret[:WEAK], secret[-WEAK:])}
-    suspects = containing(texts, ends) if len(ends) < 500 else set(texts)
+    suspects = containing(texts, ends) if len(ends) < 100 else set(texts)
     if secrets.weak: suspects |= with_hints(texts)
     marked = {string for string in strings if as_text(string) in suspects}
     replace = Replacer(secrets.scrub if secrets.weak else secrets.mask)

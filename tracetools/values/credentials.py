@@ -4,7 +4,8 @@
 
 # %% auto #0
 __all__ = ['LITERAL', 'is_secret_name', 'is_suspect_name', 'is_wordless', 'looks_random', 'is_credential', 'secret_origin',
-           'origin_in', 'containing', 'with_hints', 'is_innocent', 'in_text', 'in_source']
+           'origin_in', 'assigned_in', 'containing', 'with_hints', 'worth_searching', 'is_innocent', 'in_text',
+           'in_source']
 
 # %% ../../nbs/values/10_credentials.ipynb #930815e6
 import ast, re
@@ -13,7 +14,7 @@ from functools import lru_cache
 
 from ..code.statements import called_name
 
-# %% ../../nbs/values/10_credentials.ipynb #6af5e858
+# %% ../../nbs/values/10_credentials.ipynb #21e20425
 _HINTS = ('pass', 'pwd', 'secret', 'token', 'authorization', 'credential', 'cookie', 'api', 'access', 'private', 'signing', 'encryption', 'key', 'auth')
 _ISSUERS = 'access|auth|refresh|id|api|bearer|session|oauth|csrf|xsrf|jwt|bot|github|gh|gitlab|hf|slack|npm|pypi|vault|security|admin|service|private'
 _VENDORS = ('openai|anthropic|claude|gemini|groq|mistral|cohere|deepseek|openrouter|wandb|stripe|aws|azure|gcp|sendgrid|mailgun|twilio'
@@ -21,7 +22,8 @@ _VENDORS = ('openai|anthropic|claude|gemini|groq|mistral|cohere|deepseek|openrou
 _SECRET = (r'_([a-z]*(password|passwd|secret(_?key)?)|passphrase|getpass|pwd|(db|pg|mysql|redis|smtp|mail|ftp|proxy|user|admin|root)_?pass'
            rf'|({_VENDORS})_?(key|token)|(api|access|private|signing|encryption)_?key|({_ISSUERS})_?token|authorization|credential|cookie)s?\d*_')
 _ABOUT = (r'^_(no|is|has|check|validate)_'
-          r'|_(file|path|dir|name|id|len|length|prompt|url|type|field|label|count|env|re|regex|pattern|policy|strength|error|stdin|status|domain|algo)s?_$')
+          r'|_(file|path|dir|name|id|len|length|prompt|url|type|field|label|count|env|re|regex|pattern|policy|strength|error|stdin|status|domain|algo'
+          r'|safe|char|request|response|lock|handler|manager|mgr|class|format|scheme|version|mode|flag|provider|warning)s?_$')
 _LEXER_TOKEN = r'(BOS|EOS|EOF|END|START|PAD|UNK|SEP|CLS|MASK|STOP|NEXT|ERROR|NAME|NUMBER|STRING|OP)_TOKEN'
 
 def _words(name: str) -> str: return '_' + '_'.join(re.findall(r'[A-Z]+(?![a-z])\d*|[A-Z]?[a-z]+\d*', name)).lower() + '_'
@@ -67,7 +69,7 @@ def is_credential(name: str, value: object) -> bool:
     if is_secret_name(name): return not _is_folder(name, value)
     return is_suspect_name(name) and looks_random(value)
 
-# %% ../../nbs/values/10_credentials.ipynb #3d188e3f
+# %% ../../nbs/values/10_credentials.ipynb #1799ea82
 _ACTING = '(re)?set_|change_|update_|send_|save_|store_|rate_|verify_'  # these take a credential, and give news of it
 _MAKERS = 'token_urlsafe', 'token_hex', 'token_bytes'  # of the module `secrets`
 
@@ -89,12 +91,23 @@ def secret_origin(statement: ast.AST) -> str:
     names = ('secret' if name in _MAKERS else name for name in _origins(getattr(statement, 'value', None)))
     return next(filter(is_secret_name, names), '')
 
+def _parsed(source: str) -> ast.stmt | None:
+    if not any(map(source.lower().__contains__, _HINTS)): return None
+    try: return ast.parse(source.strip()).body[0]
+    except (SyntaxError, ValueError, IndexError, RecursionError): return None  # the header of a compound statement
+
 @lru_cache(4096)
 def origin_in(source: str) -> str:
     "The same for the source of a statement or an expression."
-    if not any(map(source.lower().__contains__, _HINTS)): return ''
-    try: return secret_origin(ast.parse(source.strip()).body[0])
-    except (SyntaxError, ValueError, IndexError, RecursionError): return ''  # the header of a compound statement
+    statement = _parsed(source)
+    return secret_origin(statement) if statement else ''
+
+@lru_cache(4096)
+def assigned_in(source: str) -> set[str]:
+    "The names, attributes and items to which a statement with a secret origin gives its value."
+    statement = _parsed(source) if origin_in(source) else None
+    nodes = ast.walk(statement) if statement else ()
+    return {ast.unparse(node) for node in nodes if isinstance(getattr(node, 'ctx', None), ast.Store)}
 
 # %% ../../nbs/values/10_credentials.ipynb #75fcfe91
 _SHAPE_HINTS = ('sk-', 'k_live', 'k_test', 'ghp_', 'gho_', 'ghu_', 'ghs_', 'ghr_', 'github_pat_', 'glpat-', 'hf_', 'xox',
@@ -119,7 +132,7 @@ LITERAL = r'''(?s)("""|\'\'\'|"|')(?:\\.|(?!\1).)*\1'''
 
 _ALL_HINTS = *_HINTS, *(hint.lower() for hint in _SHAPE_HINTS)
 
-# %% ../../nbs/values/10_credentials.ipynb #5cb7bf94
+# %% ../../nbs/values/10_credentials.ipynb #814f9cf5
 def containing(strings: Collection[str], needles: Iterable[str]) -> set[str]:
     "Those of `strings` that have one of `needles` in them."
     joined = '\0'.join(strings)
@@ -132,6 +145,21 @@ def with_hints(strings: Collection[str]) -> set[str]:
     lowered = list(map(str.lower, strings)) if hints else []
     return {string for hint in hints for string, lower in zip(strings, lowered) if hint in lower}
 
+_WORDS_ONLY = bytes(code if code < 128 and (chr(code).isalnum() or chr(code) in '_.-') else 32 for code in range(256))
+
+def _names_in(text: str) -> set[str]:
+    "The words of `text` that may name a credential."
+    chunks = with_hints(set(text.encode(errors='replace').translate(_WORDS_ONLY).decode().split()))
+    words = {word for word in chunks if len(word) < 200}
+    words |= {part for word in words for part in word.split('.')}
+    return {word for word in words if is_secret_name(word) or is_suspect_name(word)}
+
+def worth_searching(strings: Collection[str]) -> set[str]:
+    "Those of `strings` in which `in_text` may find something."
+    names = _names_in('\0'.join(strings))
+    if len(names) > 50: return set(strings)
+    return containing(strings, [*names, '@', *(hint for hint in _SHAPE_HINTS if hint != '://')])
+
 def is_innocent(text: str) -> bool:
     "A quick test that `text` has no name or shape of a credential in it."
     return not any(map(text.lower().__contains__, _ALL_HINTS))
@@ -139,10 +167,9 @@ def is_innocent(text: str) -> bool:
 def _near_names(text: str) -> set[str]:
     "The parts of a long text that follow a credential's name."
     parts = set()
-    for word in set(re.findall(r'[\w-]+', text)):
-        if len(word) < 100 and not is_innocent(word) and (is_secret_name(word) or is_suspect_name(word)):
-            found = re.finditer(rf'(?s){re.escape(word)}(?=(\W.{{0,300}}\S{{0,4000}}))', text)
-            parts |= {text[max(match.start() - 20, 0):match.end()] + match[1] for match in found}
+    for name in _names_in(text):
+        found = re.finditer(rf'(?s){re.escape(name)}(?=(\W.{{0,300}}\S{{0,4000}}))', text)
+        parts |= {text[max(match.start() - 20, 0):match.end()] + match[1] for match in found}
     return parts
 
 @lru_cache(4096)

@@ -5,14 +5,15 @@
 # %% auto #0
 __all__ = ['Snapshot', 'Name', 'Descent']
 
-# %% ../../nbs/values/42_descent.ipynb #494b915b
+# %% ../../nbs/values/42_descent.ipynb #8e1ea279
 import re
+from collections import Counter
 from collections.abc import Hashable, Iterable
 from itertools import chain
 from typing import Any
 
 from .capture import string_value
-from .derived import encoded_in, is_piece, is_variant, opaque_in
+from .derived import TOKEN, encoded_in, is_piece, is_variant, opaque_in, runs_of
 from .finding import as_text, strings_among, strings_in
 from .masking import MASK, WEAK, Secrets
 from .sites import Column, Replacer, Site, strings_of, values_of
@@ -21,9 +22,8 @@ from .snapshots import Value
 Snapshot = Any
 Name = tuple[Hashable, str]  # a variable's scope, and its name there
 
-# %% ../../nbs/values/42_descent.ipynb #d816e05a
+# %% ../../nbs/values/42_descent.ipynb #f164d5ba
 _USED_NAME = re.compile(r"""\b\w++(?:-[A-Za-z]++)*+(?!\s*=(?!=)|['"]\s*:)""")  # not one that is given a value
-_MOST_SOURCES = 20  # the secrets that one site's texts are tested against
 
 def _texts(columns: Iterable[Column]) -> set[str]:
     columns = list(columns)
@@ -51,7 +51,26 @@ def _spells(column: Column, secret: str) -> bool:
     codes = ''.join(chr(item) for item in column.values[:2000] if type(item) is int and 32 <= item < 127)
     return any(secret[start:start + WEAK] in codes and len(codes) < 20 * len(secret) for start in range(len(secret) - WEAK + 1))
 
-# %% ../../nbs/values/42_descent.ipynb #6dd4f0ff
+# %% ../../nbs/values/42_descent.ipynb #e55d4ce7
+class _Sources:
+    "The secrets that one site has."
+    def __init__(self, secrets: set[str]):
+        self.first = sorted(secrets)[:10]
+        self.by_run = {run: secret for secret in sorted(secrets) for run in runs_of(secret.lower())} if len(secrets) > 10 else {}
+
+    def likely(self, text: str) -> list[str]:
+        if not self.by_run: return self.first
+        lowered = text[:200].lower()
+        votes = Counter(filter(None, map(self.by_run.get, sorted(runs_of(lowered) | runs_of(lowered[::-1])))))
+        return [secret for secret, _ in votes.most_common(2)] or self.first[:1]
+
+    def words_beside(self, texts: set[str]) -> set[str]:
+        "The texts and their words, apart from any secret that they hold."
+        joined = '\0'.join(texts)
+        for secret in self.first: joined = joined.replace(secret, ' ')
+        return texts | set(re.findall(TOKEN, joined))
+
+# %% ../../nbs/values/42_descent.ipynb #e3d94607
 class Descent:
     "Follows secrets from site to site."
     def __init__(self, secrets: Secrets, sites: list[Site]):
@@ -96,13 +115,14 @@ class Descent:
         had = self._had(site).union(*map(self._had, site.feeders)) - self.tested.setdefault(site, set())
         self.tested[site] |= had
         if not had or not site.columns: return
-        sources = sorted(had)[:_MOST_SOURCES]
+        sources = _Sources(had)
         outputs = [column for column in site.columns if column.made or _is_filled(self.columns[site.scope, column.name])]
         inputs = {variable for place in (site, *site.feeders) for variable in self._inputs(place)}
         inputs -= {(site.scope, column.name) for column in outputs}
-        given = _texts(column for variable in inputs for column in self.columns[variable]) if outputs else set()
+        if not outputs: return
+        given = sources.words_beside(_texts(column for variable in inputs for column in self.columns[variable]) - self.secrets.known)
         for column in outputs:
-            self._test_pieces((site.scope, column.name), column, sources)
+            self._test_pieces((site.scope, column.name), column, sources.first)
             self._test_texts(column, sources, given, site.source)
 
     def _test_pieces(self, variable: Name, column: Column, sources: list[str]) -> None:
@@ -112,16 +132,16 @@ class Descent:
             if as_codes: self.codes.add(variable)
             if as_codes or any(is_piece(piece, secret) for piece in pieces): self.spelled.setdefault(variable, set()).add(secret)
 
-    def _test_texts(self, column: Column, sources: list[str], given: set[str], source: str) -> None:
+    def _test_texts(self, column: Column, sources: _Sources, given: set[str], source: str) -> None:
         near = _near_texts(column)
         for made in _texts([column]) - given - self.secrets.known:
             if len(made) < WEAK or made in source: continue
-            for secret in sources:
+            for secret in sources.likely(made):
                 found = encoded_in(made, secret)
                 if secret not in made and (made in near or len(made) >= 8) and is_variant(made, secret): found = {made}
                 elif made in near and column.made and not found: found = opaque_in(made, secret)
-                for derived in found:
-                    if not any(derived in text.replace(secret, '') for text in given): self.secrets.add(derived)
+                for derived in found - given: self.secrets.add(derived)
+                if made in found: break
 
     def mask_pieces(self) -> None:
         replace = Replacer(lambda text: MASK)

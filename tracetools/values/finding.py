@@ -6,14 +6,14 @@
 __all__ = ['Snapshot', 'as_text', 'strings_among', 'strings_in', 'plain_string', 'covered', 'covered_strings', 'names_secret',
            'add_secret', 'learn']
 
-# %% ../../nbs/values/17_finding.ipynb #6e0e253f
+# %% ../../nbs/values/17_finding.ipynb #d3da4f55
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from itertools import chain, pairwise
 from typing import Any
 
-from .credentials import is_credential, is_secret_name, is_suspect_name, with_hints
+from .credentials import is_credential, is_secret_name, is_suspect_name, with_hints, worth_searching
 from .masking import Secrets
 from .snapshots import Value, is_string
 
@@ -37,7 +37,7 @@ def plain_string(snapshot: Snapshot) -> str | None:
     if not is_string(snapshot): return None
     return as_text(snapshot.items[0] if type(snapshot) is Value else snapshot)
 
-# %% ../../nbs/values/17_finding.ipynb #6801f069
+# %% ../../nbs/values/17_finding.ipynb #30e8d1a7
 def covered(value: Value) -> Iterator[tuple[Value, int]]:
     "The place of each string that is secret if `value` is: the `Value` that holds it, and its index there."
     todo, seen = [value], {value}
@@ -45,7 +45,8 @@ def covered(value: Value) -> Iterator[tuple[Value, int]]:
         for index, item in enumerate(holder.items):
             is_field = holder.form == 'object' and holder.keys[index] != ''
             if type(item) is str or type(item) is bytes:
-                if not is_field or len(item) >= 8: yield holder, index
+                is_label = index == 0 and holder.form == 'tuple' and holder.size == 2 and is_secret_name(as_text(item))
+                if (not is_field or len(item) >= 8) and not is_label: yield holder, index
             elif type(item) is Value and item not in seen and (not is_field or item.form == 'string'):
                 seen.add(item)
                 todo.append(item)
@@ -90,7 +91,7 @@ def _named_items(value: Value, names: set[Any]) -> Iterator[tuple[str, int]]:
         yield from ((value.label, index) for index in range(len(value.items)))
     if value.form in ('list', 'tuple') and not names.isdisjoint(value.items): yield from _named_by_items(value)
 
-# %% ../../nbs/values/17_finding.ipynb #b6cc7cbe
+# %% ../../nbs/values/17_finding.ipynb #efd6ca65
 def _table_words(table: Value, named: list[tuple[str, int]]) -> set[str]:
     "The plain words that a dict has under a secret name and under others too."
     if table.form != 'dict': return set()
@@ -109,7 +110,8 @@ def learn(secrets: Secrets, values: Collection[Value], strings: set[Any] | None 
     "Learn the credentials that `values` hold by name, and those that `strings` give away. Gives the places of the former."
     if strings is None: strings = strings_in(values)
     hinted = with_hints([as_text(string) for string in strings])
-    for text in hinted: secrets.spot(text)
+    for text in worth_searching(hinted): secrets.spot(text)
+    if hinted: hinted &= set(map(as_text, strings_in(values)))  # a name matters only inside a value
     names: set[Any] = {text for text in hinted if len(text) <= 100 and (is_secret_name(text) or is_suspect_name(text))}
     if not names: return []
     names |= {name.encode('latin-1', 'replace') for name in names}

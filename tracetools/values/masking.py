@@ -40,7 +40,7 @@ def _mask_weak(text: str, found: list[str]) -> str:
             text = re.sub(rf'(://[^\s/:@]*:){re.escape(secret)}@', rf'\1{MASK}@', text)
     return text
 
-# %% ../../nbs/values/15_masking.ipynb #2cccd8e3
+# %% ../../nbs/values/15_masking.ipynb #7bb771eb
 class Secrets:
     "The credentials seen so far."
     def __init__(self) -> None:
@@ -86,7 +86,11 @@ class Secrets:
 
     def mask(self, text: str) -> str:
         "`text` without the credentials known so far."
-        for secret in sorted(self._suspects(text), key=len, reverse=True) if self.known else (): text = _mask(text, secret)
+        if not self.known: return text
+        if text in self.known and ' ' not in text: return MASK
+        is_cut = _ELLIPSIS.search(text)
+        suspects = [secret for secret in self._suspects(text) if is_cut or secret in text]
+        for secret in sorted(suspects, key=len, reverse=True): text = _mask(text, secret)
         return text
 
     def scrub(self, text: str) -> str:

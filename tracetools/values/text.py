@@ -141,13 +141,14 @@ def _shown_fields(value: Value) -> list[int]:
         elif form == 'dict' and item.size: last.append(place)
     return shown + last
 
-# %% ../../nbs/values/38_text.ipynb #ee1f06ec
+# %% ../../nbs/values/38_text.ipynb #a8b66971
 def _dullness(name: Any, item: Snapshot) -> int:
     is_private = type(name) is str and name.startswith('_')
     if item is None or type(item) is bool or item == '': return 6
     if type(item) is not Value or item.form in ('string', 'number', 'text'): return 2 if is_private else 0
-    if item.form == 'cycle' or not item.size: return 7
-    return (4 if item.form == 'object' else 1) + is_private
+    if item.form == 'cycle' or not item.size or name in ('parent', '_parent'): return 7
+    is_record = item.form == 'object' and not item.label and '' not in item.keys[:1]
+    return (4 if is_record else 1) + is_private
 
 def _by_interest(value: Value, places: list[int]) -> list[int]:
     lead = fact(value, 'lead', ())
@@ -158,7 +159,7 @@ def _by_interest(value: Value, places: list[int]) -> list[int]:
         return name != '', dullness + (3 if lead and name not in lead else 0), order
     ranked = sorted(places, key=rank)
     # A field that repeats an earlier one says nothing new.
-    items = [value.items[place] for place in ranked]
+    items = [item.lower() if type(item) is str else item for item in map(value.items.__getitem__, ranked)]
     repeats = {place for n, place in enumerate(ranked) if type(items[n]) is str and items[n] in items[:n]}
     return sorted(ranked, key=repeats.__contains__)
 
@@ -209,17 +210,17 @@ def fits(snapshot: Snapshot, width: int) -> bool:
     except _TooLong: return False
     return True
 
-# %% ../../nbs/values/38_text.ipynb #d1dd3c45
+# %% ../../nbs/values/38_text.ipynb #8b634cc8
 _LEAST = 24  # an entry that must be cut says little in less than this
 
 def _shared(layout: _Layout, room: int) -> list[str] | None:
     "All the entries, some of them cut, if they can be had in `room`."
-    entries = {place: layout.entry(place, room, text) for place in layout.places}
+    entries = {place: layout.entry(place, room, _inner) for place in layout.places}
     for n, place in enumerate(sorted(entries, key=lambda place: len(entries[place]))):
         share = room // (len(entries) - n) - 2
         if len(entries[place]) > share:
             if share < _LEAST and len(entries) > 2: return None
-            entries[place] = layout.entry(place, share, text)
+            entries[place] = layout.entry(place, share, _inner)
         room -= len(entries[place]) + 2
     return list(entries.values()) if room >= 0 else None
 
@@ -232,7 +233,7 @@ def _from_both_ends(layout: _Layout, room: int) -> list[str]:
     for turn in range(n):
         from_back = len(back) < n_tail and (turn % 3 == 1 or len(front) == n_head)
         place = n - 1 - len(back) if from_back else len(front)
-        entry = layout.entry(place, min(share, room - 2), text)
+        entry = layout.entry(place, min(share, room - 2), _inner)
         is_scrap = turn > 0 and room - 2 < min(share, _LEAST) and '…' in entry
         if len(entry) + 2 > room or is_scrap: break
         (back if from_back else front).append(entry)
@@ -242,17 +243,18 @@ def _from_both_ends(layout: _Layout, room: int) -> list[str]:
 
 def _best_fields(layout: _Layout, room: int) -> list[str]:
     entries: list[str] = []
-    share = max(room * 2 // 3, _LEAST)
+    share = max(room * 2 // 3, _LEAST) if len(layout.places) > 1 else room
     for place in _by_interest(layout.value, layout.places):
-        entry = layout.entry(place, min(share, room - 2), text)
-        if len(entry) + 2 > room and not entries: entry = text(layout.value.items[place], room - 2)  # its name is the lesser loss
+        if entries and _dullness(layout.value.keys[place], layout.value.items[place]) > 6 and layout.value.keys[place]: break
+        entry = layout.entry(place, min(share, room - 2), _inner)
+        if len(entry) + 2 > room and not entries: entry = _inner(layout.value.items[place], room - 2)  # its name is the lesser loss
         if len(entry) + 2 > room: break
         entries.append(entry)
         room -= len(entry) + 2
     is_all = len(entries) == len(layout.places) and not layout.n_missing
     return entries if is_all else [*entries, '…']
 
-def _entries(value: Value, width: int, separator: str = ', ') -> str:
+def _entries(value: Value, width: int, separator: str = ', ', is_inner: bool = False) -> str:
     if separator == ', ' and fits(value, width): return _uncut(value, width)
     layout = _Layout(value)
     room = width - len(layout.around([])) + 2
@@ -260,11 +262,15 @@ def _entries(value: Value, width: int, separator: str = ', ') -> str:
     entries = None
     if room > 6 and not layout.n_missing and len(layout.places) <= max(3, room // 60): entries = _shared(layout, room)
     if entries is None and value.form == 'object':
-        count = layout.count() if width >= 60 else ''
+        count = '' if is_inner or width < 60 else layout.count()
         entries = _best_fields(layout, room - 3 - len(count))
         return layout.around(entries, separator) + (count if entries[1:] and entries[-1] == '…' else '')
     if entries is None: entries = _from_both_ends(layout, room - 3 - len(layout.count()))
     return layout.around(entries, separator) + (layout.count() if '…' in entries else '')
+
+def _inner(snapshot: Snapshot, width: int) -> str:
+    "As `text`, for a part of another value. Only the outermost object counts the fields that it leaves out."
+    return _entries(snapshot, width, is_inner=True) if _has_entries(snapshot) else text(snapshot, width)
 
 # %% ../../nbs/values/38_text.ipynb #49f1be98
 _ADDRESS = re.compile(r' at 0x[0-9a-fA-F]{6,}')
