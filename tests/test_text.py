@@ -1,8 +1,11 @@
 "The text of a snapshot reads right at any width, and shows where two values differ."
+import asyncio
 import collections
 import dataclasses
 import io
+import queue
 import re
+import threading
 import types
 from xml.etree import ElementTree
 
@@ -11,6 +14,7 @@ from hypothesis import given, seed, settings
 from hypothesis import strategies as st
 
 from tracetools import trace_code, tracetool
+from tracetools.values import text as text_module
 from tracetools.values.capture import Capturer
 from tracetools.values.changes import change, contrast
 from tracetools.values.text import cut_label, text, whole
@@ -147,3 +151,28 @@ def test_the_whole_of_a_value():
     query = 'SELECT ' + ', '.join(f'column_{n}' for n in range(500))
     assert whole(take(query), 10_000) == repr(query) and whole(take(list(range(1000))), 10_000) == repr(list(range(1000)))
     assert eval(whole(take(rows()), 10_000)) == rows()
+
+
+def test_threads_queues_and_tasks_show_their_state():
+    class Worker(threading.Thread):
+        def __init__(self):
+            super().__init__(name='w1')
+            self.n_done = 3
+    jobs, lock = queue.Queue(), threading.Lock()
+    jobs.put('a')
+    with lock: said = text(take([Worker(), jobs, lock, threading.Event()]), 200)
+    assert said == "[Worker(name='w1', n_done=3), Queue(queue=deque(['a']), unfinished_tasks=1), <locked lock>, Event(flag=False)]"
+    async def main():
+        async with asyncio.TaskGroup() as group:
+            group.create_task(asyncio.sleep(0), name='nap')
+            return take(group)
+    group = asyncio.run(main())
+    assert text(group) == 'TaskGroup(tasks={<Task nap, pending>})' and all(is_balanced(text(group, width)) for width in range(-9, 40))
+
+
+def test_the_work_of_a_text_grows_with_its_width_and_not_with_the_value(monkeypatch):
+    def tree(depth): return Token(tree(depth - 1), tree(depth - 1), depth) if depth else None
+    snapshot, opened = take(tree(10)), []
+    brackets = text_module._brackets
+    monkeypatch.setattr(text_module, '_brackets', lambda value: opened.append(value) or brackets(value))
+    assert text(snapshot, 400).count('Token') > 5 and len(opened) < 400

@@ -40,7 +40,7 @@ def test_change_is_judged_on_contents(value, change):
     assert isinstance(snapshots(value, 50, 30, change), list)
 
 
-@pytest.mark.parametrize('value, n', [([0] * 5000, 2), ([0], 3000), (iter('abc'), 2)])
+@pytest.mark.parametrize('value, n', [([0] * 5000, 2), ([0], 300_000), (iter('abc'), 2)])
 def test_no_promise_without_checking(value, n): assert isinstance(snapshots(value, n), list)
 
 

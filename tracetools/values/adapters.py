@@ -231,7 +231,37 @@ def _match(match: Any, kind: Kind, limit: int) -> Value:
         return Value('Match', 'text', label=f'<re.Match object; span={match.span()}>', complete=False)
     return _text(kind, f'<re.Match object; span={match.span()}, match={match[0][:2000]!r}>', (match.re.pattern, match.regs, match[0]))
 
-# %% ../../nbs/values/34_adapters.ipynb #9bdeafae
+# %% ../../nbs/values/34_adapters.ipynb #54dc592e
+_TELLING_FIELDS = {
+    'threading.Thread': ('_name',), 'multiprocessing.process.BaseProcess': ('_name',), 'threading.Condition': ('_lock',),
+    'threading.Event': ('_flag',), 'threading.Semaphore': ('_value',), 'threading.Barrier': ('_parties', '_count'),
+    'queue.Queue': ('queue', 'unfinished_tasks'), 'multiprocessing.pool.Pool': ('_processes', '_state'),
+    'concurrent.futures._base.Future': ('_state', '_result', '_exception'), 'concurrent.futures._base.Executor': ('_max_workers',),
+    'asyncio.queues.Queue': ('_queue', '_unfinished_tasks'), 'asyncio.locks.Lock': ('_locked',), 'asyncio.locks.Event': ('_value',),
+    'asyncio.locks.Semaphore': ('_value',), 'asyncio.taskgroups.TaskGroup': ('_tasks',), 'asyncio.base_events.BaseEventLoop': ('_closed',)}
+
+def _telling(names: tuple[str, ...]) -> Adapter:
+    def adapt(value: Any, kind: Kind, limit: int) -> Value:
+        found = fields(value)
+        shown = {name.lstrip('_'): found[name] for name in names if found.get(name) is not None}
+        if kind.lineage[0].partition('.')[0] not in sys.stdlib_module_names:  # the fields of a subclass matter too
+            shown |= {name: item for name, item in found.items() if type(name) is str and name[:1] != '_' and name not in _PLUMBING}
+        return Value(kind.name, 'object', tuple(shown.values()), tuple(shown), complete=False)
+    return adapt
+
+_PLUMBING = 'mutex', 'not_empty', 'not_full', 'all_tasks_done'  # of a queue
+
+def _lock(lock: Any, kind: Kind, limit: int) -> Value:
+    state = 'locked' if repr(lock).startswith('<locked') else 'unlocked'
+    return Value(kind.name, 'text', label=f'<{state} {kind.name}>', complete=False)
+
+def _future(future: Any, kind: Kind, limit: int) -> Value:
+    "One of asyncio's. Asking for its result would mark its exception as seen."
+    name = f' {future.get_name()}' if kind.name == 'Task' else ''
+    state = 'cancelled' if future.cancelled() else 'done' if future.done() else 'pending'
+    return Value(kind.name, 'text', label=f'<{kind.name}{name}, {state}>', complete=False)
+
+# %% ../../nbs/values/34_adapters.ipynb #a8cc95d0
 _EXACT: dict[str, Adapter] = {
     'builtins.tuple': _PLAIN_TUPLE,
     **{f'builtins.dict_{view}': _collection(None, 'list') for view in ('keys', 'values', 'items')},
@@ -240,6 +270,7 @@ _EXACT: dict[str, Adapter] = {
     'builtins.function': _function, 'builtins.builtin_function_or_method': _builtin, 'builtins.method': _method,
     'builtins.code': lambda code, kind, limit: _text(kind, f'<code {code.co_qualname}>', id(code)),
     **{f'builtins.{name}': _resumable for name in ('generator', 'coroutine', 'async_generator')},
+    '_thread.lock': _lock, '_thread.RLock': _lock, '_asyncio.Future': _future, '_asyncio.Task': _future,
     'sqlite3.Row': _row, 'array.array': _typed_array, 're.Pattern': _pattern, 're.Match': _match,
     'decimal.Decimal': _exact_number, 'fractions.Fraction': _exact_number, 'xml.etree.ElementTree.Element': _element}
 
@@ -254,7 +285,7 @@ _WHOLE: dict[str, Adapter] = {  # these know best which fields matter
     'enum.Enum': _enum, 'builtins.BaseException': _exception, 'functools.partial': _partial, 'builtins.module': _module,
     'builtins.type': lambda cls, kind, limit: _text(kind, f'<class {class_name(cls)}>', id(cls)),
     'sympy.core.basic.Basic': _sympy, '_io.StringIO': _buffer, '_io.BytesIO': _buffer,
-    'types.SimpleNamespace': _namespace}
+    'types.SimpleNamespace': _namespace, **{name: _telling(names) for name, names in _TELLING_FIELDS.items()}}
 
 def _structure(kind: Kind) -> Adapter:
     name = kind.lineage[0]

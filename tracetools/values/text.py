@@ -24,7 +24,7 @@ def shorten(text: str, width: int) -> str:
     "`text` with its middle cut out, if it is longer than `width`."
     return text if len(text) <= width else f'{text[:width*2//3]}…{text[len(text) - (width - width*2//3 - 1):]}'
 
-# %% ../../nbs/values/38_text.ipynb #a3b18466
+# %% ../../nbs/values/38_text.ipynb #f8e469a1
 _CLOSERS = {'(': ')', '[': ']', '{': '}', '<': '>'}
 
 def _still_open(label: str) -> list[str]:
@@ -42,6 +42,7 @@ def _still_open(label: str) -> list[str]:
 
 def cut_label(label: str, width: int) -> str:
     "Like `shorten`, but the brackets and quotes that are left pair up."
+    width = max(width, 8)
     if len(label) <= width: return label
     states = _still_open(label)
     head = width * 2 // 3
@@ -128,16 +129,19 @@ def _brackets(value: Value) -> tuple[str, str]:
     if value.type == value.form: return opening, closing
     return f'{value.type}({opening}', f'{closing}){value.label}'
 
-# %% ../../nbs/values/38_text.ipynb #05a61d09
+# %% ../../nbs/values/38_text.ipynb #b8940be0
 def _shown_fields(value: Value) -> list[int]:
     hidden = fact(value, 'hidden', ())
     shown: list[int] = []
     last: list[int] = []
-    for place, (name, item) in enumerate(zip(value.keys, value.items)):
+    for place, name in enumerate(value.keys):
         if name in hidden: continue
+        if type(name) is not str or name[:1] != '_':
+            shown.append(place)
+            continue
+        item = value.items[place]
         form = item.form if type(item) is Value else ''
-        if type(name) is not str or not name.startswith('_'): shown.append(place)
-        elif not name.endswith('__'): (last if form == 'object' else shown).append(place)
+        if not name.endswith('__'): (last if form == 'object' else shown).append(place)
         elif form == 'dict' and item.size: last.append(place)
     return shown + last
 
@@ -180,16 +184,18 @@ def rank_fields(values: Iterable[Value]) -> None:
         if not varying: continue
         for value in objects: value.facts = value.facts | facts if value.facts else facts
 
-# %% ../../nbs/values/38_text.ipynb #54b17543
+# %% ../../nbs/values/38_text.ipynb #32c15611
 class _TooLong(Exception): pass
 
 def _uncut(snapshot: Snapshot, width: int) -> str:
     "The text with nothing left out that was kept. Raises `_TooLong` if that is longer than `width`."
     if width <= 0: raise _TooLong
-    if _has_entries(snapshot):
+    if type(snapshot) is not Value: shown = _scalar(snapshot, width + 40)
+    elif _has_entries(snapshot):
+        if snapshot.form != 'object' and 3 * snapshot.size > width: raise _TooLong
         layout = _Layout(snapshot)
         if layout.n_missing and snapshot.form != 'object': raise _TooLong
-        left = width - len(layout.around([])) + 2
+        left = width - len(layout.opening) - len(layout.closing) + 2
         entries = []
         for place in layout.places:
             entries.append(layout.entry(place, left - 2, _uncut))
@@ -210,19 +216,25 @@ def fits(snapshot: Snapshot, width: int) -> bool:
     except _TooLong: return False
     return True
 
-# %% ../../nbs/values/38_text.ipynb #8b634cc8
+# %% ../../nbs/values/38_text.ipynb #7900df41
 _LEAST = 24  # an entry that must be cut says little in less than this
+
+def _uncut_entry(layout: _Layout, place: int, width: int) -> str | None:
+    try: return layout.entry(place, width, _uncut)
+    except _TooLong: return None
 
 def _shared(layout: _Layout, room: int) -> list[str] | None:
     "All the entries, some of them cut, if they can be had in `room`."
-    entries = {place: layout.entry(place, room, _inner) for place in layout.places}
-    for n, place in enumerate(sorted(entries, key=lambda place: len(entries[place]))):
-        share = room // (len(entries) - n) - 2
-        if len(entries[place]) > share:
+    entries = {place: _uncut_entry(layout, place, room) for place in layout.places}
+    done = {}
+    for n, place in enumerate(sorted(entries, key=lambda place: len(entries[place] or ' ' * room))):
+        entry, share = entries[place], room // (len(entries) - n) - 2
+        if entry is None or len(entry) > share:
             if share < _LEAST and len(entries) > 2: return None
-            entries[place] = layout.entry(place, share, _inner)
-        room -= len(entries[place]) + 2
-    return list(entries.values()) if room >= 0 else None
+            entry = layout.entry(place, share, _inner)
+        done[place] = entry
+        room -= len(entry) + 2
+    return [done[place] for place in layout.places] if room >= 0 else None
 
 def _from_both_ends(layout: _Layout, room: int) -> list[str]:
     value, n = layout.value, len(layout.places)
@@ -255,7 +267,10 @@ def _best_fields(layout: _Layout, room: int) -> list[str]:
     return entries if is_all else [*entries, '…']
 
 def _entries(value: Value, width: int, separator: str = ', ', is_inner: bool = False) -> str:
-    if separator == ', ' and fits(value, width): return _uncut(value, width)
+    try:
+        if separator == ', ': return _uncut(value, width)
+    except _TooLong: pass
+    if value.form == 'object' and width < len(value.type) + 7: return f'{value.type}(…)'
     layout = _Layout(value)
     room = width - len(layout.around([])) + 2
     if value.size == 0: return layout.around([])
@@ -272,13 +287,14 @@ def _inner(snapshot: Snapshot, width: int) -> str:
     "As `text`, for a part of another value. Only the outermost object counts the fields that it leaves out."
     return _entries(snapshot, width, is_inner=True) if _has_entries(snapshot) else text(snapshot, width)
 
-# %% ../../nbs/values/38_text.ipynb #49f1be98
+# %% ../../nbs/values/38_text.ipynb #af9acc7b
 _ADDRESS = re.compile(r' at 0x[0-9a-fA-F]{6,}')
 
 def _label(value: Value, width: int) -> str:
     label = _ADDRESS.sub('', value.label).replace('\n', '\\n')
     if value.form != 'object': return cut_label(label, max(width, 50))
-    return cut_label(label, width) if width >= 16 or len(label) <= len(value.type) + 6 else f'{value.type}(…)'
+    if len(label) <= max(width, len(value.type) + 6): return label
+    return cut_label(label, width) if width >= 16 else f'{value.type}(…)'
 
 def text(snapshot: Snapshot, width: int = WIDTH) -> str:
     "A snapshot as one line of at most `width` characters, or as its shortest text if that is longer."
