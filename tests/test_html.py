@@ -129,6 +129,28 @@ def test_a_round_of_a_recursive_call_has_only_that_calls_values():
     assert [(row[2], row[4]) for row in rows] == [('1', '10'), ('2', '0'), ('2', '1'), ('1', '11'), ('3', '0'), ('3', '1')]
 
 
+def test_a_return_shows_only_a_value_that_it_gave(dialog):
+    shown = parse(dialog(trace_code, '''
+        class Guard:
+            def __enter__(self): pass
+            def __exit__(self, *error): self.left = True
+        def guarded():
+            with Guard():
+                return 'kept'
+        def overruled():
+            try:
+                return 'first'
+            finally:
+                return 'second'
+        guarded(), overruled()'''))
+    assert (shown.says("return 'kept'"), shown.says("return 'first'")) == ("→ 'kept'", '')
+
+
+def test_a_loop_under_when_opens_into_the_steps_that_were_chosen():
+    rounds = parse(tracetool(invoice, [[(1, n) for n in range(99)]], when='total == 55')).row('for qty').first('pre')
+    assert ['1', '11'] in [line.split()[2:4] for line in rounds.raw.split('\n')] and '55' in rounds.text
+
+
 def test_a_sparkline_marks_the_outlier_and_the_first_nan():
     def drift(xs):
         for x in xs:

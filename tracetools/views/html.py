@@ -63,8 +63,8 @@ def _head(summary: Summary, front: Front) -> Iterator[str]:
     if recording.when: notes.append(f'Values are from the steps at which {recording.when} held. Counts are of all hits.')
     yield Room(4000).first((opening(code(one_line(note, 400), 'aside'), '') for note in notes), len(notes), 'note')
 
-# %% ../../nbs/views/60_html.ipynb #131a8b3b
-_OPEN_LINES, _MAX_FUNCTIONS = 70, 40
+# %% ../../nbs/views/60_html.ipynb #e45b1269
+_OPEN_LINES, _MAX_FUNCTIONS, _MAX_CLOSED = 70, 40, 5
 
 def _title(summary: FunctionSummary, recording: Recording) -> str:
     function = summary.function
@@ -81,16 +81,20 @@ def _functions(summary: Summary, context: Context) -> Iterator[str]:
     functions = [function for function in summary.functions if not is_told(function)] or summary.functions
     ranked = sorted(functions, key=lambda function: -interest(function, summary))
     made: dict[FunctionSummary, str] = {}
-    n_open = 0
+    opened, n_open = set(), 0
     for function in ranked[:_MAX_FUNCTIONS]:
         title = context.rows.take(_title(function, summary.recording))
         if not title: break
         listing = Listing(context, function).html()
         n_rows = listing.count('class="ln') + 2
         is_open = not made or n_open + n_rows <= _OPEN_LINES
-        n_open += n_rows * is_open
+        if is_open:
+            opened.add(function)
+            n_open += n_rows
         made[function] = opening(title, listing, 'box', is_open)
-    yield from (made[function] for function in functions if function in made)
+    yield from (made[function] for function in functions if function in opened)
+    closed = [made[function] for function in functions if function in made and function not in opened]
+    yield from closed if len(closed) <= _MAX_CLOSED else [opening(f'<b>{len(closed)} other functions</b>', ''.join(closed))]
     hidden = [function.name for function in ranked if function not in made]
     yield _names(f"{counted(len(hidden), 'more function')}, recorded and not shown", hidden)
 

@@ -5,58 +5,61 @@
 # %% auto #0
 __all__ = ['pruned', 'one_call', 'CallTree']
 
-# %% ../../nbs/views/58_html_calls.ipynb #5a317c9c
+# %% ../../nbs/views/58_html_calls.ipynb #5f2b72aa
 from bisect import bisect_left, bisect_right
 from collections import Counter
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from heapq import nlargest
-from itertools import compress, count, repeat
-from operator import sub
+from itertools import compress, count
+from typing import Any
 
 from ..values.text import shorten
 from ..recording.calls import Call
-from ..recording.types import NESTED, Body, Entries, Function, Recording, Statement
+from ..recording.types import NESTED, Body, Entries, Exits, Function, Recording, Statement
 from .html_listing import Context, Listing
 from .html_markup import Room, code, element, opening, remark
 from .summary import FunctionSummary
 from .tree import Drawing, Key, Tree, arguments_text, outcome_text
 from .words import counted
 
-# %% ../../nbs/views/58_html_calls.ipynb #7c514fbb
-_KEPT = 250
+# %% ../../nbs/views/58_html_calls.ipynb #aba2a53e
+_ALL, _FIRST, _SPREAD = 1000, 150, 40
 
-def _seeds(recording: Recording) -> list[Key]:
-    n_calls = sum(len(body.entries.calls) for body in recording.bodies)
-    seeds = []
+def _seeds(recording: Recording, n_calls: int) -> Iterator[Key]:
     for index, body in enumerate(recording.bodies):
-        entries, exits = body.entries, body.exits
-        share = 2 + _KEPT * len(entries.calls) // n_calls
-        ends = dict(zip(exits.calls, exits.times))
-        lengths = list(map(sub, map(ends.get, entries.calls, repeat(recording.n_steps)), entries.times))
-        least = min(nlargest(share, lengths), default=0)
-        longest = list(compress(entries.calls, map(least.__lt__, lengths)))
+        calls, exits = body.entries.calls, body.exits
         raised = [exits.calls[exits.kinds.index(kind)] for kind in set(exits.kinds) - {'return', 'yield'}]
-        seeds += [(index, call) for call in [*entries.calls[:share], *entries.calls[-1:], *longest, *raised]]
-    return seeds
+        firsts = calls[:2 + _FIRST * len(calls) // n_calls]
+        yield from ((index, call) for call in [*firsts, *calls[::n_calls // _SPREAD], *calls[-1:], *raised])
+
+def _place(calls: list[int], call: int) -> int | None:
+    "Calls mostly begin in the order of their numbers."
+    at = bisect_left(calls, call)
+    return at if calls[at:at + 1] == [call] else calls.index(call) if call in calls else None
 
 def _with_calls(body: Body, places: list[int]) -> Body:
-    old = body.entries
-    calls, times, sites, callers, threads = ([column[at] for at in places] for column in (old.calls, old.times, old.sites, old.callers, old.threads))
-    arguments = [replace(variable, values=[variable.values[at] for at in places]) for variable in old.arguments]
-    return replace(body, entries=Entries(calls, times, sites, callers, threads, arguments, old.late))
+    def at(columns: Iterable[list[Any]], places: list[int]) -> list[list[Any]]:
+        return [list(map(column.__getitem__, places)) for column in columns]
+    old, ends = body.entries, body.exits
+    calls, times, sites, callers, threads = at((old.calls, old.times, old.sites, old.callers, old.threads), places)
+    arguments = [replace(variable, values=at([variable.values], places)[0]) for variable in old.arguments]
+    exits = list(compress(count(), map(set(calls).__contains__, ends.calls)))
+    return replace(body, entries=Entries(calls, times, sites, callers, threads, arguments, old.late),
+                   exits=Exits(*at((ends.calls, ends.times, ends.sites, ends.callers, ends.kinds, ends.values), exits)))
 
 def pruned(recording: Recording) -> Recording:
-    "`recording` with the entries of a few hundred calls."
-    if sum(len(body.entries.calls) for body in recording.bodies) <= 4 * _KEPT: return recording
-    places = [dict(zip(body.entries.calls, count())) for body in recording.bodies]
-    kept: list[set[int]] = [set() for _ in recording.bodies]
-    statements, todo = recording.statements, _seeds(recording)
+    "`recording` with some hundreds of its calls."
+    n_calls = sum(len(body.entries.calls) for body in recording.bodies)
+    if n_calls <= _ALL: return recording
+    kept: list[dict[int, int | None]] = [{} for _ in recording.bodies]  # the place of each call
+    statements, todo = recording.statements, list(_seeds(recording, n_calls))
     for index, call in todo:
-        at, entries = places[index].get(call), recording.bodies[index].entries
-        if at is None or at in kept[index]: continue
-        kept[index].add(at)
-        if entries.sites[at] >= 0: todo.append((statements[entries.sites[at]].body, entries.callers[at]))
-    return replace(recording, bodies=[_with_calls(body, sorted(chosen)) for body, chosen in zip(recording.bodies, kept)])
+        if call in kept[index]: continue
+        entries = recording.bodies[index].entries
+        at = kept[index][call] = _place(entries.calls, call)
+        if at is not None and entries.sites[at] >= 0: todo.append((statements[entries.sites[at]].body, entries.callers[at]))
+    places = [sorted(at for at in found.values() if at is not None) for found in kept]
+    return replace(recording, bodies=list(map(_with_calls, recording.bodies, places)))
 
 # %% ../../nbs/views/58_html_calls.ipynb #43ae2861
 def _narrowed(statement: Statement, places: list[int]) -> Statement:
