@@ -163,6 +163,11 @@ def test_a_sparkline_marks_the_outlier_and_the_first_nan():
     assert (svg.first('circle').attributes['cy'], len(list(svg.all('path')))) == ('0', 1)
 
 
+def test_one_odd_value_among_equal_ones_is_beside_its_line():
+    shown = parse(tracetool(invoice, [[(1, 2.5)] * 700 + [(1, -2500.0)] + [(1, 2.5)] * 299]))
+    assert 'price: 2.5 ×700, -2500.0, 2.5 ×299' in shown.says('for qty') and shown.row('for qty').first('.head').first('circle')
+
+
 def test_matrices_frames_and_the_links_of_a_chain():
     pd = pytest.importorskip('pandas')
     def tidy(frame):
@@ -258,6 +263,16 @@ def test_hundreds_of_functions_fit_and_the_rest_are_counted(module):
     boxes = [box for box in shown.all('.box') if not box.first('.head').text.startswith('Calls')]
     assert len(boxes) + int(re.search(r'(\d+) more functions, recorded', shown.text)[1]) == 301
     assert 'return 1 / 0' in shown.first('.failed').text
+
+
+@pytest.mark.filterwarnings('ignore')
+def test_a_run_that_fills_every_part_fits(module):
+    lines = ''.join(f"    v{n} = [text + '{n}'] * 30  # {'&' * 200}\n" for n in range(25))
+    functions = ''.join(f'def f{n}(text, more):\n{lines}    warnings.warn(text + "{n}")\n    print(text)\n    return v1\n' for n in range(45))
+    calls = ''.join(f'        f{n}(text + str(i), text)\n' for n in range(45))
+    sample = module(f"import warnings\n{functions}def main(text):\n{lines}    for i in range(4):\n{calls}    raise ValueError(text)")
+    shown = parse(tracetool(sample.main, ['&' * 900], target_func=sample.__name__, timeout=0))
+    assert 'for lack of room' in shown.text and 'raise ValueError' in shown.first('.failed').text
 
 
 def test_a_very_long_function_keeps_its_failing_line_and_counts_the_rest(module):

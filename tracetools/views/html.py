@@ -21,7 +21,7 @@ from .report import UNSURE, interest, is_told, trail
 from .summary import FunctionSummary, Summary
 from .words import PYTHON, Front, counted, ending, file_name, one_line
 
-# %% ../../nbs/views/60_html.ipynb #2e66fc60
+# %% ../../nbs/views/60_html.ipynb #e96e3cc7
 def outcome(recording: Recording, room: Room) -> str:
     "What ran and how it ended. A result opens into its whole value."
     verb, said = ending(recording, 110)
@@ -47,13 +47,13 @@ def _failure(failure: Failure, room: Room) -> Iterator[str]:
     yield room.first((opening(code(one_line(wait, 200)), '') for wait in failure.waits), len(failure.waits), 'waiting thread')
 
 def _head(summary: Summary, front: Front) -> Iterator[str]:
-    recording, room = summary.recording, Room(25_000)
+    recording, room = summary.recording, Room(15_000)
     yield outcome(recording, room)
     if recording.failure: yield element('div', ''.join(_failure(recording.failure, room)), 'alarm')
     yield from (element('div', opening(code(shorten(describe(found), 600)), ''), 'alarm') for found in summary.anomalies)
     if recording.printed and front.printed:
-        printed = shorten(recording.printed, 2000).removesuffix('\n')
-        is_cut = recording.n_printed > min(len(recording.printed), 2000)
+        printed = shorten(recording.printed, 1200).removesuffix('\n')
+        is_cut = recording.n_printed > min(len(recording.printed), 1200)
         size = counted(recording.n_printed, 'character') + ', middle left out' * is_cut
         yield opening(f'<small>printed {size}</small>', block(printed), is_open=printed.count('\n') < 5)
     if warnings := recording.warnings:
@@ -98,7 +98,7 @@ def _functions(summary: Summary, context: Context) -> Iterator[str]:
     hidden = [function.name for function in ranked if function not in made]
     yield _names(f"{counted(len(hidden), 'more function')}, recorded and not shown", hidden)
 
-# %% ../../nbs/views/60_html.ipynb #ebdbe52f
+# %% ../../nbs/views/60_html.ipynb #c6d37fee
 def _noted(summary: Summary) -> dict[int, str]:
     noted = {found.step.number: f'first {found.kind}' for found in summary.anomalies}
     if summary.failure and summary.failure.step: noted[summary.failure.step] = '✗ stopped here' if summary.failure.stopped else '✗'
@@ -114,7 +114,7 @@ def _parts(summary: Summary, front: Front) -> Iterator[str]:
     functions = ''.join(_functions(summary, context))
     yield functions
     is_open = is_repeated and functions.count('class="ln') < 40
-    if has_tree: yield CallTree(context._replace(rows=Room(50_000), panels=Room(15_000)), Room(35_000)).html(is_open)
+    if has_tree: yield CallTree(context._replace(rows=Room(45_000), panels=Room(15_000)), Room(30_000)).html(is_open)
     yield _names(f"{counted(len(recording.library), 'other function')} ran unrecorded", recording.library)
     if re.search(r' ~\d', functions): yield remark(UNSURE)
     if recording.n_whole < recording.n_steps and not recording.when:

@@ -46,8 +46,8 @@ def one_round(recording: Recording, loop: Statement, body: list[Statement], at: 
     steps = [header, *sorted(filter(None, found), key=lambda step: step.number)]
     return Round(steps, {name: value for row in rounds(steps, []) for name, value in row.values.items()})
 
-# %% ../../nbs/views/55_html_loops.ipynb #44fbbcc2
-_ALL, _FIRST, _LAST, _MAX_NOTED, _MAX_COLUMNS = 30, 10, 4, 8, 10
+# %% ../../nbs/views/55_html_loops.ipynb #9ab06047
+_ALL, _FIRST, _LAST, _MAX_NOTED, _MAX_COLUMNS = 30, 6, 4, 8, 10
 
 def _noted_rounds(loop: Statement, noted: list[Step]) -> set[int]:
     places = set()

@@ -14,7 +14,7 @@ from ..values.snapshots import anomaly, as_number
 from ..recording.types import Snapshot
 from .sampling import RARE, Pick
 
-# %% ../../nbs/views/52_html_sparks.ipynb #eed9369d
+# %% ../../nbs/views/52_html_sparks.ipynb #fd0fa793
 _LEAST, _STRETCHES, _LOOKED_AT = 4, 24, 600
 
 class Curve(NamedTuple):
@@ -45,16 +45,17 @@ def curve(column: Sequence[Snapshot], picks: list[Pick], hit_of: Callable[[int],
         if anomaly(p.value) in ('NaN', 'inf'): faults.setdefault(anomaly(p.value), p.start)
     before_fault = {p.start for p, after in zip(picks, picks[1:]) if anomaly(after.value)}
     outliers = [(p.start, picked[p.start]) for p in picks if p.rank == RARE and p.start in picked.keys() - before_fault]
-    drawn = dict([points[0], points[-1], *_extremes(points)]) | picked
+    run_ends = {p.start + p.length - 1: picked[p.start] for p in picks if p.start in picked}
+    drawn = dict([points[0], points[-1], *_extremes(points)]) | run_ends | picked
     return Curve(sorted(drawn.items()), outliers, [(hit, kind) for kind, hit in faults.items()], hit_of(len(column) - 1) + 1)
 
-# %% ../../nbs/views/52_html_sparks.ipynb #ddfaeb1b
+# %% ../../nbs/views/52_html_sparks.ipynb #81449cc9
 _SIGNS = {'NaN': 'm-3-3 6 6m0-6-6 6', 'inf': 'm0-3 3 6h-6z'}
 
 def _is_log(numbers: list[float]) -> bool:
     return min(numbers) > 0 and max(numbers) > 1e4 * min(numbers) and not all(number.is_integer() for number in numbers)
 
-def sparkline(curve: Curve, width: int = 64, height: int = 13) -> str:
+def sparkline(curve: Curve, width: int = 64, height: int = 11) -> str:
     "Inline SVG."
     numbers = [number for _, number in curve.points]
     is_log = _is_log(numbers)

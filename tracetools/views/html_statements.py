@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Results', 'brief_text', 'Told', 'tell']
 
-# %% ../../nbs/views/56_html_statements.ipynb #b8463c3c
+# %% ../../nbs/views/56_html_statements.ipynb #3ff1f55d
 import ast, re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
@@ -21,7 +21,7 @@ from .html_markup import code, element, named, opening, remark
 from .html_sparks import Curve, chart, curve, sparkline
 from .html_values import in_full, rounded
 from .remarks import parsed
-from .report import short_name, unchecked
+from .report import is_rare, short_name, unchecked
 from .sampling import CONTEXT, MAX_RANK, RARE, Pick, join, pick, within
 from .summary import FunctionSummary, Line, Series
 from .words import counted, one_line
@@ -62,7 +62,7 @@ class Results:
         if key not in self._found: self._found[key] = self._exits(*key)
         return list(map(self._found[key].get, statement.calls if is_return else statement.steps, repeat(ABSENT)))
 
-# %% ../../nbs/views/56_html_statements.ipynb #7a1740be
+# %% ../../nbs/views/56_html_statements.ipynb #6e44ecd9
 def brief_text(series: Series, width: int) -> str:
     "The most telling text of `series` in about `width` characters."
     if len(series.picks) == 1: return series.text(RARE, width)
@@ -70,16 +70,22 @@ def brief_text(series: Series, width: int) -> str:
     is_short = all(fits(p.value, width // 2) for p in (series.picks[0], series.picks[-1]))
     for rank in (MAX_RANK, RARE) if is_short else ():
         said = series.text(rank, width)
-        if len(said) <= width or (rank == RARE and any(p.rank == RARE for p in series.picks)): return said
+        if len(said) <= width or rank == RARE: return said
     last = series.picks[-1]
     if series.n_later: return series._replace(picks=[last]).text(RARE, width - 10)
     return f'last {join([last], width - 5)}'
 
-# %% ../../nbs/views/56_html_statements.ipynb #99d1b592
+# %% ../../nbs/views/56_html_statements.ipynb #fa88da70
 _UNTOLD = 'def', 'async def', 'class', 'import', 'from'  # their source says what they write
 _ROLES = {'watched': 'watch', 'written': 'wrote', 'link': 'link', 'read': 'read'}
 _COUNT, _RAISED = re.compile(r'true \d+, false \d+|matched \d+|kept \d+ of \d+'), re.compile(r'raised \S+( ×\d+)?')
 _MAX_BESIDE, _MAX_UNDER = 4, 16
+
+def _with_blip(series: Series) -> Series:
+    "A brief change between two long runs is an outlier too."
+    if len(series.picks) != 3 or not is_rare(series): return series
+    first, middle, last = series.picks
+    return series._replace(picks=[first, middle._replace(rank=RARE), last])
 
 class Told:
     "One statement with its summary."
@@ -100,7 +106,7 @@ class Told:
         if picks := pick(self._results, self._hit_of, skips[0][0] if skips else None):
             n_later = 0 if self.recording.when else (self.line.hits or 0) - picks[-1].start - picks[-1].length
             found.insert(0, Series('→', 'written', picks, is_constant=self.line.hits == 1, n_later=n_later))
-        return sorted(found, key=lambda series: list(_ROLES).index(series.role))
+        return sorted(map(_with_blip, found), key=lambda series: list(_ROLES).index(series.role))
 
     def _step(self, series: Series, p: Pick) -> Step:
         return Step(self.statement, p.index if series.places is None else series.places[p.index])
@@ -108,11 +114,11 @@ class Told:
     @property
     def rare_steps(self) -> list[Step]:
         "The steps at which it wrote a rare value. A container is rare whenever it has a new length, so it counts only if odd."
-        written = [series for series in self.line.variables if series.role in ('written', 'watched')]
-        def is_rare(p: Pick) -> bool:
+        written = [series for series in self.variables if series.role in ('written', 'watched')]
+        def stands_out(p: Pick) -> bool:
             return p.rank == RARE and (type(p.value) is not Value or p.value.form in ('number', 'string') or bool(anomaly(p.value)))
         return [self._step(series, p) for series in written for p, after in pairwise([*series.picks, None])
-                if p and is_rare(p) and not (after and anomaly(after.value) and not anomaly(p.value))]
+                if p and stands_out(p) and not (after and anomaly(after.value) and not anomaly(p.value))]
 
     def _curve(self, series: Series) -> Curve | None:
         is_counter = self.statement.kind in ('for', 'comprehension') and all(type(p.value) is int and p.rank != RARE for p in series.picks)

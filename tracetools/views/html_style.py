@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['STYLE', 'styled']
 
-# %% ../../nbs/views/51_html_style.ipynb #6a007ba0
+# %% ../../nbs/views/51_html_style.ipynb #6cad64fd
 _RULES = '''
 --mono:var(--jp-code-font-family,ui-monospace,Menlo,Consolas,"DejaVu Sans Mono",monospace);
 --soft:color-mix(in srgb,currentColor 66%,transparent);--rule:#8884;--wash:#88888814;
@@ -52,13 +52,14 @@ details>div{padding:2px 0 4px 2ch}
 .ln>div:not(.head){margin:0 1ch 6px 4ch;padding:4px 1ch 4px .5ch;border-left:2px solid #1f7aff66;background:var(--wash)}
 .item{margin:2px 0}
 .chart{margin:6px 0}
+.chart>small{display:inline-block}
 .scale{font-size:10px}
 .item>.head>small{display:inline-block;min-width:6ch}
 .calls{list-style:none;margin:0 0 0 1ch;padding:0 0 0 1ch;border-left:1px solid var(--rule)}
 .call>.head{white-space:nowrap;overflow:hidden;text-overflow:ellipsis}
 .call>.head code{white-space:pre}
 .call>div:not(.head){margin:2px 1ch 6px 2ch;padding:3px 0;border:1px solid var(--rule);border-radius:5px}
-.wide{overflow:auto;max-height:30em;margin:3px 0}
+.wide{overflow:auto;max-height:44em;margin:3px 0}
 table{border-collapse:collapse;width:auto;table-layout:auto}
 tr,tr:nth-child(n),tr:hover{background:none;border:0}
 td,th{border:0;padding:0 1ch;text-align:right;vertical-align:top;white-space:nowrap;max-width:none}

@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['UNSURE', 'LEVELS', 'unchecked', 'stretches', 'never_ran', 'trail', 'failure_values', 'short_name', 'heading',
-           'interest', 'Detail', 'report', 'is_told']
+           'is_rare', 'interest', 'Detail', 'report', 'is_told']
 
 # %% ../../nbs/views/20_report.ipynb #571a9497
 import re
@@ -64,8 +64,8 @@ def heading(summary: FunctionSummary, recording: Recording) -> str:
     held = f', when held in {function.n_matched}' if recording.when else ''
     return f"{function.name}  {file_name(function)}:{function.line}  {counted(function.n_calls, 'call')}{held}"
 
-# %% ../../nbs/views/20_report.ipynb #9446d654
-def _is_rare(series: Series) -> bool:
+# %% ../../nbs/views/20_report.ipynb #85d901bf
+def is_rare(series: Series) -> bool:
     picks = series.picks
     is_blip = len(picks) == 3 and picks[1].length < picks[0].length // 9
     return is_blip or any(p.rank == RARE for p in picks)
@@ -74,7 +74,7 @@ def _worth(line: Line) -> int:
     "How much a line tells, for when some have to go."
     if line.hits is None: return 2
     changing = [series for series in line.variables if len(series.picks) > 1]
-    if any(series.role == 'watched' or _is_rare(series) for series in changing): return 8
+    if any(series.role == 'watched' or is_rare(series) for series in changing): return 8
     if any(' with ' in note or ' == ' in note or note.startswith('raised') for note in line.notes): return 7
     if line.kind == 'return': return 6
     if any(series.role == 'written' for series in changing): return 5
@@ -125,7 +125,7 @@ def _call_runs(calls: list[tuple[Call, int]]) -> Iterator[list[tuple[Call, int]]
 
 def _other_arguments(a: Call, b: Call) -> bool: return any(map(differs, a.arguments.values(), b.arguments.values()))
 
-# %% ../../nbs/views/20_report.ipynb #5ccb212e
+# %% ../../nbs/views/20_report.ipynb #92ffc2a3
 class _Section:
     "The text of one function at one level of detail. With `n_lines`, only that many of its lines are shown."
     def __init__(self, function: FunctionSummary, summary: Summary, detail: Detail, n_lines: int | None = None):
@@ -159,7 +159,7 @@ class _Section:
         "Of the variables that a line only reads, whole objects go first: they are long, and their attributes say more."
         has_parts = any(other.name.startswith(f'{series.name}.') for other in line.variables)
         if series.name == 'self' or (has_parts and series.role == 'written'): return self.detail.rank <= RARE or has_parts
-        if series.role != 'read' or self.detail.rank > RARE or _is_rare(series): return False
+        if series.role != 'read' or self.detail.rank > RARE or is_rare(series): return False
         return has_parts or not (self.detail.reads or line.notes)
 
     def _is_known(self, series: Series, line: Line, beside: list[Series]) -> bool:
@@ -215,7 +215,7 @@ class _Section:
 
 def _importance(series: Series) -> tuple[int, bool, bool]:
     role = ('watched', 'written', 'link', 'read').index(series.role)
-    return role, series.role == 'link' or not _is_rare(series), series.role == 'link' or len(series.picks) == 1
+    return role, series.role == 'link' or not is_rare(series), series.role == 'link' or len(series.picks) == 1
 
 # %% ../../nbs/views/20_report.ipynb #cd05e3de
 _LIBRARY, _NAMES = 300, 400  # characters for the functions that ran unrecorded, and for those not shown
