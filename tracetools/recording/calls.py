@@ -5,15 +5,16 @@
 # %% auto #0
 __all__ = ['Call', 'Calls', 'steps_by_call']
 
-# %% ../../nbs/recording/20_calls.ipynb #32f92e74
+# %% ../../nbs/recording/20_calls.ipynb #dc631d66
 from collections import defaultdict
 from functools import cached_property
+from itertools import compress, count, repeat
 from typing import NamedTuple
 
 from ..values.objects import ABSENT
 from .types import NESTED, Body, Function, Snapshot, Statement
 
-# %% ../../nbs/recording/20_calls.ipynb #886a1d97
+# %% ../../nbs/recording/20_calls.ipynb #ca0ca983
 class Call(NamedTuple):
     "One call of a body."
     body: Body
@@ -55,7 +56,7 @@ class Calls:
         exits = self.body.exits
         if set(exits.kinds) <= {'return'}: outcomes = dict(zip(exits.calls, exits.values))
         else: outcomes = {call: value if kind == 'return' else f'<{kind}>' for call, kind, value in zip(exits.calls, exits.kinds, exits.values)}
-        return [outcomes.get(call, ABSENT) for call in self.body.entries.calls]
+        return list(map(outcomes.get, self.body.entries.calls, repeat(ABSENT)))
 
     def __getitem__(self, at: int) -> Call:
         body, entries, exits = self.body, self.body.entries, self.body.exits
@@ -67,10 +68,10 @@ class Calls:
         return Call(body, number, arguments, kind, result, self._yields.get(number, []), entries.times[at], end,
                     entries.sites[at], entries.callers[at], entries.threads[at])
 
-# %% ../../nbs/recording/20_calls.ipynb #e91d82b5
+# %% ../../nbs/recording/20_calls.ipynb #3e7ee28e
 def steps_by_call(function: Function, statement: Statement, numbers: list[int]) -> dict[int, list[int]]:
     "For each of these calls of `function`, where its steps are in the columns of `statement`."
     holders = statement.calls if statement.body == function.body else [call // NESTED for call in statement.calls]
     found: dict[int, list[int]] = {number: [] for number in numbers}
-    for at in [at for at, holder in enumerate(holders) if holder in found]: found[holders[at]].append(at)
+    for at in compress(count(), map(found.__contains__, holders)): found[holders[at]].append(at)
     return found

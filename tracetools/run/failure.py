@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Place', 'places', 'program_traceback', 'failure_of']
 
-# %% ../../nbs/run/50_failure.ipynb #eae365a4
+# %% ../../nbs/run/50_failure.ipynb #1c87bc8e
 from collections.abc import Container
 from types import FrameType, TracebackType
 from typing import NamedTuple
@@ -16,7 +16,7 @@ from ..code.statements import Row
 from ..values.frames import all_variables, is_function
 from ..recording.types import Failure
 from ..tracer.record import Recorder
-from ..tracer.steps import Raising, note_credentials, scene
+from ..tracer.steps import note_credentials, scene
 from .running import Run
 
 # %% ../../nbs/run/50_failure.ipynb #08fd15a8
@@ -65,7 +65,7 @@ def program_traceback(error: BaseException) -> TracebackType | None:
     for entry in reversed(_entries(error)): kept = TracebackType(kept, entry.tb_frame, entry.tb_lasti, entry.tb_lineno or 0)
     return kept
 
-# %% ../../nbs/run/50_failure.ipynb #044761cf
+# %% ../../nbs/run/50_failure.ipynb #3db33510
 def _telling_place(trail: list[Place], followed: Container[int]) -> int:
     def interest(n: int) -> tuple[bool, bool, bool, int]:
         code = trail[n].frame.f_code
@@ -83,9 +83,9 @@ def _message(run: Run) -> tuple[str, str]:
 def _call_number(trail: list[Place], recorder: Recorder) -> int:
     "That of the last place's call; for a lambda or a generator expression, of the call that holds it."
     keys = [place.key for place in reversed(trail)]
-    return next((recorder.raisings[key].call for key in keys if key in recorder.raisings and keys[0][1].startswith(key[1])), 0)
+    return next((recorder.raisings[key][0] for key in keys if key in recorder.raisings and keys[0][1].startswith(key[1])), 0)
 
-# %% ../../nbs/run/50_failure.ipynb #275b10eb
+# %% ../../nbs/run/50_failure.ipynb #4378d6db
 def failure_of(run: Run, recorder: Recorder) -> Failure | None:
     "How `run` ended, if not by returning."
     if run.ending is None: return None
@@ -93,13 +93,13 @@ def failure_of(run: Run, recorder: Recorder) -> Failure | None:
     failure, trail = Failure(stopped, *_message(run), waits=list(run.waits)), places(run.ending)
     if not trail: return failure
     for place in trail[-50:]: note_credentials(all_variables(place.frame), recorder.capturer)
-    raisings = [recorder.raisings.get(place.key, Raising(0, 0, None)) for place in trail]
+    _, steps, scenes = zip(*(recorder.raisings.get(place.key, (0, 0, None)) for place in trail))
     at = _telling_place(trail, recorder.plans)
     place, deepest = trail[at], trail[-1]
     failure.where, failure.statement = str(place), place.source()
     failure.call = _call_number(trail[:at + 1], recorder)
-    failure.step = next((raising.step for raising in reversed(raisings) if raising.step), 0)
-    seen = raisings[at].scene or scene(place.frame, place.statement(), recorder.capturer)
+    failure.step = next(filter(None, reversed(steps)), 0)
+    seen = scenes[at] or scene(place.frame, place.statement(), recorder.capturer)
     failure.values, failure.variables = dict(seen.own), dict(seen.others)
     if deepest.frame.f_code is not place.frame.f_code and deepest.source(): failure.origin = f'{deepest}: {deepest.source()}'
     failure.callers = [str(caller) for caller in trail[:at]]

@@ -5,8 +5,9 @@
 # %% auto #0
 __all__ = ['MAX_STACK', 'RESULT_ITEMS', 'gather', 'finish']
 
-# %% ../../nbs/run/55_finishing.ipynb #16d45711
+# %% ../../nbs/run/55_finishing.ipynb #7a1cf0d5
 import ast, re
+from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterator
 from functools import lru_cache
@@ -82,12 +83,15 @@ def _opens(row: Row) -> str:
     if row.previous or row.is_elif: return ''
     return {'orelse': 'else:', 'finalbody': 'finally:'}.get(row.block, '')
 
-# %% ../../nbs/run/55_finishing.ipynb #fd540327
+# %% ../../nbs/run/55_finishing.ipynb #8fcc16b5
 def _split_outcomes(statement: Statement, n_whole: int) -> None:
     "Once probes have been dimmed, an edge no longer tells which operand decided."
     outcomes: list[Any] = statement.outcomes
-    statement.outcomes = [outcome[0] if type(outcome) is tuple else outcome for outcome in outcomes]
-    statement.deciders = [outcome[1] if type(outcome) is tuple and step <= n_whole else -1 for outcome, step in zip(outcomes, statement.steps)]
+    pairs = {outcome: outcome if type(outcome) is tuple else (outcome, -1) for outcome in set(outcomes)}
+    ways, deciders = ({outcome: pair[n] for outcome, pair in pairs.items()} for n in (0, 1))
+    n_known = bisect_right(statement.steps, n_whole)
+    statement.outcomes = list(map(ways.__getitem__, outcomes))
+    statement.deciders = [*map(deciders.__getitem__, outcomes[:n_known]), *[-1] * (len(outcomes) - n_known)]
 
 def _fill(statement: Statement, log: StepLog, scope: Scope, n_whole: int) -> None:
     "Give `statement` its steps."
@@ -98,13 +102,17 @@ def _fill(statement: Statement, log: StepLog, scope: Scope, n_whole: int) -> Non
     n_hits, finals = log.final
     is_last = bool(finals) and n_hits == log.n_finished()
     for n, ((name, role), values) in enumerate(zip(log.columns, columns)):
-        if role == 'link' and values.count(ABSENT) == len(values): continue
         variable = Variable(name, role, values, role != 'watched' and log.row in scope.within and name in _steady_names(scope))
         missed_last = log.aligned[1] < n_hits or Unread in map(type, values[-1:])
         if role == 'written' and is_last and missed_last and finals[n] is not ABSENT: variable.final = [finals[n]]
         statement.variables.append(variable)
+    for n, name in enumerate(log.link_names):
+        seen = {at: links[n] for at, links in log.links.items() if links[n] is not ABSENT and at < len(statement.steps)}
+        if not seen: continue
+        statement.variables.append(Variable(name, 'link', [ABSENT] * len(statement.steps)))
+        for at, value in seen.items(): statement.variables[-1].values[at] = value
 
-# %% ../../nbs/run/55_finishing.ipynb #d6ab3b23
+# %% ../../nbs/run/55_finishing.ipynb #51edb811
 MAX_STACK = 40
 
 def _stack(track: CallTrack) -> str:
@@ -120,8 +128,10 @@ def _listed(track: CallTrack, stacks: bool) -> Listed:
 
 def _function(target: Target, recorder: Recorder, bodies: dict[Plan, int], logs: dict[Row, tuple[int, StepLog]], stacks: bool) -> Function:
     plan, scope, counts = target.plan, target.plan.scope, target.counts()
+    errors = Counter({(row, name): n for row in scope.outline if row in logs for name, n in logs[row][1].n_raised.items()
+                      if name not in ('GeneratorExit', 'Stopped')})
     statements = []
-    for (row, depth), hits, ways in zip(scope.outline.items(), _hits(scope, counts), _ways(scope, counts, target.errors)):
+    for (row, depth), hits, ways in zip(scope.outline.items(), _hits(scope, counts), _ways(scope, counts, errors)):
         body, log = logs.get(row, (-1, None))
         statements.append(Statement(row.text, row.line, depth, _kind(row), body, _opens(row), hits, {} if hits is None else ways))
         if log: _fill(statements[-1], log, scope, recorder.n_whole or recorder.n_steps)

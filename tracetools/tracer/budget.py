@@ -5,11 +5,13 @@
 # %% auto #0
 __all__ = ['WHOLE_STEPS', 'BURST', 'ALLOWANCE', 'Pace', 'Budget', 'Sampler']
 
-# %% ../../nbs/tracer/32_budget.ipynb #949b66f6
+# %% ../../nbs/tracer/32_budget.ipynb #e71873a7
+from collections.abc import Callable
 from typing import Any
 
 from ..code.system import cpu_time, now
 from ..values.capture import Capturer
+from ..values.objects import kind_of
 from ..values.snapshots import Unread, Value
 from .counting import FIRST_LOOKS
 
@@ -34,56 +36,82 @@ class Pace:
         self.limit = n_steps + BURST
         return True
 
-# %% ../../nbs/tracer/32_budget.ipynb #9ea86428
-ALLOWANCE = 0.06  # seconds
-_SHARE = 0.12     # of the run's time
+# %% ../../nbs/tracer/32_budget.ipynb #edcfb134
+ALLOWANCE = 0.03  # seconds
+_FAST_SHARE, _SLOW_SHARE = 0.03, 0.2  # of the time that steps usually take, and of any more than that
+_STEP_SECONDS = 10e-6
 
 class Budget:
-    "The time that may go into dear values."
-    def __init__(self, capturer: Capturer):
-        self.capturer, self.start, self.spent = capturer, now(), 0.0
+    "The time that may go into dear values. `n_steps` gives the number of steps so far."
+    def __init__(self, capturer: Capturer, n_steps: Callable[[], int] = int):
+        self.capturer, self.n_steps, self.start, self.spent = capturer, n_steps, now(), 0.0
 
-    def left(self, time: float) -> float: return ALLOWANCE + (time - self.start) * _SHARE - self.spent
+    def share(self, time: float) -> float:
+        "A run of many quick steps is slowed enough by those, and gets less."
+        is_fast = time - self.start < self.n_steps() * _STEP_SECONDS
+        return _FAST_SHARE if is_fast else _SLOW_SHARE
 
-# %% ../../nbs/tracer/32_budget.ipynb #58d2a00e
+    def left(self, time: float) -> float:
+        elapsed = time - self.start
+        slack = max(elapsed - self.n_steps() * _STEP_SECONDS, 0)
+        return ALLOWANCE + elapsed * _FAST_SHARE + slack * (_SLOW_SHARE - _FAST_SHARE) - self.spent
+
+# %% ../../nbs/tracer/32_budget.ipynb #44d7648b
 _FEWEST_LOOKS = 2  # once the budget is spent
 
 class Sampler:
     "Takes the dear values of one variable. One that is `written` gets more, and one that is `secret` is always read."
-    __slots__ = ('budget', 'capturer', 'written', 'secret', 'looks', 'spent', 'due', 'cheap', 'unread', 'too_large', 'is_odd')
+    __slots__ = ('budget', 'capturer', 'written', 'secret', 'looks', 'spent', 'due', 'skippable', 'cheap', 'unread', 'unread_id',
+                 'too_large', 'is_odd', 'string')
 
     def __init__(self, budget: Budget, written: bool = False, secret: bool = False):
         self.budget, self.capturer, self.written, self.secret = budget, budget.capturer, written, secret
-        self.looks = self.too_large = 0
+        self.looks = self.too_large = self.unread_id = 0
         self.spent = self.due = 0.0
-        self.cheap: type | None = None  # the class that it last met, if that costs as little as a scalar
-        self.unread = Unread(0)
-        self.is_odd: bool | None = False  # `None` if its values are of no kind that holds NaNs
+        self.skippable: type | None = None  # the last class met that needs no look at all until one is due
+        self.cheap: type | None = None      # and the last that costs as little as a scalar
+        self.unread, self.is_odd = Unread(0), False
+        self.string: tuple[Any, Any] = None, None  # the last long string, and its snapshot
 
     def keep(self, value: Any) -> Any:
         "A snapshot of any value."
         cls = type(value)
-        is_kept = value is None or cls is float or cls is bool or (cls is int and -10**18 < value < 10**18)
-        return value if is_kept or (cls is str and len(value) <= 200) else self.take(value)
+        is_kept = value is None or cls is float or cls is bool or (cls is str and len(value) <= 200)
+        return value if is_kept else self.take(value)
 
     def take(self, value: Any) -> Any:
-        "A snapshot of one that is not a short scalar."
+        "A snapshot of anything but a float, a boolean, `None` or a short string."
         cls = type(value)
-        if cls is self.cheap: return self.capturer.take(value)
-        time = now()
-        if time >= self.due or cls is str or cls is int: return self._read(value, time)
-        if self.written and cls is not list and cls is not dict and self.capturer.looks_odd(value) is not self.is_odd:
-            self.is_odd = not self.is_odd
-            return self._read(value, time)
-        if self.unread != id(value): self.unread = Unread(id(value))
+        if cls is not self.skippable:
+            if cls is int: return value if value.bit_length() < 60 else self.capturer.take(value)
+            if cls is self.cheap: return self.capturer.take(value)
+            if cls is str:
+                if value is not self.string[0]: self.string = value, self.capturer.take(value)
+                return self.string[1]
+            if self._is_news(value): return self._read(value)
+        if now() >= self.due: return self._read(value)
+        if id(value) != self.unread_id:
+            self.unread_id = identity = id(value)
+            self.unread = Unread(identity)
         return self.unread
 
-    def _read(self, value: Any, time: float) -> Any:
-        capturer, budget, start = self.capturer, self.budget, cpu_time()
-        if capturer.is_cheap(type(value)): self.cheap = type(value)
+    def _is_news(self, value: Any) -> bool:
+        "Must this be read, whether or not that is due?"
+        if self.capturer.is_cheap(type(value)):
+            self.cheap = type(value)
+            return True
+        if not (self.written and kind_of(value).is_data):
+            self.skippable = type(value)
+            return False
+        if now() >= self.due: return True
+        was_odd, self.is_odd = self.is_odd, self.capturer.looks_odd(value)
+        return self.is_odd is not was_odd
+
+    def _read(self, value: Any) -> Any:
+        budget, time, start = self.budget, now(), cpu_time()
         left = budget.left(time)
         is_brief = (left < 0 or self.too_large == id(value)) and not self.secret
-        snapshot = capturer.take(value, brief=is_brief)
+        snapshot = self.capturer.take(value, brief=is_brief)
         if not is_brief: self.too_large = id(value) if type(snapshot) is Value and not snapshot.complete else 0
         cost = cpu_time() - start
         self.spent += cost
@@ -91,5 +119,5 @@ class Sampler:
         self.looks += 1
         if self.looks >= (FIRST_LOOKS if left > 0 else _FEWEST_LOOKS) and not self.secret:
             owed = self.spent * (2 if self.written else 6) - max(left, 0)
-            self.due = time + owed / _SHARE
+            self.due = time + owed / budget.share(time)
         return snapshot

@@ -72,7 +72,7 @@ class CallTrack(RecordedTrack):
         before = self._before + [0] * (len(self.family) - len(self._before))
         return count_marks((edge, edge.taken - n) for edge, n in zip(self.family, before))
 
-# %% ../../nbs/tracer/35_calls.ipynb #aad3b8e0
+# %% ../../nbs/tracer/35_calls.ipynb #2c494cd1
 class Target:
     "Everything recorded about one function. Its statements are numbered from `first_site` among those of the run."
     def __init__(self, log: CallLog, module: str, first_site: int, new_step_log: Callable[[CallLog, Row], StepLog]):
@@ -85,7 +85,6 @@ class Target:
         self.shared: CallTrack | None = None
         self.strays: dict[Plan, None] = {}  # nested code that ran for no known call
         self.matched: set[int] = set()      # the calls in which `when` held
-        self.errors: Errors = Counter()
         self.n_private = 0
 
     @property
@@ -132,8 +131,9 @@ class Target:
         self.unfinished.discard(track)
         if track not in self.listed: self.spare.append(track)
 
-# %% ../../nbs/tracer/35_calls.ipynb #fa6d0526
+# %% ../../nbs/tracer/35_calls.ipynb #a2243e47
 def holder_number(track: RecordedTrack, cursor: Cursor) -> int:
     "The number of the target's call that the running frame belongs to; 0 if that is not known."
+    if track is track.holder: return cursor.level.number
     if track.holder.private: return track.holder.number
     return next((number for edge, number in cursor.frames() if edge.track is track.holder), 0)

@@ -46,14 +46,15 @@ def changed_by(row: Row) -> set[str]:
             changed.add(ast.unparse(node))
     return changed & row.variables.keys()
 
-# %% ../../nbs/tracer/34_columns.ipynb #db89d4cd
+# %% ../../nbs/tracer/34_columns.ipynb #eefba66f
 def ends_at_yield(row: Row) -> bool:
     if not (isinstance(row.node, ast.Expr) and isinstance(row.node.value, ast.Yield)): return False
     return sum(isinstance(node, ast.Yield | ast.YieldFrom | ast.Await) for node in ast.walk(row.node)) == 1
 
 class StepLog:
     "The steps of one statement: for each its number, its call, its outcome and its values."
-    __slots__ = ('row', 'read', 'cells', 'columns', 'width', 'operands', 'changed', 'at_yield', 'edges', 'n_cut_short', 'skips', 'aligned', 'final')
+    __slots__ = ('row', 'read', 'cells', 'columns', 'width', 'link_names', 'links', 'operands',
+                 'changed', 'at_yield', 'edges', 'n_raised', 'n_cut_short', 'skips', 'aligned', 'final')
 
     def __init__(self, plan: Plan, row: Row, budget: Budget):
         self.row, self.changed, self.at_yield = row, changed_by(row), ends_at_yield(row)
@@ -62,8 +63,11 @@ class StepLog:
         self.cells: list[Any] = []
         self.columns = [(name, 'written' if name in self.changed else 'read') for name in row.variables]
         self.width = 3 + len(samplers)
+        self.link_names: list[str] = []
+        self.links: dict[int, list[Any]] = {}  # by the index of the step, since few steps of a fast loop have any
         self.operands = [span(operand) for operand in operands(row.node)]
         self.edges: list[Edge] = []  # those on which a hit finishes, once for each time that it does
+        self.n_raised: dict[str, int] = {}
         self.n_cut_short = 0         # the hits that an exception ended
         self.skips: list[tuple[int, int]] = []
         self.aligned = 0, 0          # how many steps and hits there were at the last `align`

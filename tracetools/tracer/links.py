@@ -27,7 +27,7 @@ from .ownership import is_hook
 from .steps import StepRecorder
 from .tracks import Cursor
 
-# %% ../../nbs/tracer/38_links.ipynb #db7ae145
+# %% ../../nbs/tracer/38_links.ipynb #46ef60c4
 class Links:
     "The links of one statement."
     def __init__(self, row: Row, new_sampler: Callable[[], Sampler]):
@@ -39,6 +39,7 @@ class Links:
         self.samplers = [new_sampler() for _ in self.names]
         self.pending: dict[int, list[Any]] = {}  # by the id of the frame
         self.n_events = 0
+        self.is_over = False
 
     def wants(self, frame: int, node: ast.AST | None) -> bool:
         return node in self.places and (frame not in self.pending or self.pending[frame][self.places[node]] is ABSENT)
@@ -74,8 +75,8 @@ def _code_that_returns(function: Any) -> CodeType | None:
     if not code or code.co_flags & RESUMABLE or code.co_name == '<lambda>' or code.co_filename.startswith(PACKAGE): return None
     return None if is_hook(code) else code
 
-# %% ../../nbs/tracer/38_links.ipynb #0848a4e1
-_EVENT_COST = 60e-6  # seconds: thirty times the real cost, so that one statement uses a small part of what is left
+# %% ../../nbs/tracer/38_links.ipynb #0d91f585
+_EVENT_COST = 40e-6  # seconds: twenty times the real cost, so that one statement uses a small part of what is left
 
 class _Wait(NamedTuple):
     code: CodeType
@@ -105,9 +106,14 @@ class LinkRecorder(StepRecorder):
         links = Links(row, lambda: Sampler(self.budget, written=True))
         if not (self.has_links and links.names): return log
         self._links[row] = links
-        read, pop, blank = log.read, links.pending.pop, [ABSENT] * len(links.names)
-        log.read = lambda frame: (*read(frame), *pop(id(frame), blank))
-        log.add_columns(links.names, 'link')
+        read, log.link_names = log.read, links.names
+
+        def read_with_links(frame: FrameType) -> tuple[Any, ...]:
+            values = read(frame)
+            if found := links.pending.pop(id(frame), None): log.links[len(log.cells) // log.width] = found
+            if links.is_over and not links.pending and log.read is read_with_links: log.read = read
+            return values
+        log.read = read_with_links
         return log
 
     def _site(self, track: RecordedTrack, offset: int) -> tuple[Row, Links, CallSite] | None:
@@ -127,8 +133,10 @@ class LinkRecorder(StepRecorder):
             if not (found := self._sites[key]): return DISABLE
             row, links, site = found
             links.n_events += 1
-            is_spent = links.n_events > 50 and links.n_events * _EVENT_COST > self.budget.left(now())
-            if is_spent or (not self.reading and row in track.done):
+            if not links.pending.get(id(frame_of(code))):  # a hit gets all its links or none
+                is_spent = links.n_events > 50 and links.n_events * _EVENT_COST > self.budget.left(now())
+                links.is_over |= is_spent or (not self.reading and row in track.done)
+            if links.is_over:
                 self._sites[key] = None
                 return DISABLE
             self._read_links(links, site, frame_of(code), function, first)
@@ -161,7 +169,7 @@ class LinkRecorder(StepRecorder):
 
     def exited(self, cursor: Cursor, kind: str, value: object) -> None:
         if self._waits and kind == 'return': self._returned(cursor.edge.code, value)
-        super().exited(cursor, kind, value)
+        StepRecorder.exited(self, cursor, kind, value)
 
     def returned_elsewhere(self, code: CodeType, value: object) -> object:
         if id(code) in self.plans: return None
@@ -172,6 +180,6 @@ class LinkRecorder(StepRecorder):
         return DISABLE
 
     def raised(self, cursor: Cursor, frame: FrameType, row: Row, error: BaseException, in_progress: bool) -> None:
-        self._waits.pop(id(frame), None)
-        super().raised(cursor, frame, row, error, in_progress)
+        StepRecorder.raised(self, cursor, frame, row, error, in_progress)
+        if self._waits: self._waits.pop(id(frame), None)
         if row in self._links: self._links[row].pending.pop(id(frame), None)

@@ -29,7 +29,7 @@ from .selection import Chooser
 from .steps import note_credentials
 from .tracks import Cursor, Edge, Track
 
-# %% ../../nbs/tracer/39_record.ipynb #721191e4
+# %% ../../nbs/tracer/39_record.ipynb #2a8056bb
 _ON_THE_CHANCE = 2000
 
 class Recorder(LinkRecorder):
@@ -43,8 +43,12 @@ class Recorder(LinkRecorder):
         self.watches = [Expression(text, 'watch') for text in watches if text != '']
         self.when = None if when in (None, '') else Expression(when, 'when')
         self.n_held, self.has_links = 0, not self.when  # a link is read before `when` can be tested
+        self._unsettled: set[int] = set()  # the frames in which `when` may come to hold with no assignment
+        self._skips_rows = False
         self.seconds_in_expressions = 0.0  # an estimate
-        if self.when: self.read = self._read_if_held  # type: ignore[method-assign]
+        if self.when:  # only then, since even a method that passes the call on would slow every step
+            vars(self).update(read=self._read_if_held, write_one=self._write_one_if_held, entered=self._entered_if_held,
+                              write_exit=self._write_exit_if_matched, read_finals=lambda *_: None)
 
     def call_log(self, plan: Plan) -> CallLog:
         log = super().call_log(plan)
@@ -71,33 +75,51 @@ class Recorder(LinkRecorder):
             return sampler.keep(value)
         return read
 
-    def _holds(self, track: RecordedTrack, frame: FrameType, number: int) -> bool:
+    def _test(self, track: RecordedTrack, frame: FrameType, number: int) -> bool | None:
         assert self.when
-        try: holds = bool(track.log.test(frame, number))
+        try: verdict = track.log.test(frame, number)
         except Exception as error:
             self.when.failed(error)
             return False
         self.when.evaluated = True
-        return holds
+        return verdict
+
+    def _holds(self, track: RecordedTrack, frame: FrameType, number: int) -> bool:
+        return self._settle(frame, self._test(track, frame, number))
+
+    def _settle(self, frame: FrameType, verdict: bool | None) -> bool:
+        "Note whether the condition may hold in `frame` with no assignment, and give whether it holds now."
+        if verdict is None: self._unsettled.discard(id(frame))
+        elif id(frame) not in self._unsettled:
+            self._unsettled.add(id(frame))
+            if self._skips_rows: self.resume_reading()
+            self._skips_rows = False
+        return verdict is True
 
     def _read_if_held(self, edge: Edge, call: int) -> None:
         frame = _getframe(2)
         if frame.f_code is not edge.code: frame = frame_of(edge.code)
         track: Any = edge.track
         number = call if track is track.holder else holder_number(track, self.cursor())
-        if edge.n & 63 != 2:  # as `_holds`, which is timed now and then
-            try:
-                if not track.log.test(frame, number):
-                    self.when.evaluated = True  # type: ignore[union-attr]
-                    return
-            except Exception as error:
-                self.when.failed(error)  # type: ignore[union-attr]
-                return
-        else:
-            start, holds = now(), self._holds(track, frame, number)
-            self.seconds_in_expressions += 64 * (now() - start)
-            if not holds: return
-        for log, outcome in edge.reads: self._write_held(track, log, frame, number, outcome)
+        if edge.n & 63 == 1: verdict = self._review(edge, frame, number)
+        else:  # as `_test`, which would cost a tenth more
+            try: verdict = track.log.test(frame, number)
+            except Exception as error: verdict = not self.when.failed(error)  # type: ignore[union-attr]
+            else: self.when.evaluated = True  # type: ignore[union-attr]
+        if (verdict is not None or self._unsettled) and self._settle(frame, verdict):
+            for log, outcome in edge.reads: self._write_held(track, log, frame, number, outcome)
+
+    def _review(self, edge: Edge, frame: FrameType, number: int) -> bool | None:
+        "Now and then the test is timed. And while it is settled everywhere, statements that cannot change it are only counted."
+        assert self.when and isinstance(edge.track, RecordedTrack)
+        start, verdict = now(), self._test(edge.track, frame, number)
+        self.seconds_in_expressions += min(edge.n, 64) * (now() - start)
+        if verdict is None and edge.n > 1 and not self._unsettled and edge.track is edge.track.holder and self.when.is_arithmetic(edge.code):
+            within = edge.track.plan.scope.within
+            if not any(self.when.names.intersection(log.row.stored) or within.get(log.row, True) for log, _ in edge.reads):
+                self._prepay(edge, 64 * 64 - 1)
+                self._skips_rows = True
+        return verdict
 
     def _write_held(self, track: RecordedTrack, log: StepLog, frame: FrameType, number: int, outcome: Outcome) -> int:
         assert self.when
@@ -122,13 +144,11 @@ class Recorder(LinkRecorder):
         track.holder.target.matched.add(number)
         self.list_call(track, frame)
 
-    def write_one(self, track: RecordedTrack, log: StepLog, cursor: Cursor, outcome: Outcome) -> int:
-        if not self.when: return super().write_one(track, log, cursor, outcome)
+    def _write_one_if_held(self, track: RecordedTrack, log: StepLog, cursor: Cursor, outcome: Outcome) -> int:
         frame, number = frame_of(track.code), holder_number(track, cursor)
         return self._write_held(track, log, frame, number, outcome) if self._holds(track, frame, number) else 0
 
-    def entered(self, cursor: Cursor) -> None:
-        if not self.when: return super().entered(cursor)
+    def _entered_if_held(self, cursor: Cursor) -> None:
         track, number = cursor.edge.track, cursor.level.number
         if type(track) is Track or track is not track.holder: return
         frame = frame_of(track.code)
@@ -137,11 +157,7 @@ class Recorder(LinkRecorder):
             self.write_entry(track, cursor, frame, cursor.level)
         if holds: self._match(track, frame, number)
 
-    def write_exit(self, track: RecordedTrack, cursor: Cursor, kind: str, value: object) -> None:
-        if self.when:
-            is_matched = track is track.holder and cursor.level.number in track.holder.target.matched
-            if not is_matched or len(track.log.exits) > 6 * self.pace.limit: return
-        super().write_exit(track, cursor, kind, value)
-
-    def read_finals(self, track: RecordedTrack, loops: list[Row]) -> None:
-        if not self.when: super().read_finals(track, loops)
+    def _write_exit_if_matched(self, track: RecordedTrack, cursor: Cursor, kind: str, value: object) -> None:
+        if kind != 'yield' and self._unsettled: self._unsettled.discard(id(frame_of(track.code)))
+        is_matched = track is track.holder and cursor.level.number in track.holder.target.matched
+        if is_matched and len(track.log.exits) < 6 * self.pace.limit: super().write_exit(track, cursor, kind, value)

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['EXPRESSION_FILE', 'MAX_EXPRESSION', 'Expression']
 
-# %% ../../nbs/values/70_expressions.ipynb #dbcba5b9
+# %% ../../nbs/values/70_expressions.ipynb #31978940
 import ast, builtins
 from collections.abc import Callable
 from types import CodeType, FrameType
@@ -13,12 +13,14 @@ from typing import Any
 
 from ..code.inputs import check_text
 from ..code.statements import names_in
+from .frames import is_function
 from .objects import pass_on_signal
 from .readers import Script, build
 
-# %% ../../nbs/values/70_expressions.ipynb #9a520c90
+# %% ../../nbs/values/70_expressions.ipynb #d649221e
 EXPRESSION_FILE = '<trace expression>'
 MAX_EXPRESSION = 10_000
+_ARITHMETIC = ast.Name, ast.Constant, ast.Compare, ast.BoolOp, ast.BinOp, ast.UnaryOp, ast.Tuple, ast.IfExp
 
 class Expression:
     "A `when` or `watch` expression, and how its evaluations went."
@@ -36,14 +38,22 @@ class Expression:
         self.n_errors = 0  # leaving out unbound names
         self.error = ''    # the most telling so far: any other says more than an unbound name
 
+    def is_arithmetic(self, code: CodeType) -> bool:
+        "Does it only compare and calculate with locals of `code` that no other function can assign?"
+        has_others = any(isinstance(node, ast.expr) and not isinstance(node, _ARITHMETIC) for node in ast.walk(self.tree))
+        return is_function(code) and not has_others and self.names <= {*code.co_varnames, '_call'} - {*code.co_cellvars}
+
     def compiled(self, code: CodeType) -> Callable[[FrameType, int], Any]:
-        "A function of a frame of `code` and the number of its call. It raises what the expression does."
-        script = Script(code)
+        """A function of a frame of `code` and the number of its call. It raises what the expression does.
+        An arithmetic `when` gives `None` if it is false of scalars, and so stays false until one of them is assigned."""
+        script, values = Script(code), []
         for name in sorted(self.names - {'_call'}):
-            value = script.load(ast.Name(name))
+            values.append(value := script.load(ast.Name(name)))
             script.lines.append(f'if {value} is not _absent: {name} = {value}')
             if name in vars(builtins): script.lines.append(f'else: {name} = {script.constant(vars(builtins)[name])}')
-        script.lines.append(f'return {self._line}')
+        scalars = [f'((_c := _type({value})) is _int or _c is _float or _c is _str or _c is _bool or {value} is None)' for value in values]
+        is_settled = ' and '.join(scalars) if scalars and self.is_arithmetic(code) else 'True'
+        script.lines.append(f'return {self._line}' if self.role == 'watch' else f'return True if ({self._line}) else None if {is_settled} else False')
         return build(script, '_frame, _call', EXPRESSION_FILE)
 
     def failed(self, error: Exception) -> str:

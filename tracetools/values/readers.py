@@ -38,11 +38,12 @@ def attribute_reader(name: str) -> Callable[[Any], Any]:
         return value
     return read
 
-# %% ../../nbs/values/65_readers.ipynb #5a74e0af
+# %% ../../nbs/values/65_readers.ipynb #948092d0
 _SIGNS: dict[type, str] = {ast.Add: '+', ast.Sub: '-', ast.Mult: '*', ast.FloorDiv: '//', ast.Mod: '%'}
 _OPERATORS = {'+': operator.add, '-': operator.sub, '*': operator.mul, '//': operator.floordiv, '%': operator.mod}
 
 def _index(key: Any) -> Any:
+    if type(key) is int or type(key) is str: return key
     if type(key) is tuple: return tuple(map(_index, key)) if len(key) <= 20 else key
     lineage = kind_of(key).lineage
     return int(key) if 'numpy.integer' in lineage and lineage[0].startswith('numpy.') else key
@@ -74,7 +75,7 @@ def root_name(node: ast.expr) -> str:
     while isinstance(node, ast.Attribute | ast.Subscript): node = node.value
     return node.id if isinstance(node, ast.Name) else ''
 
-# %% ../../nbs/values/65_readers.ipynb #9f563b31
+# %% ../../nbs/values/65_readers.ipynb #a53f46a8
 class Script:
     "The source of a function that reads names and plain expressions from a frame of `code`."
     def __init__(self, code: CodeType):
@@ -99,6 +100,7 @@ class Script:
             parts = [self.load(part) for part in ast.iter_child_nodes(node) if isinstance(part, ast.expr)]
             result = self._results[key] = f'_v{len(self._results)}'
             if isinstance(node, ast.Name): self._load_name(mangled(self.code, node.id), result)
+            elif isinstance(node, ast.Subscript): self._load_item(result, *parts)
             else: self.lines.append(f'{result} = {self._operation(node, parts)}')
         return self._results[key]
 
@@ -117,14 +119,17 @@ class Script:
             self.lines.append(f'{result} = {read}(_frame).get({self.constant(name)}, _absent)')
         else: self.lines.append(f'{result} = _get(_frame.f_globals, {self.constant(name)}, _absent)')
 
+    def _load_item(self, result: str, container: str, key: str) -> None:
+        is_direct = f'_type({key}) is _int and ((_c := _type({container})) is list or _c is str)'
+        otherwise = f'_item({container}, {key} if _type({key}) is str or _type({key}) is _int else _index({key}))'
+        self.lines += [f'try: {result} = {container}[{key}] if {is_direct} else {otherwise}', f'except IndexError: {result} = _absent']
+
     def _operation(self, node: ast.expr, parts: list[str]) -> str:
         match node, parts:
             case ast.Constant(value), _: return self.constant(value)
             case ast.Attribute(_, name), [owner]:
                 self.attributes[len(self.constants)] = mangled(self.code, name)
                 return f'{self.constant(None)}({owner})'
-            case ast.Subscript(), [container, key]:
-                return f'_item({container}, {key} if _type({key}) is _int or _type({key}) is str else _index({key}))'
             case ast.Call(), [shadowing, sized]: return f'_length({sized}) if {shadowing} is _absent else _absent'
             case ast.UnaryOp(), [operand]: return f"_calculate('-', 0, {operand})"
             case ast.BinOp(_, op), [left, right]:
@@ -133,10 +138,11 @@ class Script:
                 return f"{left} {sign} {right} if {is_plain} else _calculate('{sign}', {left}, {right})"
         return f"({''.join(f'{part}, ' for part in parts)})"
 
-# %% ../../nbs/values/65_readers.ipynb #f2968631
+# %% ../../nbs/values/65_readers.ipynb #a23a997a
 _HELPERS = LOCAL_READING.helpers | {
     '__builtins__': vars(builtins).copy(), '_absent': ABSENT, '_unbound': (NameError, KeyError), '_UNBOUND': UNBOUND,
-    '_get': dict.get, '_item': item, '_type': type, '_int': int, '_is_definition': is_definition,
+    '_get': dict.get, '_item': item, '_type': type, '_int': int, '_float': float, '_str': str, '_bool': bool,
+    '_is_definition': is_definition,
     '_index': _index, '_calculate': _calculate, '_length': _length, '_function': FunctionType, '_module': ModuleType}
 
 @lru_cache(4096)
@@ -168,8 +174,8 @@ def _shown(script: Script, node: ast.expr) -> str:
         shown = f'_UNBOUND if {value} is _absent else {shown}'
     return shown
 
-# %% ../../nbs/values/65_readers.ipynb #2f71deef
-_KEPT = ('(_c := _type(_x)) is _int and -10**18 < _x < 10**18 or _c is float or _c is str and len(_x) <= 200 '
+# %% ../../nbs/values/65_readers.ipynb #165838d7
+_KEPT = ('(_c := _type(_x)) is _int and -10**9 < _x < 10**9 or _c is float or _c is str and len(_x) <= 200 '
          'or _c is bool or _x is None or _x is _absent or _x is _UNBOUND')
 
 def snapshot_script(code: CodeType, nodes: Sequence[ast.expr]) -> Script:

@@ -5,19 +5,20 @@
 # %% auto #0
 __all__ = ['FIRST', 'Pair', 'Trace', 'pair', 'is_promised', 'plain']
 
-# %% ../../nbs/views/08_plain.ipynb #640af846
+# %% ../../nbs/views/08_plain.ipynb #3f0e1c53
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from itertools import repeat
+from operator import is_not
 from typing import Any
 
 from ..values.objects import ABSENT
-from ..values.snapshots import Unread, Value, differs, type_name
+from ..values.snapshots import Value, differs, type_name
 from ..values.text import text
 from ..recording.calls import steps_by_call
 from ..recording.types import Failure, Function, Recording, Snapshot, Statement
-from .sampling import run_starts, were_compared
+from .sampling import read_values, run_starts, were_compared
 
-# %% ../../nbs/views/08_plain.ipynb #f346e42d
+# %% ../../nbs/views/08_plain.ipynb #0bb4abdf
 FIRST = 10
 Pair = tuple[str, str]
 Trace = dict[str, tuple[int, dict[str, Pair | list[Pair]]]]
@@ -32,19 +33,20 @@ def is_promised(values: list[Snapshot], hits: int, steady: bool) -> bool:
     return len(values) == hits and (hits == 1 or were_compared(values))
 
 def _plain(values: list[Snapshot], hits: int, steady: bool) -> Pair | list[Pair]:
-    firsts = list(islice((value for value in values if value is not ABSENT and type(value) is not Unread), FIRST))
+    firsts = read_values(values[:FIRST])[0]
+    if len(firsts) < min(len(values), FIRST): firsts = read_values(values)[0][:FIRST]
     if not firsts or any(differs(firsts[0], value) for value in firsts): return list(map(pair, firsts))
-    read = [value for value in values if value is not ABSENT and type(value) is not Unread]
+    read = read_values(values)[0]
     changes = [read[start] for start in run_starts(read)[1:2]]
     if not changes and is_promised(read, hits, steady): return pair(read[0])
     return list(map(pair, firsts + changes))
 
-# %% ../../nbs/views/08_plain.ipynb #d3a18ef2
+# %% ../../nbs/views/08_plain.ipynb #d0ee6064
 def _variables(statement: Statement, places: Sequence[int] | None, hits: int) -> dict[str, Any]:
     found = {}
     for variable in statement.variables:
         values = variable.values if places is None else list(map(variable.values.__getitem__, places))
-        if variable.role == 'link' or values.count(ABSENT) == len(values): continue
+        if variable.role == 'link' or not any(map(is_not, values, repeat(ABSENT))): continue
         found[variable.name] = _plain(values, hits, variable.steady)
     return found
 

@@ -5,10 +5,10 @@
 # %% auto #0
 __all__ = ['is_read', 'with_values', 'parsed', 'deciders', 'boundaries', 'Anomaly', 'first_anomalies', 'describe']
 
-# %% ../../nbs/views/12_remarks.ipynb #cf0ed913
+# %% ../../nbs/views/12_remarks.ipynb #8f3fef91
 import ast, operator, re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from itertools import compress, count, repeat
 from math import isfinite
 from typing import Any, NamedTuple
@@ -37,12 +37,13 @@ def parsed(statement: Statement) -> ast.stmt | None:
     try: return ast.parse(source).body[0]
     except (SyntaxError, ValueError): return None  # it is from a newer Python
 
-# %% ../../nbs/views/12_remarks.ipynb #65e68eed
-def deciders(statement: Statement, places: Iterable[int]) -> str:
+# %% ../../nbs/views/12_remarks.ipynb #13804bbe
+def deciders(statement: Statement, places: Sequence[int]) -> str:
     "Which operands decided the steps at `places`."
     node = parsed(statement) if statement.deciders else None
     parts = [one_line(ast.unparse(part), 50) for part in operands(node)] if node else []
-    pairs = Counter((statement.outcomes[at], statement.deciders[at]) for at in places) if parts else Counter()
+    if not parts: return ''
+    pairs = Counter(zip(map(statement.outcomes.__getitem__, places), map(statement.deciders.__getitem__, places)))
     whole = getattr(node, 'test', None)
     is_flat = isinstance(whole, ast.BoolOp) and len(whole.values) == len(parts)
     obvious = isinstance(whole.op, ast.And) if is_flat else '' # type: ignore[union-attr]

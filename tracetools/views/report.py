@@ -125,7 +125,7 @@ def _call_runs(calls: list[tuple[Call, int]]) -> Iterator[list[tuple[Call, int]]
 
 def _other_arguments(a: Call, b: Call) -> bool: return any(map(differs, a.arguments.values(), b.arguments.values()))
 
-# %% ../../nbs/views/20_report.ipynb #92ffc2a3
+# %% ../../nbs/views/20_report.ipynb #a4411374
 class _Section:
     "The text of one function at one level of detail. With `n_lines`, only that many of its lines are shown."
     def __init__(self, function: FunctionSummary, summary: Summary, detail: Detail, n_lines: int | None = None):
@@ -157,8 +157,10 @@ class _Section:
 
     def _is_spare(self, series: Series, line: Line) -> bool:
         "Of the variables that a line only reads, whole objects go first: they are long, and their attributes say more."
-        has_parts = any(other.name.startswith(f'{series.name}.') for other in line.variables)
-        if series.name == 'self' or (has_parts and series.role == 'written'): return self.detail.rank <= RARE or has_parts
+        parts = [other for other in line.variables if other.name.startswith(f'{series.name}.')]
+        has_parts = bool(parts)
+        if any(part.role == 'written' for part in parts): return True
+        if series.name == 'self': return self.detail.rank <= RARE or has_parts
         if series.role != 'read' or self.detail.rank > RARE or is_rare(series): return False
         return has_parts or not (self.detail.reads or line.notes)
 

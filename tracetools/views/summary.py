@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['MAX_CALLS', 'Series', 'Line', 'Table', 'FunctionSummary', 'Summary']
 
-# %% ../../nbs/views/15_summary.ipynb #b678553d
+# %% ../../nbs/views/15_summary.ipynb #f84c24c6
 import ast
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
@@ -21,7 +21,7 @@ from ..recording.types import Function, Listed, Recording, Snapshot, Statement, 
 from .broadcasts import broadcasts
 from .plain import is_promised
 from .remarks import Anomaly, boundaries, deciders, first_anomalies, is_read, parsed, with_values
-from .sampling import CONTEXT, MAX_RANK, RARE, Pick, join, pick, within
+from .sampling import CONTEXT, MAX_RANK, RARE, Pick, join, pick, read_values, within
 
 # %% ../../nbs/views/15_summary.ipynb #66d57c0d
 class Series(NamedTuple):
@@ -134,21 +134,17 @@ def _whole_expression(statement: Statement) -> str:
     whole = getattr(node, 'test', None) or (node.value if isinstance(node, ast.Expr) else None)
     return ast.unparse(whole.operand if isinstance(whole, ast.UnaryOp) else whole) if whole else ''
 
-# %% ../../nbs/views/15_summary.ipynb #f405bd77
+# %% ../../nbs/views/15_summary.ipynb #233fc5ba
 class _Lines:
     "Makes the lines of one function."
     def __init__(self, recording: Recording, function: Function):
         self.recording, self.function = recording, function
-        self._long: list[tuple[list[Snapshot], list[Pick]]] = []
+        self._written = {variable.name for statement in function.statements for variable in statement.variables if variable.role == 'written'}
 
-    def _picks(self, statement: Statement, values: list[Snapshot], is_whole: bool) -> list[Pick]:
-        if is_whole and statement.skips and not self.recording.when:
-            return pick(values, lambda at: statement.hit_number(at) - 1, statement.skips[0][0])
-        if len(values) < 1000: return pick(values)
-        for other, picks in self._long:  # a loop's statements mostly read what one of them wrote
-            if other == values and list(map(type, other)) == list(map(type, values)): return picks
-        self._long.append((values, pick(values)))
-        return self._long[-1][1]
+    def _picks(self, statement: Statement, variable: Variable, values: list[Snapshot]) -> list[Pick]:
+        is_echo = variable.role == 'read' and variable.name in self._written
+        if values is not variable.values or not statement.skips or self.recording.when: return pick(values, is_echo=is_echo)
+        return pick(values, lambda at: statement.hit_number(at) - 1, statement.skips[0][0], is_echo)
 
     def series(self, statement: Statement, variable: Variable, places: Sequence[int] | None, hits: int) -> Series | None:
         "`places` are those of one call's steps."
@@ -158,16 +154,16 @@ class _Lines:
             shown = [at for at in (range(len(statement.steps)) if places is None else places) if statement.outcomes[at]]
         values = variable.values if shown is None else list(map(variable.values.__getitem__, shown))
         if variable.role == 'link':  # one that was not evaluated, or no longer read, has no place
-            shown = [at for at in (range(len(values)) if places is None else places) if variable.values[at] is not ABSENT]
-            values = list(map(variable.values.__getitem__, shown))
-        picks = self._picks(statement, values, shown is None)
+            values, indexes = read_values(values)
+            shown = indexes if places is None else [places[at] for at in indexes]
+        picks = self._picks(statement, variable, values)
         if not picks: return None
         step = Step(statement, picks[-1].index if shown is None else shown[picks[-1].index])
         series = Series(variable.name, variable.role, picks, step=step.number, places=shown)
         steady = variable.steady and (places is not None or self.function.n_calls == 1)
         n_hits = len(values) if shown is not places or variable.role == 'link' or self.recording.when else hits
         is_all = variable.role != 'link' or len(values) == hits
-        if is_all and len(picks) == 1 and is_promised([value for value in values if value is not ABSENT], n_hits, steady) and is_read(values[0]):
+        if is_all and len(picks) == 1 and is_read(values[0]) and is_promised(values, n_hits, steady):
             before = _compared_with(self.recording, self.function, step, variable) if hits == 1 else None
             return series._replace(is_constant=True, before=before)
         if variable.role == 'link' and not statement.deciders: n_hits = hits
