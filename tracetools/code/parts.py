@@ -5,9 +5,10 @@
 # %% auto #0
 __all__ = ['operands', 'CallSite', 'call_sites']
 
-# %% ../../nbs/code/22_parts.ipynb #ae7e4e97
+# %% ../../nbs/code/22_parts.ipynb #4f296809
 import ast
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from .statements import COMPREHENSIONS, FUNCTIONS, header_parts
@@ -24,7 +25,7 @@ def operands(statement: ast.AST) -> list[ast.expr]:
     found = list(_leaves(whole)) if isinstance(whole, ast.expr) else []
     return found if len(found) > 1 else []
 
-# %% ../../nbs/code/22_parts.ipynb #57cdafde
+# %% ../../nbs/code/22_parts.ipynb #31867b0f
 class CallSite(NamedTuple):
     "A call, and its links."
     node: ast.Call
@@ -44,8 +45,10 @@ def _calls(node: ast.AST) -> Iterator[ast.Call]:
     for part in header_parts(node): yield from _calls(part)
     if isinstance(node, ast.Call): yield node
 
+@lru_cache(4096)
 def call_sites(statement: ast.AST) -> list[CallSite]:
     "The calls of a statement that have a link."
+    if isinstance(statement, ast.Lambda): return call_sites(ast.Return(statement.body))
     if isinstance(statement, (*FUNCTIONS, ast.ClassDef, ast.Raise, ast.expr)): return []
     kept = None if isinstance(statement, ast.Expr | ast.AugAssign) else getattr(statement, 'value', None)
     sites = []

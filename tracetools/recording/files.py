@@ -36,7 +36,7 @@ def dumps(recording: Recording) -> bytes:
     document = {'format': FORMAT, 'version': VERSION, 'recording': _written(recording, Recording, snapshots), **to_data(snapshots)}
     return gzip.compress(json.dumps(document, separators=(',', ':'), allow_nan=False).encode(), compresslevel=3, mtime=0)
 
-# %% ../../nbs/recording/30_files.ipynb #d7089558
+# %% ../../nbs/recording/30_files.ipynb #410929b6
 def _expect(is_so: object, what: str) -> None:
     if not is_so: raise ValueError(what)
 
@@ -76,6 +76,9 @@ def _check(recording: Recording) -> None:
         _expect(0 <= function.body < n_bodies, 'a function has no body')
         tables += [[function.statements, call.hits, call.ways] for call in function.listed]
     _expect(all(-1 <= statement.body < n_bodies for statement in statements), 'a statement has no body')
+    _expect(all(v.role in ('read', 'written', 'watched', 'link') for s in statements for v in s.variables), 'a variable has no role')
+    _expect(all(len(s.deciders) in (0, len(s.steps)) and (s.body >= 0 or not s.steps) for s in statements), 'a statement is incomplete')
+    _expect(recording.pages.keys() in (set(), {'text', 'markdown', 'plain'}), 'a page is missing')
     _expect(all(len(set(map(len, columns))) == 1 for columns in tables), 'columns differ in length')
 
 # %% ../../nbs/recording/30_files.ipynb #1728778e

@@ -36,7 +36,7 @@ class Pace:
         self.limit = n_steps + BURST
         return True
 
-# %% ../../nbs/tracer/32_budget.ipynb #edcfb134
+# %% ../../nbs/tracer/32_budget.ipynb #e96a5d67
 ALLOWANCE = 0.03  # seconds
 _FAST_SHARE, _SLOW_SHARE = 0.03, 0.2  # of the time that steps usually take, and of any more than that
 _STEP_SECONDS = 10e-6
@@ -45,6 +45,7 @@ class Budget:
     "The time that may go into dear values. `n_steps` gives the number of steps so far."
     def __init__(self, capturer: Capturer, n_steps: Callable[[], int] = int):
         self.capturer, self.n_steps, self.start, self.spent = capturer, n_steps, now(), 0.0
+        self.large: set[int] = set()  # the owners that were too large to copy whole
 
     def share(self, time: float) -> float:
         "A run of many quick steps is slowed enough by those, and gets less."
@@ -56,16 +57,16 @@ class Budget:
         slack = max(elapsed - self.n_steps() * _STEP_SECONDS, 0)
         return ALLOWANCE + elapsed * _FAST_SHARE + slack * (_SLOW_SHARE - _FAST_SHARE) - self.spent
 
-# %% ../../nbs/tracer/32_budget.ipynb #44d7648b
-_FEWEST_LOOKS = 2  # once the budget is spent
-
+# %% ../../nbs/tracer/32_budget.ipynb #df65a87d
 class Sampler:
     "Takes the dear values of one variable. One that is `written` gets more, and one that is `secret` is always read."
-    __slots__ = ('budget', 'capturer', 'written', 'secret', 'looks', 'spent', 'due', 'skippable', 'cheap', 'unread', 'unread_id',
+    __slots__ = ('budget', 'capturer', 'written', 'secret', 'is_owner', 'looks', 'spent', 'due', 'skippable', 'cheap', 'unread', 'unread_id',
                  'too_large', 'is_odd', 'string')
 
-    def __init__(self, budget: Budget, written: bool = False, secret: bool = False):
+    def __init__(self, budget: Budget, written: bool = False, secret: bool = False, is_owner: bool = False):
+        "An owner is `self`, or an object whose attribute is read beside it. That says more, so the owner is the first to go."
         self.budget, self.capturer, self.written, self.secret = budget, budget.capturer, written, secret
+        self.is_owner = is_owner and not secret
         self.looks = self.too_large = self.unread_id = 0
         self.spent = self.due = 0.0
         self.skippable: type | None = None  # the last class met that needs no look at all until one is due
@@ -108,16 +109,19 @@ class Sampler:
         return self.is_odd is not was_odd
 
     def _read(self, value: Any) -> Any:
-        budget, time, start = self.budget, now(), cpu_time()
+        budget, time = self.budget, now()
         left = budget.left(time)
+        if self.is_owner and left < ALLOWANCE / 2 and id(value) in budget.large: return Unread(id(value))
+        start = cpu_time()
         is_brief = (left < 0 or self.too_large == id(value)) and not self.secret
         snapshot = self.capturer.take(value, brief=is_brief)
         if not is_brief: self.too_large = id(value) if type(snapshot) is Value and not snapshot.complete else 0
+        if self.is_owner and type(snapshot) is Value and not snapshot.complete: budget.large.add(id(value))
         cost = cpu_time() - start
         self.spent += cost
         budget.spent += cost
         self.looks += 1
-        if self.looks >= (FIRST_LOOKS if left > 0 else _FEWEST_LOOKS) and not self.secret:
+        if self.looks >= (FIRST_LOOKS if left > 0 else 1 + self.written) and not self.secret:
             owed = self.spent * (2 if self.written else 6) - max(left, 0)
             self.due = time + owed / budget.share(time)
         return snapshot

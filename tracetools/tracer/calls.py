@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['MAX_LISTED', 'Errors', 'RecordedTrack', 'CallTrack', 'Target', 'holder_number']
 
-# %% ../../nbs/tracer/35_calls.ipynb #a8307bae
+# %% ../../nbs/tracer/35_calls.ipynb #8cf1913f
 from collections import Counter
 from collections.abc import Callable
 
@@ -13,10 +13,10 @@ from ..code.marks import END, START, Mark
 from ..code.plan import Plan
 from ..code.statements import Row
 from ..recording.types import NESTED
-from .columns import CallLog, StepLog, outcome_of
+from .columns import CallLog, StepLog, last_operand, outcome_of
 from .tracks import Cursor, Edge, Track, count_marks
 
-# %% ../../nbs/tracer/35_calls.ipynb #466c72e7
+# %% ../../nbs/tracer/35_calls.ipynb #99c693a7
 MAX_LISTED = 10
 Errors = Counter[tuple[Row, str]]  # by the statement, and the name of what it raised
 
@@ -38,6 +38,9 @@ class RecordedTrack(Track):
                 log.edges.append(edge)
         ending = [self.log.steps[row] for row in edge.ends]
         edge.reads = [(log, outcome_of(plan, edge, log)) for log in ending if not log.at_yield]
+        index = last_operand(plan, edge, self.log.steps[running]) if running in self.log.steps and not edge.rows else None
+        if index is not None:  # the edges that lead on must still tell which operand this was
+            edge.next, edge.exits = self.nodes.setdefault((edge.offset, False, index), ({}, {}))
         self.holder.family.append(edge)
         return super().add(edge)
 

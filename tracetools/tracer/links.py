@@ -75,7 +75,7 @@ def _code_that_returns(function: Any) -> CodeType | None:
     if not code or code.co_flags & RESUMABLE or code.co_name == '<lambda>' or code.co_filename.startswith(PACKAGE): return None
     return None if is_hook(code) else code
 
-# %% ../../nbs/tracer/38_links.ipynb #0d91f585
+# %% ../../nbs/tracer/38_links.ipynb #358878af
 _EVENT_COST = 40e-6  # seconds: twenty times the real cost, so that one statement uses a small part of what is left
 
 class _Wait(NamedTuple):
@@ -103,8 +103,8 @@ class LinkRecorder(StepRecorder):
 
     def step_log(self, calls: CallLog, row: Row) -> StepLog:
         log = super().step_log(calls, row)
+        if not (self.has_links and call_sites(row.node)): return log
         links = Links(row, lambda: Sampler(self.budget, written=True))
-        if not (self.has_links and links.names): return log
         self._links[row] = links
         read, log.link_names = log.read, links.names
 

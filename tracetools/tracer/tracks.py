@@ -16,19 +16,20 @@ from ..code.marks import END, Mark, Marks
 from ..code.plan import Plan
 from ..code.statements import Row
 
-# %% ../../nbs/tracer/20_tracks.ipynb #56442cd9
+# %% ../../nbs/tracer/20_tracks.ipynb #3627686c
 UNPAID = repeat(None, 0)
 
 class Edge:
     "One way from a probe to the next, or to an instruction that returns, yields or raises; and how often it was taken."
-    __slots__ = ('track', 'code', 'private', 'calls', 'callee', 'offset', 'start', 'marks', 'next', 'exits', 'rows', 'ends',
+    __slots__ = ('track', 'code', 'private', 'calls', 'callee', 'offset', 'before', 'marks', 'next', 'exits', 'rows', 'ends',
                  'n', 'prepaid', 'reads', 'site')
 
     def __init__(self, track: 'Track', offset: int, marks: Marks = (), landing: Marks = (), is_exit: bool = False):
         self.track = track
         self.code, self.private, self.calls = track.code, track.private, track.calls  # one step nearer to the hot path
         self.callee: Any = Outside  # the one of `calls` that was last used from here
-        self.offset, self.start, self.marks = offset, offset, marks
+        self.offset, self.marks = offset, marks
+        self.before: Edge | None = None  # the one from which it was first taken
         self.next, self.exits = track.nodes.setdefault((offset, is_exit), ({}, {}))
         self.rows = {row for _, row in landing}
         self.ends = [row for kind, row in landing if kind == END]
@@ -58,12 +59,12 @@ class Outside:
         self.callee: Any = Outside
         self.calls: dict[int, Edge] = {}
 
-# %% ../../nbs/tracer/20_tracks.ipynb #8950f8e8
+# %% ../../nbs/tracer/20_tracks.ipynb #4fc7b5a8
 class Track:
     "Counts the runs of one code object. A `private` track is for one call at a time."
     def __init__(self, plan: Plan, private: bool = False):
         self.plan, self.code, self.private = plan, plan.code, private
-        self.nodes: dict[tuple[int, bool], tuple[dict[int, Edge], dict[int, Edge]]] = {}
+        self.nodes: dict[tuple[int, ...], tuple[dict[int, Edge], dict[int, Edge]]] = {}
         self.calls: dict[int, Edge] = {}  # for each code called from here, the entry that always serves it
         self.edges: list[Edge] = []
         self.started: set[Row] = set()
@@ -84,7 +85,7 @@ class Track:
     def link(self, last: Edge, offset: int) -> Edge:
         "The edge from `last` to the probe at `offset`."
         edge = Edge(self, offset, *self.plan.route(last.offset, offset))
-        edge.start = last.offset
+        edge.before = last
         return last.next.setdefault(offset, self.add(edge))
 
     def link_exit(self, last: Edge, offset: int) -> Edge:

@@ -18,13 +18,14 @@ from .sampling import RARE, Pick, pick, texts
 from .selection import Chosen, unknown
 from .words import PYTHON, Front, counted, most_that_fits, one_line
 
-# %% ../../nbs/views/17_steps.ipynb #c0980ffc
+# %% ../../nbs/views/17_steps.ipynb #6a0263a4
 class Round(NamedTuple):
     steps: list[Step]
     values: dict[str, Snapshot]
 
 def _is_shown(statement: Statement, name: str, role: str, names: list[str]) -> bool:
     if names: return name in names
+    if name == 'self': return False
     is_test = statement.kind in ('if', 'elif', 'while', 'return', 'assert')
     return role in ('written', 'watched') or (is_test and role == 'read')
 

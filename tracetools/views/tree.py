@@ -17,7 +17,7 @@ from ..recording.types import Function, Recording, Snapshot, Step
 from .sampling import RARE, join, pick, within
 from .words import PYTHON, Front, counted, most_that_fits
 
-# %% ../../nbs/views/18_tree.ipynb #9f5efeee
+# %% ../../nbs/views/18_tree.ipynb #43db6c5d
 def arguments_text(call: Call, width: int) -> str:
     "A call's arguments in brackets, in about `width` characters."
     arguments = {name: value for name, value in call.arguments.items() if value is not UNBOUND}
@@ -29,7 +29,7 @@ def arguments_text(call: Call, width: int) -> str:
         room -= size
     pairs, used = [], 0
     for name, value in arguments.items():
-        pair = f'{name}={text(value, max(share, 12))}'
+        pair = f'{name}=…' if type(value) is Unread else f'{name}={text(value, max(share, 12))}'
         used += len(pair)
         if pairs and used >= width + 10: break
         pairs.append(pair)

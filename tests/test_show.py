@@ -1,0 +1,190 @@
+"Asking the recording: steps, calls, values, and the inside of an expression."
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+from compare import load
+from IPython.lib.pretty import pretty
+
+from tracetools import trace_code, trace_show, tracetool
+
+
+class Splitter:
+    def __init__(self): self.level = 0
+    def change(self, word):
+        unified = word.upper()
+        self.level += {'CASE': 1, 'END': -1}.get(unified, 0)
+    def run(self, words):
+        for word in words: self.change(word)
+
+
+def split(text='case when case x end end'): return tracetool(Splitter().run, [text.split()], target_func=[Splitter.run, Splitter.change])
+
+
+def rows(text): return [line.split() for line in text.split('\n')]
+
+
+def fib(n):
+    if n < 2: return n
+    return fib(n - 1) + fib(n - 2)
+
+
+def test_steps_line_variables_up():
+    head, *found = rows(split().show('steps', name='unified, self.level'))
+    assert head == ['step', 'line', 'unified', 'self.level']
+    assert [row[2:] for row in found] == [["'CASE'", '1'], ["'WHEN'", '1'], ["'CASE'", '2'], ["'X'", '2'], ["'END'", '1'], ["'END'", '0']]
+
+
+def test_steps_are_in_order_of_time_across_functions():
+    found = rows(split('a b').show('steps'))[1:]
+    assert [re.match(r'\w+\.(\w+)', row[1])[1] for row in found] == ['run', 'change', 'run', 'change']
+
+
+def test_many_steps_keep_the_ends_the_rare_row_and_a_way_to_the_rest():
+    def total(prices):
+        t = 0
+        for price in prices: t += price
+    traces = tracetool(total, [[-77 if n == 3000 else 2 for n in range(5000)]])
+    text = traces.show('steps', max_chars=600)
+    n_shown, gaps = len(re.findall(r'(?m)^\d', text)), map(int, re.findall(r'… (\d+) more row', text))
+    assert len(text) <= 600 and '-77' in text and n_shown + sum(gaps) == 5001
+    step = int(re.search(r"trace_show\('steps', step=(\d+)\)", text)[1])
+    assert re.search(rf'(?m)^{step} ', traces.show('steps', step=step, max_chars=600))
+
+
+def test_steps_as_a_frame():
+    def halve(x):
+        for step in range(3): x = np.float64(x) / 2 + 0 * step
+    frame = pd.DataFrame(tracetool(halve, [8]).steps()).dropna(subset='x')
+    assert (frame.x.tolist(), frame.step.tolist(), frame.step_.tolist()) == ([4, 2, 1], [2, 4, 6], [0, 1, 2])
+
+
+def test_when_after_the_run_counts_what_it_cannot_tell():
+    traces = split()
+    text = traces.show('steps', target_func='change', when='self.level == 2')
+    assert text.startswith("when='self.level == 2' holds at 2 steps, and cannot be told at 6.")
+    assert [step['call'] for step in traces.steps('change', when="word == 'end'")] == [5, 5, 6, 6]
+    with pytest.raises(ValueError, match='self.level'): traces.show('steps', when='self.levl + levl > 1')
+
+
+def test_a_few_hits_of_when_are_rows_in_the_report():
+    def total(n):
+        t = 0
+        for i in range(n): t += i
+    assert [row[2:] for row in rows(str(tracetool(total, [9000], when='5000 <= i < 5002')))[2:5]] == [['i', 't'], ['5000', '12502500'], ['5001', '12507501']]
+
+
+def test_when_sees_a_change_that_is_no_assignment():
+    def fill(n):
+        xs, limit = 0, [*range(n - 1)]
+        for i in range(n): xs = 0
+        xs = []
+        for i in range(n): xs.append(i)
+    assert 'held at 2 hits' in str(tracetool(fill, [500], when='xs == limit'))
+
+
+def test_the_call_tree_folds_repeats():
+    text = tracetool(fib, [9]).show('calls')
+    lines = text.split('\n')
+    assert len(lines) == 18 and lines[0] == 'fib(n=9) → 34 @218' and lines[-2] == ' fib(n=7) → 13 (as before) @217'
+
+
+def test_a_large_tree_counts_what_it_leaves_out_and_opens_at_a_step():
+    def leaf(n): return 1 // (n - 700)
+    def branch(n): return leaf(n)
+    def root():
+        for n in range(1000): branch(n)
+    traces = tracetool(root, target_func=[root, branch, leaf])
+    text = traces.show('calls', max_chars=500)
+    assert len(text) <= 500 and 'leaf(n=700) raised ZeroDivisionError' in text
+    assert len(re.findall(r'(?m)^ branch', text)) + sum(map(int, re.findall(r'(?m)^ … (\d+) more', text))) == 701
+    assert re.search(r'Called from \S*branch < \S*root\nleaf\(n=5\)', traces.show('calls', step=22))
+
+
+def test_the_middle_of_a_long_string():
+    def build(n):
+        sql = 'SELECT ' + ', '.join([f'column_{i}' for i in range(n)])
+        return len(sql)
+    assert 'column_13, column_14' in str(tracetool(build, [25]))  # there is room to spare
+    traces = tracetool(build, [5000])
+    call = re.search(r"trace_show\('value', name='sql', step=\d+\)", str(traces))[0]
+    assert 'column_2500, ' in eval(call.replace(')', ', max_chars=100_000)')) and len(eval(call)) <= 4000
+
+
+def test_a_value_at_a_step():
+    traces = split()
+    assert traces.show('value', name='unified').endswith("str: 'END'") and traces.show('value', name='unified', step=7).endswith("str: 'WHEN'")
+    with pytest.raises(ValueError, match='no step 999'): traces.show('value', name='unified', step=999)
+    with pytest.raises(ValueError, match='The views are'): traces.show('tree')
+
+
+def test_views_run_nothing_and_know_the_last_five_runs():
+    ran = []
+    def note(n): ran.append(n); return n
+    for n in range(7): tracetool(note, [n])
+    assert [trace_show(view) for view in ('statements', 'steps', 'calls', 'value', 'why')] and ran == list(range(7))
+    with pytest.raises(ValueError, match='last runs are') as refusal: trace_show(run=10**6)
+    first, last = map(int, re.findall(r'(\d+) to (\d+)', str(refusal.value))[0])
+    assert last - first == 4 and trace_show(run=first).startswith('note(2)') and trace_show().startswith('note(6)')
+
+
+def test_each_link_of_a_chain():
+    df = pd.DataFrame({'a': range(1000), 'k': [1, 2] * 500})  # noqa: F841
+    text = trace_code("df.query('a > 36').query('a < 0').groupby('k').agg('sum')")
+    assert '1000 → 963' in text and '963 → 0' in text
+    assert len(text.rpartition('\n')[2]) <= 300 and 'DataFrame.query' in text.rpartition('Also called')[2] and 'pandas.core.computation' not in text
+    text = str(tracetool(lambda s: s.strip().lower().split()[1], [' A B ']))
+    assert "s.strip(): 'A B'; .lower(): 'a b'; .split(): ['a', 'b']" in text
+
+
+def test_a_computed_argument_and_a_result_that_is_not_stored():
+    def fee(n): return n // 10
+    def error(p, y, df):
+        df.dropna()
+        return np.abs(p - y).sum() + fee(70)
+    text = str(tracetool(error, [np.array([1., 5.]), np.array([2., 2.]), pd.DataFrame({'a': [1, None]})]))
+    assert re.search(r'p - y: array.*\[-1, 3\]', text) and 'fee(70): 7' in text and re.search(r'df.dropna\(\): DataFrame\(\(1, 1\)', text)
+
+
+def test_links_up_to_a_failure_are_kept():
+    def port(line): return int(line.strip().partition(':')[2].upper())
+    assert ".upper(): 'X'" in str(tracetool(port, [' host:x']))
+
+
+@pytest.mark.parametrize('body, note', [
+    ('if a > 0 and b > 0: pass', 'false by `a > 0` ×2, `b > 0`'), ('if a > 0 or b > 0: pass', 'true by `a > 0` ×2, `b > 0`'),
+    ("c = a or b or 'none'", "decided by `a` ×2, `b`, `'none'`"), ('while not (a or b): break', 'false by `a` ×2, `b`; true by `b`')])
+def test_which_operand_decided(body, note):
+    assert note in str(tracetool(load(f'def f():\n    for a, b in (0, 0), (0, 1), (1, 0), (1, 1):\n        {body}')['f']))
+
+
+def test_a_boundary_and_computed_subscripts():
+    def knapsack(weights, capacity):
+        dp = np.zeros((len(weights) + 1, capacity + 1), int)
+        for i, weight in enumerate(weights, 1):
+            for j in range(capacity + 1):
+                if weight < j: dp[i, j] = dp[i-1, j-weight] + weights[len(weights) // 2]
+    text = str(tracetool(knapsack, [list(np.array([3, 4, 2])), 7]))
+    assert 'weight == j at step 10 (j=3, weight=3): false' in text
+    assert 'dp[i - 1, j - weight]: 0' in text and 'weights[len(weights) // 2]: 4' in text
+
+
+def test_a_crowded_report_shows_few_functions_whole_and_names_the_rest():
+    plain = ''.join(f'class Node{n}:\n    def __init__(self, a, b):\n        self.a = a\n        self.b = b\n' for n in range(60))
+    space = load(plain + 'def clamp(x):\n    if x > 10: return x - 1\n    return x\n'
+                         f"def run(): return [kind(1, 2) for kind in ({', '.join(f'Node{n}' for n in range(60))})], clamp(3), clamp(30)")
+    text = trace_code('space["run"]()', max_chars=1500)
+    shown, named, more = re.findall(r'(?m)^(\S+)  <program', text), *re.search(r'Not shown: (.*) and (\d+) more', text).groups()
+    assert len(text) <= 1500 and 'return x - 1' in text and len(shown) + len(named.split(', ')) + int(more) in (62, 63)
+    assert text.count('self.a = a') == text.count('self.b = b')
+
+
+def test_a_condition_is_never_cut():
+    test = ' and '.join(f'option_number_{n} > 0' for n in range(9))
+    f = load(f"def f({', '.join(f'option_number_{n}=1' for n in range(9))}):\n    if {test}: return 1")['f']
+    assert test in str(tracetool(f, max_chars=700))
+
+
+def test_a_report_is_text_as_the_last_line_of_a_cell():
+    for report in (trace_code('a = 1\na + 1'), trace_show('steps')): assert pretty(report) == str(report)
