@@ -42,6 +42,13 @@ def test_generated_programs(source):
     assert [line for line in lines if line.hits and line.hits < 1000 and line.checked != line.hits] == []  # each hit is read once
 
 
+def test_steps_tell_the_way_that_each_test_went():
+    for number in range(150):
+        statements = compare(Writer(random.Random(number)).program(), 'drive(8)').recording.statements
+        tests = [(s.ways.get('true', s.ways.get('matched')), s) for s in statements if {'true', 'matched'} & s.ways.keys()]
+        assert [s.text for n, s in tests if s.outcomes.count(True) != n or s.outcomes.count(False) != s.ways.get('false', s.outcomes.count(False))] == []
+
+
 def test_generated_programs_once_probes_are_dimmed():
     n_dimmed = 0
     for number in range(150):

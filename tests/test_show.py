@@ -77,8 +77,8 @@ def test_a_few_hits_of_when_are_rows_in_the_report():
 
 def test_when_sees_a_change_that_is_no_assignment():
     def fill(n):
-        xs, limit = 0, [*range(n - 1)]
-        for i in range(n): xs = 0
+        xs, limit = 0, [*range(n - 1)]  # noqa: F841
+        for _ in range(n): xs = 0
         xs = []
         for i in range(n): xs.append(i)
     assert 'held at 2 hits' in str(tracetool(fill, [500], when='xs == limit'))
@@ -174,6 +174,7 @@ def test_a_crowded_report_shows_few_functions_whole_and_names_the_rest():
     plain = ''.join(f'class Node{n}:\n    def __init__(self, a, b):\n        self.a = a\n        self.b = b\n' for n in range(60))
     space = load(plain + 'def clamp(x):\n    if x > 10: return x - 1\n    return x\n'
                          f"def run(): return [kind(1, 2) for kind in ({', '.join(f'Node{n}' for n in range(60))})], clamp(3), clamp(30)")
+    assert space['run']()[1:] == (3, 29)
     text = trace_code('space["run"]()', max_chars=1500)
     shown, named, more = re.findall(r'(?m)^(\S+)  <program', text), *re.search(r'Not shown: (.*) and (\d+) more', text).groups()
     assert len(text) <= 1500 and 'return x - 1' in text and len(shown) + len(named.split(', ')) + int(more) in (62, 63)

@@ -70,10 +70,10 @@ def conclude(recording: Recording, run: Run | None, targets: list[Any], max_char
     remember(recording)
     return (Traces() if traces is None else traces).fill(recording, run, max_chars)
 
-# %% ../nbs/10_core.ipynb #7c4645c7
+# %% ../nbs/10_core.ipynb #759b93db
 @tool
 def tracetool(
-    sym: str | Any,  # Dotted path of the function to run, e.g. `mymod.Cart.total` or `handlers['x'].run`; or a pytest node id, such as `tests/test_cart.py::test_total`
+    sym: str | Any,  # Dotted path of the function to run, e.g. `mymod.Cart.total` or `handlers['x'].run`; or a pytest id, `tests/test_a.py::test_b`
     args: Arguments = None,  # Positional arguments: a list of any JSON values
     kwargs: Keywords = None,  # Keyword arguments
     target_func: list[str] | str | Any | None = None,  # What to record instead of `sym`: names of functions or modules, `file.py` or `file.py:line`
@@ -116,7 +116,7 @@ def _name_of(function: Any) -> str:
     name = getattr(function, '__qualname__', None) or code_of(function).co_qualname
     return name.rpartition('<locals>.')[2]
 
-# %% ../nbs/10_core.ipynb #1c180a5a
+# %% ../nbs/10_core.ipynb #e98b0315
 def record_snippet(code: Snippet, targets: list[Any], recorder: Recorder, timeout: float, max_chars: int, drain: bool = True) -> Traces:
     "Run `code` in the live namespace. With no `targets`, its own statements are recorded too."
     if not targets: recorder.add_target(code.code, code.source)
@@ -135,7 +135,7 @@ def trace_snippet(code: str, target_func: Any, when: Any, watch: Any, timeout: f
 @tool
 def trace_code(
     code: str,  # Python source. The value of a final expression is the result; top-level `await` works
-    target_func: list[str] | str | Any | None = None,  # What to record: names of functions, classes or modules, `file.py` or `file.py:line`; by default the user's own code
+    target_func: list[str] | str | Any | None = None,  # Functions, classes, modules, `file.py` or `file.py:line` to record; by default the user's own code
     when: str | None = None,  # Python condition, tested at every hit; only those where it holds are shown. `_call` is the call's number
     watch: list[str] | str | None = None,  # Python expressions to record at each statement, e.g. `["len(queue)"]`
     timeout: float = 10,  # Seconds before the run is stopped; 0 for no limit

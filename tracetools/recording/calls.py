@@ -5,8 +5,9 @@
 # %% auto #0
 __all__ = ['Call', 'Calls', 'steps_by_call']
 
-# %% ../../nbs/recording/20_calls.ipynb #dc631d66
+# %% ../../nbs/recording/20_calls.ipynb #febe9452
 from collections import defaultdict
+from collections.abc import Iterator
 from functools import cached_property
 from itertools import compress, count, repeat
 from typing import NamedTuple
@@ -14,7 +15,7 @@ from typing import NamedTuple
 from ..values.objects import ABSENT
 from .types import NESTED, Body, Function, Snapshot, Statement
 
-# %% ../../nbs/recording/20_calls.ipynb #ca0ca983
+# %% ../../nbs/recording/20_calls.ipynb #9135b0c0
 class Call(NamedTuple):
     "One call of a body."
     body: Body
@@ -37,6 +38,8 @@ class Calls:
     def __init__(self, body: Body): self.body = body
 
     def __len__(self) -> int: return len(self.body.entries.calls)
+
+    def __iter__(self) -> Iterator[Call]: return map(self.__getitem__, range(len(self)))
 
     @cached_property
     def _last_exits(self) -> dict[int, int]:

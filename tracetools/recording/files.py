@@ -14,11 +14,11 @@ from typing import Any, get_args, get_origin, get_type_hints
 from ..values.snapshots import from_data, to_data
 from .types import Recording, Snapshot
 
-# %% ../../nbs/recording/30_files.ipynb #e2ddd069
+# %% ../../nbs/recording/30_files.ipynb #7077df42
 FORMAT, VERSION = 'tracetools recording', 1
 MAX_BYTES = 1 << 30  # once unpacked; a recording's own budgets keep it far below that
 
-_hints = cache(get_type_hints)
+_hints: Any = cache(get_type_hints)
 
 def _written(value: Any, kind: Any, snapshots: list[Snapshot]) -> Any:
     if kind == list[Snapshot]:

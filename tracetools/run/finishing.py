@@ -140,7 +140,7 @@ def _function(target: Target, recorder: Recorder, bodies: dict[Plan, int], logs:
     return Function(plan.name, target.module, file_label(plan.filename), plan.line, plan.text, bodies[plan],
                     statements, target.n_calls, n_matched, listed)
 
-# %% ../../nbs/run/55_finishing.ipynb #4cd91b63
+# %% ../../nbs/run/55_finishing.ipynb #9471ccd5
 def _body_kind(log: CallLog) -> str:
     node = log.plan.scope.node
     if isinstance(node, ast.Module): return 'module'
@@ -155,7 +155,7 @@ def _body(log: CallLog, function: int, matched: set[int] | None) -> Body:
         kept = [number in matched for number in columns[0]]
         columns = [list(compress(column, kept)) for column in columns]
     arguments = [Variable(name, 'argument', column) for name, column in zip(log.names, columns[5:])]
-    entries, exits = Entries(*columns[:5], arguments, log.late), Exits(*split(log.exits, 6))  # type: ignore[call-arg, misc]
+    entries, exits = Entries(*columns[:5], arguments, log.late), Exits(*split(log.exits, 6))  # type: ignore[call-arg]
     log.entries, log.exits = [], []
     return Body(log.plan.name, _body_kind(log), log.plan.line, function, list(parameters(code)), list(code.co_varnames),
                 list(code.co_cellvars), list(code.co_freevars), entries, exits)

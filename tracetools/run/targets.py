@@ -46,10 +46,10 @@ def is_named(target: str, module: str, qualname: str, filename: str, lines: Cont
     if any(f'{name}.'.startswith(f'{target}.') for name in (qualname, *(f'{owner}.{qualname}' for owner in owners))): return True
     return f'.{module}.{qualname}'.endswith(f'.{target}')
 
-# %% ../../nbs/run/35_targets.ipynb #0f896fed
-class _Lines(NamedTuple):
+# %% ../../nbs/run/35_targets.ipynb #92605cc1
+class _Lines:
     "The lines of a function, which are looked at only if a target asks."
-    code: CodeType
+    def __init__(self, code: CodeType): self.code = code
 
     def __contains__(self, line: object) -> bool:
         last = max((end or 0 for _, end, _, _ in self.code.co_positions()), default=0)

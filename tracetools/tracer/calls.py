@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['MAX_LISTED', 'Errors', 'RecordedTrack', 'CallTrack', 'Target', 'holder_number']
 
-# %% ../../nbs/tracer/35_calls.ipynb #8cf1913f
+# %% ../../nbs/tracer/35_calls.ipynb #1335b821
 from collections import Counter
 from collections.abc import Callable
 
@@ -13,10 +13,10 @@ from ..code.marks import END, START, Mark
 from ..code.plan import Plan
 from ..code.statements import Row
 from ..recording.types import NESTED
-from .columns import CallLog, StepLog, last_operand, outcome_of
+from .columns import CallLog, StepLog, early_header, last_operand, outcome_of, was_read_early
 from .tracks import Cursor, Edge, Track, count_marks
 
-# %% ../../nbs/tracer/35_calls.ipynb #99c693a7
+# %% ../../nbs/tracer/35_calls.ipynb #eb0287a6
 MAX_LISTED = 10
 Errors = Counter[tuple[Row, str]]  # by the statement, and the name of what it raised
 
@@ -36,8 +36,11 @@ class RecordedTrack(Track):
         for kind, row in edge.marks:
             if kind in (START, END) and kind == (START if (log := target.step_log(self.log, row)).at_yield else END):
                 log.edges.append(edge)
-        ending = [self.log.steps[row] for row in edge.ends]
-        edge.reads = [(log, outcome_of(plan, edge, log)) for log in ending if not log.at_yield]
+        early = early_header(plan, edge)
+        rows = [early] * bool(early) + [row for row in edge.ends if row is not early and not was_read_early(plan, edge, row)]
+        ending = [target.step_log(self.log, row) for row in rows if row]
+        edge.reads = [(log, outcome_of(plan, edge, log, log.row is early)) for log in ending if not log.at_yield]
+        edge.ends = [log.row for log, _ in edge.reads]
         index = last_operand(plan, edge, self.log.steps[running]) if running in self.log.steps and not edge.rows else None
         if index is not None:  # the edges that lead on must still tell which operand this was
             edge.next, edge.exits = self.nodes.setdefault((edge.offset, False, index), ({}, {}))

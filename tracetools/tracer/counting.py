@@ -46,7 +46,7 @@ class Listener(Selection):
     def returned_elsewhere(self, code: CodeType, value: object) -> object: "A frame that the cursor is not in has returned."
     def tick(self) -> None: "Called every few thousand events while not reading."
 
-# %% ../../nbs/tracer/30_counting.ipynb #ebd06ba3
+# %% ../../nbs/tracer/30_counting.ipynb #3fc23ea3
 FIRST_LOOKS = 10
 _RARELY = 2000  # events between two reviews of a probe that has to stay
 
@@ -244,7 +244,9 @@ class Counting(Listener):
     def _attend(self, edge: Edge, cursor: Cursor) -> object:
         "Tell of the rows that ended, until the track has lost interest; then prepay the edge, and dim its probe if that can go."
         track = edge.track
-        if not track.done.issuperset(edge.ends): return self.look(edge, cursor)
+        if not track.done.issuperset(edge.ends):
+            self.look(edge, cursor)
+            return None
         idle = self._dimmer.is_idle(edge)
         dims = idle and len(self.cursors) == 1 and not self._dimmer.is_awaited(edge, cursor) and can_spare(track, edge.offset)
         self._prepay(edge, _RARELY if idle and not dims else self._dimmer.patience(track.plan))

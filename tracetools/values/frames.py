@@ -20,7 +20,7 @@ from .objects import ABSENT, plain_dict
 TYPE_CHECKING = False  # `typing` is slow to import, and a traced child process loads this module
 if TYPE_CHECKING: from typing import Any
 
-# %% ../../nbs/values/50_frames.ipynb #0f29fd60
+# %% ../../nbs/values/50_frames.ipynb #fa2a9447
 Names = dict[str, 'Any']
 _OPTIMIZED, _VARARGS, _VARKEYWORDS, COROUTINE = 0x01, 0x04, 0x08, 0x80  # code flags; `inspect` is slow to import
 RESUMABLE = 0x20 | COROUTINE | 0x200  # generators, plain and asynchronous, and coroutines
@@ -48,7 +48,7 @@ if sys.version_info < (3, 13, 3):
             except NameError: pass
         return found
 else:
-    local_key: Any = sys.intern
+    def local_key(name: str) -> Any: return sys.intern(name)
     LOCAL_READING = LocalReading('_locals = _frame.f_locals', '_locals[{}]', {})
 
     def read_locals(frame: FrameType, names: Iterable[str]) -> Names:

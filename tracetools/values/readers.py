@@ -138,7 +138,7 @@ class Script:
                 return f"{left} {sign} {right} if {is_plain} else _calculate('{sign}', {left}, {right})"
         return f"({''.join(f'{part}, ' for part in parts)})"
 
-# %% ../../nbs/values/65_readers.ipynb #a23a997a
+# %% ../../nbs/values/65_readers.ipynb #4781c40d
 _HELPERS = LOCAL_READING.helpers | {
     '__builtins__': vars(builtins).copy(), '_absent': ABSENT, '_unbound': (NameError, KeyError), '_UNBOUND': UNBOUND,
     '_get': dict.get, '_item': item, '_type': type, '_int': int, '_float': float, '_str': str, '_bool': bool,
@@ -149,7 +149,7 @@ _HELPERS = LOCAL_READING.helpers | {
 def _maker(lines: tuple[str, ...], n_constants: int, parameters: str, filename: str) -> Callable[..., Any]:
     names = ', '.join(f'_k{n}' for n in range(n_constants))
     body = ''.join(f'\n  {line}' for line in lines)
-    space = dict(_HELPERS)
+    space: dict[str, Any] = dict(_HELPERS)
     exec(compile(f'def make({names}):\n def read({parameters}):{body}\n return read', filename, 'exec'), space)
     return space['make']
 

@@ -46,7 +46,7 @@ def were_compared(values: list[Snapshot]) -> bool:
     if types & _HOLES: return False
     return Value not in types or all(value.complete for value in set(values) if type(value) is Value)
 
-# %% ../../nbs/views/05_sampling.ipynb #627fdbe1
+# %% ../../nbs/views/05_sampling.ipynb #71c09b90
 _DEAR = 300  # more objects than this are told apart by their outside alone
 
 def _sorts(heads: list[Snapshot], types: set[type]) -> list[int]:
@@ -56,7 +56,7 @@ def _sorts(heads: list[Snapshot], types: set[type]) -> list[int]:
     def sort(value: Snapshot) -> object:
         is_searched = is_deep or type(value) is not Value or value.form in ('number', 'array', 'table')
         return type_name(value), is_searched and anomaly(value)
-    sorts = list(map(sort, heads)) if Value in types or float in types else list(map(type, heads))
+    sorts: list[object] = list(map(sort, heads)) if Value in types or float in types else list(map(type, heads))
     news = list(dict.fromkeys(sorts))[1:]
     places = [sorts.index(new) for new in news]
     return sorted(places, key=lambda place: not anomaly(heads[place]))[:3]
@@ -76,7 +76,7 @@ def _odd_ones(heads: list[Snapshot], group_of: Callable[[Snapshot], object], mos
     if len(set(map(group_of, heads[:3 * most]))) > most: return []  # without a look at the rest
     distinct = Counter(heads)
     sizes: Counter[object] = Counter()
-    firsts = {}
+    firsts: dict[object, Snapshot] = {}
     for value, n in distinct.items():
         group = group_of(value)
         sizes[group] += n
@@ -85,7 +85,7 @@ def _odd_ones(heads: list[Snapshot], group_of: Callable[[Snapshot], object], mos
     rare = [firsts[group] for group, n in sizes.items() if n <= 1 + len(heads) // 100 and len(sizes) > 1]
     return [heads.index(value) for value in rare[:2]]
 
-# %% ../../nbs/views/05_sampling.ipynb #34ce5855
+# %% ../../nbs/views/05_sampling.ipynb #95ad4835
 def _jumps(numbers: list[float]) -> list[int]:
     "The index after each of the few steps that are far out of line with all the others."
     steps = list(map(sub, numbers[1:], numbers))
@@ -96,7 +96,7 @@ def _jumps(numbers: list[float]) -> list[int]:
     ordered = sorted(steps) if len(steps) < 100 else [*nsmallest(5, steps), *nlargest(5, steps)]
     extremes = sorted(ordered[:5] + ordered[5:][-5:], key=lambda step: abs(step - usual))[-5:]
     bar = max(4 * abs(extremes[0] - usual), 1e-6 * abs(usual))
-    places = []
+    places: list[int] = []
     for step in extremes:  # several may be equal
         if abs(step - usual) > bar: places.append(steps.index(step, max((p for p in places if steps[p - 1] == step), default=0)) + 1)
     return places
@@ -125,7 +125,7 @@ def _rare(heads: list[Snapshot], types: set[type], n_unbroken: int) -> list[int]
     found += _odd_ones(heads, lambda value: getattr(value, 'digest', value), min(len(heads) // 5, 20))
     return list(dict.fromkeys(found))[:4]
 
-# %% ../../nbs/views/05_sampling.ipynb #9f4ab734
+# %% ../../nbs/views/05_sampling.ipynb #95d06e60
 ALWAYS, RARE, CONTEXT, MAX_RANK = 0, 1, 2, 9
 
 class Pick(NamedTuple):
@@ -135,7 +135,7 @@ class Pick(NamedTuple):
     value: Snapshot
     rank: int    # lower is more worth showing
     is_sure: bool = True  # was it read and compared at each of those hits?
-    index: int = 0        # in the column
+    at: int = 0           # its index in the column
 
 def _ranks(values: list[Snapshot], types: set[type], starts: list[int], n_unbroken: int | None) -> dict[int, int]:
     "The rank of each run that has one. With `n_unbroken` of `None`, rare values are not looked for."

@@ -92,7 +92,7 @@ def table(recording: Recording, rows: list[Round], gaps: dict[int, int], width: 
     for place in sorted(gaps, reverse=True): lines.insert(place + 1, f"… {counted(gaps[place], 'more row')}")
     return lines
 
-# %% ../../nbs/views/17_steps.ipynb #4d850faf
+# %% ../../nbs/views/17_steps.ipynb #ad5fcf9a
 def _by_worth(rows: list[Round], step: int | None) -> list[int]:
     "The places of the rows that could fit, the most worth showing first."
     reach = min(len(rows), 2000)
@@ -102,13 +102,14 @@ def _by_worth(rows: list[Round], step: int | None) -> list[int]:
     rare = []
     for name in list(dict.fromkeys(name for row in rows[:reach] for name in row.values))[:12]:
         picks = pick([row.values.get(name, ABSENT) for row in rows])
-        rare += [n for p in picks if p.rank == RARE for n in (p.index, max(p.index - 1, 0))]
+        rare += [n for p in picks if p.rank == RARE for n in (p.at, max(p.at - 1, 0))]
     ends = [n for i in range(reach) for n in (i, len(rows) - 1 - i // 2)]
     return list(dict.fromkeys([*ends[:4], *rare, *ends]))
 
 def coverage_notes(recording: Recording, chosen: Chosen, when: str | None) -> Iterator[str]:
     "What the steps at hand leave out."
-    if when: yield f"when={when!r} holds at {counted(len(chosen.steps), 'step')}" + (f', and cannot be told at {chosen.n_unknown}.' if chosen.n_unknown else '.')
+    untold = f', and cannot be told at {chosen.n_unknown}' if chosen.n_unknown else ''
+    if when: yield f"when={when!r} holds at {counted(len(chosen.steps), 'step')}{untold}."
     if recording.when: yield f'Only steps at which {recording.when} held were recorded.'
     elif recording.n_whole < recording.n_steps: yield f'After step {recording.n_whole}, steps are samples of the run.'
 

@@ -134,7 +134,7 @@ def _whole_expression(statement: Statement) -> str:
     whole = getattr(node, 'test', None) or (node.value if isinstance(node, ast.Expr) else None)
     return ast.unparse(whole.operand if isinstance(whole, ast.UnaryOp) else whole) if whole else ''
 
-# %% ../../nbs/views/15_summary.ipynb #233fc5ba
+# %% ../../nbs/views/15_summary.ipynb #525c13b9
 class _Lines:
     "Makes the lines of one function."
     def __init__(self, recording: Recording, function: Function):
@@ -158,7 +158,7 @@ class _Lines:
             shown = indexes if places is None else [places[at] for at in indexes]
         picks = self._picks(statement, variable, values)
         if not picks: return None
-        step = Step(statement, picks[-1].index if shown is None else shown[picks[-1].index])
+        step = Step(statement, picks[-1].at if shown is None else shown[picks[-1].at])
         series = Series(variable.name, variable.role, picks, step=step.number, places=shown)
         steady = variable.steady and (places is not None or self.function.n_calls == 1)
         n_hits = len(values) if shown is not places or variable.role == 'link' or self.recording.when else hits
@@ -182,7 +182,7 @@ class _Lines:
         if places is None: notes += [*_rare_ways(statement, variables), *_boundaries(statement), *broadcasts(statement)]
         return line._replace(variables=variables, notes=notes, checked=len(statement.steps if places is None else places))
 
-# %% ../../nbs/views/15_summary.ipynb #2ccb43bd
+# %% ../../nbs/views/15_summary.ipynb #d05ba217
 class Table(NamedTuple):
     "The lines of one listed call."
     number: int
@@ -218,7 +218,7 @@ class FunctionSummary:
     def calls(self) -> list[tuple[Call, int]]:
         "The first calls, and later ones with a rare result, each with its rank."
         calls = Calls(self._recording.bodies[self.function.body])
-        ranks = {p.index: p.rank for p in pick(calls.results())}
+        ranks = {p.at: p.rank for p in pick(calls.results())}
         chosen = {*range(min(len(calls), MAX_CALLS)), *(at for at, rank in ranks.items() if rank <= RARE)}
         return [(calls[at], ranks.get(at, MAX_RANK)) for at in sorted(chosen)]
 

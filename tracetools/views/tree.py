@@ -17,7 +17,7 @@ from ..recording.types import Function, Recording, Snapshot, Step
 from .sampling import RARE, join, pick, within
 from .words import PYTHON, Front, counted, most_that_fits
 
-# %% ../../nbs/views/18_tree.ipynb #43db6c5d
+# %% ../../nbs/views/18_tree.ipynb #6672669a
 def arguments_text(call: Call, width: int) -> str:
     "A call's arguments in brackets, in about `width` characters."
     arguments = {name: value for name, value in call.arguments.items() if value is not UNBOUND}
@@ -27,7 +27,8 @@ def arguments_text(call: Call, width: int) -> str:
         share = room // (len(arguments) - n)
         if size > share: break
         room -= size
-    pairs, used = [], 0
+    pairs: list[str] = []
+    used = 0
     for name, value in arguments.items():
         pair = f'{name}=…' if type(value) is Unread else f'{name}={text(value, max(share, 12))}'
         used += len(pair)
@@ -87,7 +88,7 @@ class Tree:
         key = step.statement.body, step.call
         return key if key in self.calls else None
 
-# %% ../../nbs/views/18_tree.ipynb #ab738ec3
+# %% ../../nbs/views/18_tree.ipynb #1c14d0cf
 def _likeness(call: Call) -> object:
     values: list[Snapshot] = [*call.arguments.values(), call.result, *call.yields[:20]]
     if any(type(value) is Unread for value in values): return id(call)
@@ -118,7 +119,7 @@ class Drawing:
             costs.append(base + max(seen[id(call.body)] - 1, 0) / 3)
             seen[id(call.body)] += 1
         for p in pick([call.result if call.kind == 'return' else call.kind or ABSENT for call in calls]):
-            if p.rank <= RARE: costs[p.index] = base
+            if p.rank <= RARE: costs[p.at] = base
         for n, call in enumerate(calls):
             if call.kind not in ('return', 'GeneratorExit', '') and n == len(calls) - 1: costs[n] = base - 0.9  # follow a failure down
         return sorted(zip(costs, keys))
