@@ -75,7 +75,7 @@ def brief_text(series: Series, width: int) -> str:
     if series.n_later: return series._replace(picks=[last]).text(RARE, width - 10)
     return f'last {join([last], width - 5)}'
 
-# %% ../../nbs/views/56_html_statements.ipynb #fa88da70
+# %% ../../nbs/views/56_html_statements.ipynb #99423fc7
 _UNTOLD = 'def', 'async def', 'class', 'import', 'from'  # their source says what they write
 _ROLES = {'watched': 'watch', 'written': 'wrote', 'link': 'link', 'read': 'read'}
 _COUNT, _RAISED = re.compile(r'true \d+, false \d+|matched \d+|kept \d+ of \d+'), re.compile(r'raised \S+( ×\d+)?')
@@ -109,7 +109,7 @@ class Told:
         return sorted(map(_with_blip, found), key=lambda series: list(_ROLES).index(series.role))
 
     def _step(self, series: Series, p: Pick) -> Step:
-        return Step(self.statement, p.index if series.places is None else series.places[p.index])
+        return Step(self.statement, p.at if series.places is None else series.places[p.at])
 
     @property
     def rare_steps(self) -> list[Step]:
