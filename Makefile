@@ -12,7 +12,7 @@ demo: $(VENV)/base.ok
 
 test: $(VENV)/dev.ok
 	$(BIN)/nbdev-test
-	$(BIN)/python -m pytest -q
+	$(BIN)/python -m pytest -q -n auto
 
 lint: $(VENV)/dev.ok
 	$(BIN)/ruff check .
@@ -25,14 +25,16 @@ export: $(VENV)/dev.ok
 docs: export
 	$(BIN)/nbdev-readme
 	@# The README is read in the repository, where the site's links lead nowhere.
-	sed -E -e 's|\[([^]]*)\]\(\./[a-z_]*\.html[^)]*\)|\1|g' -e 's|\]\((guide/[a-z_]*\.ipynb)|](nbs/\1|g' README.md > README.tmp && mv README.tmp README.md
+	sed -E -e 's|\[([^]]*)\]\(\./[a-z_]*\.html[^)]*\)|\1|g' -e 's|\]\((guide/[a-z_]*\.ipynb)|](nbs/\1|g' -e 's|\]\(guide/trace.png|](nbs/guide/trace.png|' README.md > README.tmp && mv README.tmp README.md
 	$(BIN)/nbdev-docs
 
 bench: $(VENV)/bench.ok
 	$(BIN)/python -m compileall -q tracetools
 	$(BIN)/python bench/tracer.py
 	$(BIN)/python bench/tracer.py 10
+	$(BIN)/python bench/why.py
 	$(BIN)/python bench/fronts.py
+	$(BIN)/python bench/data.py
 
 $(BIN)/python:
 	@$(or $(PYTHON),false) $(NEW_ENOUGH) 2>/dev/null || { echo 'tracetools needs Python 3.12 or later: install one, then run make again with PYTHON=/path/to/it' >&2; exit 1; }

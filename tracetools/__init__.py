@@ -4,7 +4,7 @@ Modules:
 
 - `tracetools.skill`: See what Python code really did: hit counts, branches and values for each statement, where a value came from, and where two runs part."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 # Written by hand. Each name is imported on first use, so that a traced child process and pytest load only what they need.
 TYPE_CHECKING = False

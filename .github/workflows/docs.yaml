@@ -14,11 +14,11 @@ jobs:
     runs-on: ubuntu-latest
     environment: github-pages
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5  # reads .python-version
+      - uses: actions/checkout@v7
+      - uses: actions/setup-python@v7  # reads .python-version
       - uses: quarto-dev/quarto-actions/setup@v2
       - run: make docs
-      - uses: actions/upload-pages-artifact@v3
+      - uses: actions/upload-pages-artifact@v5
         with:
           path: _docs
-      - uses: actions/deploy-pages@v4
+      - uses: actions/deploy-pages@v5
