@@ -35,6 +35,7 @@ bench: $(VENV)/bench.ok
 	$(BIN)/python bench/why.py
 	$(BIN)/python bench/fronts.py
 	$(BIN)/python bench/data.py
+	$(BIN)/python bench/pages.py
 
 $(BIN)/python:
 	@$(or $(PYTHON),false) $(NEW_ENOUGH) 2>/dev/null || { echo 'tracetools needs Python 3.12 or later: install one, then run make again with PYTHON=/path/to/it' >&2; exit 1; }
