@@ -274,3 +274,9 @@ def test_a_trusted_repr_is_used_by_why_and_diff(dialog, module):
     dialog.space['Tag'] = tag = module('class Tag:\n    def __repr__(self): return "".join(map(chr, (60, 84, 62)))').Tag
     for tool, code in (trace_why, ['Tag()']), (trace_diff, ['Tag()', '1']):
         assert '<T>' in dialog(tool, *code, trust=tag) and '<T>' not in dialog(tool, *code)
+
+
+@pytest.mark.parametrize('edit', ['store["b"] = 1', 'other["a"] = 1', 'store["a"] = 1; log.append(1)', 'global n; store["a"] = n = 1'])
+def test_an_edit_that_writes_elsewhere_is_not_alike(dialog, edit):
+    source = 'store, other, log = {{}}, {{}}, []\ndef put():\n    {}\nput()'
+    assert 'alike' not in dialog(trace_diff, source.format('store["a"] = 1'), source.format(edit))

@@ -47,10 +47,11 @@ def compare_recordings(a: Recording, b: Recording, max_chars: int = 4000) -> Dif
     "Report where two recorded runs part."
     return _report(align(a, b), max_chars)
 
-# %% ../nbs/20_diff.ipynb #b137e374
+# %% ../nbs/20_diff.ipynb #893010c9
 _RESULT_ITEMS = 100_000  # a result is read only once, so far more of it is compared than of a variable
 
-def _record(code: Snippet, choose: Chooser, capturer: Capturer, timeout: float, shared: set[str], forgotten: set[str]) -> Recording:
+def _record(code: Snippet, choose: Chooser, capturer: Capturer, timeout: float,
+            shared: set[str], forgotten: set[str]) -> Recording:
     "The recording is made before the namespace is put back, since the result may be one of its objects."
     start = now()
     with isolated(code, shared, forgotten, timeout) as space:
@@ -64,8 +65,10 @@ def _record(code: Snippet, choose: Chooser, capturer: Capturer, timeout: float, 
     return recording
 
 def _notes(shared: set[str], forgotten: set[str]) -> Iterator[str]:
-    if shared: yield f"Shared by both runs, since they cannot be copied: {shorten(', '.join(sorted(shared)), 300)}"
-    if forgotten: yield f"Imported afresh by each run, with any side effects: {shorten(', '.join(sorted(forgotten)), 200)}"
+    if shared:
+        yield f"Shared by both runs, since they cannot be copied: {shorten(', '.join(sorted(shared)), 300)}"
+    if forgotten:
+        yield f"Imported afresh by each run, with any side effects: {shorten(', '.join(sorted(forgotten)), 200)}"
 
 def compare(snippets: Sequence[Snippet], choose: Chooser, timeout: float, max_chars: int, trust: Sequence[str] = ()) -> Diff:
     "Run both, and report where they part."

@@ -86,7 +86,7 @@ class Side:
                 hit = site
             if statement not in kept and hit.statement not in kept: self.edited.add(statement)
 
-# %% ../../nbs/explain/20_align.ipynb #882f1948
+# %% ../../nbs/explain/20_align.ipynb #8aae42f6
 class Difference(NamedTuple):
     kind: str  # 'branch', 'value', 'state' (the same write to objects that differ) or 'count'
     a: Hit | None
@@ -112,7 +112,8 @@ class Alignment:
 
     def _effects(self, x: Parsed, y: Parsed) -> Iterator[Columns]:
         yield results(x), results(y)
-        if x not in self.a.edited and self.a.calls_library(x): yield from zip(x.columns.values(), y.columns.values())
+        if x not in self.a.edited and self.a.calls_library(x):
+            yield from zip(x.columns.values(), y.columns.values())
         for p, q in zip(self.a.stored(x), self.b.stored(y)):
             yield x.columns[p], y.columns[q]
             nodes = x.row.variables[p], y.row.variables[q]
@@ -122,7 +123,8 @@ class Alignment:
     def _owners(self, x: Parsed, y: Parsed) -> Iterator[Columns]:
         if not self.same_code: return  # an edit may only have changed the order of two writes
         for p, q in zip(x.row.stored, y.row.stored):
-            if x.owners.get(p) in x.columns and y.owners.get(q) in y.columns: yield x.columns[x.owners[p]], y.columns[y.owners[q]]
+            if x.owners.get(p) in x.columns and y.owners.get(q) in y.columns:
+                yield x.columns[x.owners[p]], y.columns[y.owners[q]]
 
     def _rejoin(self, x: Hit, y: Hit) -> bool:
         "An edited test may be the negation of the old one, with its branches swapped: do both go on to the same statement?"
@@ -146,8 +148,10 @@ class Alignment:
         for kind, pairs in (('value', self._effects(x, y)), ('state', self._owners(x, y))) if places else ():
             columns = [[list(map(column.__getitem__, places)) for column in both] for both in pairs]
             found = [at for at in (_first_unequal(*both) for both in columns) if at is not None]
-            if found: yield Difference(kind, Hit(x, places[min(found)]), Hit(y, places[min(found)]), places[min(found)] + 1)
-            elif kind == 'value' and not all(is_known(column) for both in columns for column in both): self.unknown.append(x)
+            if found:
+                yield Difference(kind, Hit(x, places[min(found)]), Hit(y, places[min(found)]), places[min(found)] + 1)
+            elif kind == 'value' and not all(is_known(column) for both in columns for column in both):
+                self.unknown.append(x)
 
     def _count(self, x: Parsed, y: Parsed) -> Iterator[Difference]:
         hits_x, hits_y = x.recorded.hits or 0, y.recorded.hits or 0
@@ -165,7 +169,8 @@ class Alignment:
 
     def first(self, outcomes_differ: bool) -> Difference | None:
         "The difference to lead with."
-        found = sorted((d for x, y in self.pairs.items() if x.steps and y.steps for d in self._compare(x, y)), key=lambda d: d.time)
+        found = [d for x, y in self.pairs.items() if x.steps and y.steps for d in self._compare(x, y)]
+        found.sort(key=lambda d: d.time)
         real = [d for d in found if d.kind != 'state'] or found
         if self.same_code:  # other inputs give other values from the start; the news is where that first changes the path
             inner = [d for d in real if d.a and not is_top_level(d.a.statement)]
@@ -198,7 +203,7 @@ class Comparison:
     notes: list[str] = field(default_factory=list)
     runs: tuple[int, int] | None = None  # the numbers under which `trace_show` has them
 
-# %% ../../nbs/explain/20_align.ipynb #22229114
+# %% ../../nbs/explain/20_align.ipynb #ec725c7c
 _FAR = 50  # the distance of an edit that is not in the chain
 
 def _causes(side: Side, hit: Hit | None, time: int) -> list[Link]:
@@ -221,28 +226,46 @@ def _outcomes_differ(a: Recording, b: Recording) -> bool:
     if a.printed_checksum != b.printed_checksum or bool(a.failure) != bool(b.failure): return True
     return len(_ending(a)) != len(_ending(b)) or any(map(differs, _ending(a), _ending(b)))
 
+def _changed_elsewhere(side: Side) -> set[str]:
+    "What the edited statements change, apart from the locals of a function and the program's own variables."
+    found = set()
+    for statement in side.edited:
+        written = writes(statement.row)
+        if is_top_level(statement): outer = []
+        else: outer = [name for name in written.stored if side.history.namespace(statement, name) is not statement.body]
+        found |= {*outer, *(name for name in written.stored if name in statement.owners)}
+        found |= set(written.mutated) - set(written.stored)
+    return found
+
 def _doubts(aligned: Alignment, outcomes_differ: bool) -> Iterator[str]:
     recordings = [side.recording for side in aligned.sides]
-    if any(recording.when for recording in recordings): yield 'with `when`, steps are missing, and only counts were compared'
+    if any(recording.when for recording in recordings):
+        yield 'with `when`, steps are missing, and only counts were compared'
     elif aligned.sampled:
         yield f'only the first {min(r.n_whole for r in recordings if r.n_whole < r.n_steps):,} steps were compared, and the counts'
     if any(r.failure and r.failure.stopped for r in recordings): yield 'the runs were stopped before their end'
     if any(r.other_processes for r in recordings): yield 'other processes ran, and were not recorded'
-    if not all(is_known(_ending(r)) for r in recordings): yield 'the outcomes are too large, opaque or masked to compare in full'
+    if not all(is_known(_ending(r)) for r in recordings):
+        yield 'the outcomes are too large, opaque or masked to compare in full'
     if aligned.unknown:
         lines = ', '.join(dict.fromkeys(str(statement.recorded.line) for statement in aligned.unknown[:8]))
         more = ' and others' if aligned.unknown[8:] else ''
         yield f"some values were too large or opaque to compare in full (line {lines}{more} of A)"
-    if not outcomes_differ and any(side.calls_library(statement) for side in aligned.sides for statement in side.edited):
+    if outcomes_differ: return
+    changed = _changed_elsewhere(aligned.a) ^ _changed_elsewhere(aligned.b)
+    if changed: yield 'an edited statement changes an object or a global that the other run does not'
+    if any(side.calls_library(statement) for side in aligned.sides for statement in side.edited):
         yield 'the runs make different calls to code that was not followed'
 
 def compare(a: Recording, b: Recording) -> Comparison:
     "Where two recordings part, and what led there."
     aligned, comparison = Alignment(a, b), Comparison((a, b), _outcomes_differ(a, b))
     first = aligned.first(comparison.outcomes_differ)
-    comparison.doubts, comparison.notes = list(_doubts(aligned, comparison.outcomes_differ)), list(dict.fromkeys(a.notes + b.notes))
+    comparison.doubts = list(_doubts(aligned, comparison.outcomes_differ))
+    comparison.notes = list(dict.fromkeys(a.notes + b.notes))
     if not first:
-        for side, links in zip(aligned.sides, comparison.unshared): links += [Link(hit.statement, [0]) for hit in aligned.unpaired(side)]
+        for side, links in zip(aligned.sides, comparison.unshared):
+            links += [Link(hit.statement, [0]) for hit in aligned.unpaired(side)]
         return comparison
     link_a, link_b = (Link(hit.statement, [hit.at]) if hit else None for hit in (first.a, first.b))
     comparison.parting = Parting('value' if first.kind == 'state' else first.kind, first.hit, (link_a, link_b))

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Link', 'results', 'links_of', 'Chain', 'chain_of']
 
-# %% ../../nbs/explain/17_chain.ipynb #1fc43ecb
+# %% ../../nbs/explain/17_chain.ipynb #489ae6ff
 import ast
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
@@ -13,7 +13,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import repeat
 
-from .effects import WHOLE, writes
+from .effects import WHOLE, only_copies, writes
 from .history import Feeds, History, call_of, last_of, latest
 from .parsing import Hit, Parsed
 from .search import CONDITION, Found
@@ -22,7 +22,7 @@ from ..recording.types import Body, Function, Recording, Snapshot, Statement, St
 from ..values.objects import ABSENT
 from ..values.snapshots import anomaly
 
-# %% ../../nbs/explain/17_chain.ipynb #5b4b986d
+# %% ../../nbs/explain/17_chain.ipynb #28ea8a0c
 @dataclass(eq=False)
 class Link:
     "Some hits of one statement."
@@ -43,7 +43,8 @@ class Link:
     @property
     def number(self) -> int: return self.parsed.steps[self.indexes[-1]]
     @property
-    def hits(self) -> int: return self.statement.hit_number(self.indexes[-1]) if self.approximate else len(self.indexes)
+    def hits(self) -> int:
+        return self.statement.hit_number(self.indexes[-1]) if self.approximate else len(self.indexes)
 
     @cached_property
     def results(self) -> list[Snapshot]:
@@ -63,15 +64,15 @@ def results(statement: Parsed) -> list[Snapshot]:
     if not statement.errors: return list(found)
     return [ABSENT if outcome else value for value, outcome in zip(found, statement.outcomes)]
 
-# %% ../../nbs/explain/17_chain.ipynb #6f018978
-_DULL = 3
+# %% ../../nbs/explain/17_chain.ipynb #b5d57107
+_DULL = 12
 
 def _distance(found: Slice, statement: Parsed, hits: Found) -> int:
     "A statement that only hands a value on counts as farther, and so does a condition, unless it is a test that went both ways."
     ways = statement.recorded.ways
-    forwards = hits.distance > 0 and found.forwards(statement)
+    forwards = hits.distance > 0 and (found.forwards(statement) or only_copies(statement.row))
     is_mere_condition = hits.distance >= CONDITION and not (ways.get('true') and ways.get('false'))
-    return hits.distance % CONDITION + _DULL * (forwards + is_mere_condition)
+    return hits.distance % CONDITION + _DULL * (forwards or is_mere_condition)
 
 def _link(found: Slice, statement: Parsed, hits: Found, role: str) -> Link:
     later = sorted(at for at in hits.places if at >= hits.crowded)
@@ -100,9 +101,10 @@ class Chain:
     notes: list[str] = field(default_factory=list)
 
     @property
-    def step(self) -> Step | None: return Step(self.asked.statement, self.asked.indexes[0]) if self.asked else None
+    def step(self) -> Step | None:
+        return Step(self.asked.statement, self.asked.indexes[0]) if self.asked else None
 
-# %% ../../nbs/explain/17_chain.ipynb #5a58155d
+# %% ../../nbs/explain/17_chain.ipynb #4ae0f9fc
 def _hit(history: History, number: int) -> Hit | None:
     for statement in history.statements:
         hit = latest(statement, number)
@@ -141,10 +143,11 @@ def _ask_outcome(found: Slice) -> None:
     first, last = recording.bodies[recording.functions[0].body], _outermost(history, last)
     if first.kind == 'module': _ask_program(found, first)
     # A snippet's final coroutine or generator runs after its last statement.
-    if last.statement.body.kind != 'module' and (recording.result or first.kind != 'module'): _ask_call(found, last)
+    if last.statement.body.kind != 'module' and (recording.result or first.kind != 'module'):
+        _ask_call(found, last)
     for value in recording.result: found.contents(value, recording.n_steps, 1)
 
-# %% ../../nbs/explain/17_chain.ipynb #bbfcd964
+# %% ../../nbs/explain/17_chain.ipynb #2581f69c
 class _NoAnswer(Exception): "The question names no place in the recording."
 
 def _normal_name(name: str) -> str:
@@ -161,7 +164,8 @@ def _among(history: History, name: str, steps: Sequence[Step]) -> Hit:
     naming = {statement.recorded for statement in history.ran if name in statement.columns}
     return _at_step(history, min(step.number for step in [step for step in steps if step.statement in naming] or steps))
 
-def _is_on(statement: Parsed, line: int) -> bool: return 0 <= line - statement.recorded.line <= statement.row.text.count('\n')
+def _is_on(statement: Parsed, line: int) -> bool:
+    return 0 <= line - statement.recorded.line <= statement.row.text.count('\n')
 
 def _last_named(history: History, name: str, line: int | None) -> Hit:
     statements = [statement for statement in history.ran if not line or _is_on(statement, line)]
@@ -173,7 +177,7 @@ def _last_named(history: History, name: str, line: int | None) -> Hit:
     known = dict.fromkeys(variable.name for s in recent for variable in s.recorded.variables[:len(s.columns)])
     raise _NoAnswer(f"No statement that ran names {name}. Some that were named: {', '.join(list(known)[:30])}")
 
-# %% ../../nbs/explain/17_chain.ipynb #cf466c66
+# %% ../../nbs/explain/17_chain.ipynb #c4e28b00
 def _asks_about_nan(recording: Recording, hit: Hit | None, name: str) -> bool:
     values = map(hit.value, [name] if name else hit.statement.columns) if hit else recording.result
     return 'NaN' in map(anomaly, values)
@@ -189,12 +193,14 @@ def _first_nan(links: list[Link]) -> Hit | None:
 
 def _caveats(found: Slice, links: list[Link]) -> Iterator[str]:
     recording = found.history.recording
-    if recording.when: yield f'Only the steps at which {recording.when} held were recorded, so causes are missing or wrong. Record without when.'
+    if recording.when:
+        yield f'Only the steps at which {recording.when} held were recorded, so causes are missing or wrong. Record without when.'
     elif recording.n_whole < recording.n_steps:
         yield f'After step {recording.n_whole:,} the steps are samples, so a rare cause among them may be missing.'
     if any(link.approximate for link in links):
         yield f'Approximate: only about {found.limit:,} hits of each statement were followed, so × may be too high or too low.'
-    if found.inexact: yield 'Approximate: a change to a container by method, slice or library call is taken to bear on all its items.'
+    if found.inexact:
+        yield 'Approximate: a change to a container by method, slice or library call is taken to bear on all its items.'
 
 def _ask(history: History, hit: Hit | None, name: str) -> Slice:
     found = Slice(history)

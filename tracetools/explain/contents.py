@@ -53,7 +53,7 @@ class GuardSearch(Search):
         if distance < CONDITION: self.untaken.add(guard.statement)
         self.add_all(guard.statement, events, guard.places, aside(distance) - 1)
 
-# %% ../../nbs/explain/15_contents.ipynb #b56d74f6
+# %% ../../nbs/explain/15_contents.ipynb #b39772dd
 INDIRECT = 4  # the extra distance of what only holds a value, and of what is somewhere inside it
 
 class ObjectSearch(GuardSearch):
@@ -79,7 +79,8 @@ class ObjectSearch(GuardSearch):
         if since > born: self.add(hit, distance)
         is_attribute = isinstance(key, str) and key.startswith('.')
         for writer in self.objects.writers_of(owner):
-            if writer.kind in ('any', 'suspected'): self.inexact |= self._unkeyed(writer, owner, since, time, distance)
+            if writer.kind not in ('any', 'suspected'): continue
+            self.inexact |= self._unkeyed(writer, owner, since, time, distance + 2 * INDIRECT * is_attribute)
         if owner in self.nesting.views: self._changes(self._with_views({owner}) - {owner}, time, distance)
         for guard in self.guards.of_attribute(key[1:]) if is_attribute else self.guards.of_containers:
             if not guard.on_argument:
@@ -88,7 +89,8 @@ class ObjectSearch(GuardSearch):
             elif owner in guard.spared: self._spared(guard, owner, since, time, distance)
         return since > born
 
-    def contents(self, value: Snapshot, time: int, distance: int, depth: int = WHOLE, fresh: bool = True) -> None:
+    def contents(self, value: Snapshot, time: int, distance: int, depth: int = WHOLE, fresh: bool = True,
+                 parts: tuple[str, ...] = ()) -> None:
         "Follow every write that still shows in an object at `time`, and for the `WHOLE` in the objects that it holds."
         if depth < ITEMS or not identity(value): return
         self._changes(self._with_views({identity(value)}), time, distance)
@@ -97,13 +99,16 @@ class ObjectSearch(GuardSearch):
         if not (fresh and type(value) is Value and value.complete):
             inside = reachable(inside, self.nesting.items, lambda other: self._opened.get(other, -1) < time)
             self._opened.update(dict.fromkeys(inside, time))
-        self._changes(self._with_views(inside) - {identity(value)}, time, distance + INDIRECT)
+        self._changes(self._with_views(inside) - {identity(value)}, time, distance + INDIRECT, parts)
 
     def _with_views(self, arrays: set[int]) -> set[int]: return reachable(arrays, self.nesting.views)
 
-    def _changes(self, owners: set[int], time: int, distance: int) -> None:
+    def _changes(self, owners: set[int], time: int, start: int, parts: tuple[str, ...] = ()) -> None:
+        "If the reader is known to want some `parts`, the writes to those are nearer, and all others farther."
         for writer in self.objects.writers:
             if writer.changed.isdisjoint(owners) or writer.times[0] > time: continue
+            distance = start
+            if parts: distance += -INDIRECT if writer.name.endswith(parts) else 2 * INDIRECT
             settled = self._settled.setdefault(writer, set())
             changed = (writer.changed & owners) - settled
             self.effort[writer] += len(changed)
@@ -114,7 +119,7 @@ class ObjectSearch(GuardSearch):
                 if self._changes_by(writer, owner, time, distance): settled.add(owner)
         for guard in self.guards.of_containers:
             for owner in islice(guard.spared & owners, self.limit):
-                self._spared(guard, owner, self.objects.born(owner, time), time, distance)
+                self._spared(guard, owner, self.objects.born(owner, time), time, start)
 
     def _changes_by(self, writer: Writer, owner: int, time: int, distance: int) -> bool:
         "Follow one writer's changes to one object. Has it nothing more to give, whatever the time?"

@@ -55,7 +55,7 @@ def targets(row: Row) -> list[Target]:
         else: found.append(Target(label(node), in_place=label(node) not in row.stored))
     return found
 
-# %% ../../nbs/explain/07_control.ipynb #69ad1aa3
+# %% ../../nbs/explain/07_control.ipynb #103babcd
 class Jump(NamedTuple):
     row: Row
     loop: Row | None  # the loop that it leaves or restarts; `None` for the whole function
@@ -75,7 +75,8 @@ class Control:
     def deciders(self, row: Row) -> list[Row]:
         "The tests whose latest outcome let `row` run."
         nearest = [test for test, _ in _tests_around(row)][:1]
-        if isinstance(row.node, ast.match_case | ast.ExceptHandler) and row.previous: nearest.append(row.previous)
+        if isinstance(row.node, ast.match_case | ast.ExceptHandler) and row.previous:
+            nearest.append(row.previous)
         earlier = [jump for jump in self.jumps if jump.row.extent < row.extent and _is_under(row, jump.loop)]
         guards = [test for jump in earlier for test, _ in _tests_around(*jump) if not _is_under(row, test)]
         return list(dict.fromkeys(nearest + guards[-20:]))

@@ -51,7 +51,7 @@ class Guard:
         "Its events in any call."
         return range(bisect_right(self.times, since), bisect_right(self.times, until))
 
-# %% ../../nbs/explain/13_guards.ipynb #e6a8e22c
+# %% ../../nbs/explain/13_guards.ipynb #6b38662d
 class Guards:
     "The guards of a recording, by what they bypass."
     def __init__(self, history: History):
@@ -68,9 +68,11 @@ class Guards:
 
     def _guards(self, statement: Parsed) -> Iterator[Guard]:
         control = self.history.control(statement.scope)
-        for target, outcomes in control.bypassed.get(statement.row, {}).items(): yield Guard(statement, target, outcomes)
+        for target, outcomes in control.bypassed.get(statement.row, {}).items():
+            yield Guard(statement, target, outcomes)
         errors = statement.errors - {'Stopped'}
-        if errors: yield from (Guard(statement, target, errors) for target in sorted(control.cut_off(statement.row)))
+        if errors:
+            yield from (Guard(statement, target, errors) for target in sorted(control.cut_off(statement.row)))
 
     def _of_variable(self, namespace: object, name: str) -> list[Guard]:
         def home(statement: Parsed) -> object:

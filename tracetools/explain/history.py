@@ -83,8 +83,9 @@ def _sites(statement: Parsed, callee: Body) -> list[ast.Call]:
     is_only_call = name in ('__call__', '__init__') and len(found) == 1 and not hasattr(builtins, label(found[0].func))
     return found if is_only_call else list(filter(is_site, found))
 
-# %% ../../nbs/explain/10_history.ipynb #0fe52f14
-def _awaits(row: Row) -> bool: return has(row, ast.Await, ast.AsyncFor, ast.AsyncWith) or 'async for' in row.text
+# %% ../../nbs/explain/10_history.ipynb #8440038f
+def _awaits(row: Row) -> bool:
+    return has(row, ast.Await, ast.AsyncFor, ast.AsyncWith) or 'async for' in row.text
 
 class Calls:
     "The statements of a recording, and how its calls hang together."
@@ -195,7 +196,8 @@ class Calls:
         "The step that returned, yielded or raised at one exit. Falling off the end has none."
         call, time, kind = body.exits.calls[at], body.exits.times[at], body.exits.kinds[at]
         statements = self.of_body[body]
-        if kind not in ('return', 'yield'): return last_of(latest(s, time, call) for s in statements if kind in s.errors)
+        if kind not in ('return', 'yield'):
+            return last_of(latest(s, time, call) for s in statements if kind in s.errors)
         if kind == 'return':
             returning = [s for s in statements if s.recorded.kind in ('return', 'lambda')]
             return last_of(latest(statement, time, call) for statement in returning)
@@ -205,7 +207,7 @@ class Calls:
         later = filter(None, (following(statement, time, call) for statement in yielding))  # `x = yield` ends on resuming
         return min(later, key=lambda hit: hit.number, default=last)
 
-# %% ../../nbs/explain/10_history.ipynb #c154e912
+# %% ../../nbs/explain/10_history.ipynb #57f9ef8a
 Home = Call | str | None  # a call, the name of a module, or not known
 _MAKERS_TRIED = 50
 
@@ -233,7 +235,8 @@ class History(Calls):
         "The body, or the module, that a statement's variable belongs to."
         body = statement.body
         if name in body.frees: return self._encloser(body, name)
-        if name in body.locals or name in body.cells: return body if body.kind != 'module' else statement.function.module
+        if name in body.locals or name in body.cells:
+            return body if body.kind != 'module' else statement.function.module
         if body.kind == 'class' and any(name in row.stored for row in statement.scope.statements): return body
         return statement.function.module
 
@@ -281,7 +284,8 @@ class History(Calls):
         "The object that a step read. If it then assigned the name, as in `xs = sorted(xs)`, that is the earlier one."
         statement = hit.statement
         if name in statement.displaced: return ABSENT
-        if name not in statement.row.stored or isinstance(statement.row.node, ast.AugAssign): return hit.value(name)
+        if name not in statement.row.stored or isinstance(statement.row.node, ast.AugAssign):
+            return hit.value(name)
         if not name.isidentifier(): return self.last_seen(hit, name)
         home = self.home(hit, name)
         writer = self.writer(home, name, hit.number - 1)

@@ -23,12 +23,13 @@ from ..recording.types import Snapshot
 from ..values.objects import ABSENT
 from ..values.snapshots import Unread, Value, differs, held, type_name
 
-# %% ../../nbs/explain/12_objects.ipynb #0473065f
+# %% ../../nbs/explain/12_objects.ipynb #c2db0712
 def _at(column: Sequence[Any], places: Sequence[int]) -> list[Any]: return list(map(column.__getitem__, places))
 
 class Writer:
     "`kind` is 'part' for a write with a key, 'any', 'suspected', or 'insert' for a `defaultdict` that is read."
-    def __init__(self, statement: Parsed, kind: str, name: str, places: Sequence[int], owners: list[int], keys: Sequence[Any] = ()):
+    def __init__(self, statement: Parsed, kind: str, name: str, places: Sequence[int], owners: list[int],
+                 keys: Sequence[Any] = ()):
         self.statement, self.kind, self.name, self.keys = statement, kind, name, keys
         self.places, self.owners = places, owners  # of its steps in the statement's columns, and what each changed
         self.changed = set(owners) - {0}
@@ -40,13 +41,14 @@ class Writer:
     @cached_property
     def by_part(self) -> Timeline: return Timeline(self.times, list(map(hash, zip(self.owners, self.keys))))
 
-    def hit(self, at: int | None) -> Hit | None: return None if at is None else Hit(self.statement, self.places[at])
+    def hit(self, at: int | None) -> Hit | None:
+        return None if at is None else Hit(self.statement, self.places[at])
 
 def _first_read(column: list[Snapshot]) -> str:
     "The type of a variable, judged by the first of its values that was read."
     return next((type_name(snapshot) for snapshot in column[:20] if type(snapshot) is Value), '')
 
-# %% ../../nbs/explain/12_objects.ipynb #584257fd
+# %% ../../nbs/explain/12_objects.ipynb #68ac6300
 class Objects:
     "The changes to objects in a recording."
     def __init__(self, history: History):
@@ -70,17 +72,20 @@ class Objects:
 
     def _keyed(self, statement: Parsed, name: str) -> Iterator[Writer]:
         owner, node, places = statement.owners[name], statement.row.variables[name], statement.stores
-        owners, found = _at(self.ids(statement, owner), places), _at(keys(node, statement.columns, len(statement.steps)), places)
+        owners = _at(self.ids(statement, owner), places)
+        found = _at(keys(node, statement.columns, len(statement.steps)), places)
         known = [key is not ANY and identity != 0 for key, identity in zip(found, owners)]
         if name in statement.displaced and isinstance(node, ast.Subscript): known = [False] * len(places)
         places_known, owners, found = (list(compress(column, known)) for column in (places, owners, found))
         yield Writer(statement, 'part', name, places_known, owners, found)
-        if not all(known): yield from self._unkeyed(statement, 'any', owner, list(compress(places, map(not_, known))))
+        if not all(known):
+            yield from self._unkeyed(statement, 'any', owner, list(compress(places, map(not_, known))))
 
     def _inserting(self, statement: Parsed, name: str) -> Iterator[Writer]:
         "The first reading of each key of a `defaultdict` may put it there."
         owner, node = statement.owners[name], statement.row.variables[name]
-        if not isinstance(node, ast.Subscript) or _first_read(statement.columns.get(owner, [])) != 'defaultdict': return
+        if not isinstance(node, ast.Subscript) or _first_read(statement.columns.get(owner, [])) != 'defaultdict':
+            return
         owners, n = self.ids(statement, owner), len(statement.steps)
         parts = list(zip(owners, keys(node, statement.columns, n)))
         places = sorted(dict(zip(reversed(parts), reversed(range(n)))).values())
@@ -97,13 +102,15 @@ class Objects:
                 if name not in found.stored or any(self.ids(statement, name)):
                     yield from self._unkeyed(statement, 'any', name, everywhere)
         if getattr(statement.row.node, 'value', None) not in followed:
-            for name in found.suspected: yield Writer(statement, 'suspected', name, everywhere, self.ids(statement, name))
+            for name in found.suspected:
+                yield Writer(statement, 'suspected', name, everywhere, self.ids(statement, name))
 
     @cached_property
     def writers(self) -> list[Writer]:
         return [writer for statement in self.history.ran for writer in self._writers(statement) if writer.changed]
 
-    def _writers_of(self, identity: int) -> list[Writer]: return [w for w in self.writers if identity in w.changed]
+    def _writers_of(self, identity: int) -> list[Writer]:
+        return [w for w in self.writers if identity in w.changed]
 
     def part_writer(self, owner: int, key: Any, time: int) -> Hit | None:
         "The last step up to `time` that set this attribute or item."
@@ -127,14 +134,16 @@ class Objects:
             if not body.name.endswith('.__init__') or not body.entries.arguments: continue
             # `super().__init__()` goes on with an object that is already there.
             new = [site < 0 or '__init__(' not in self.history.statements[site].row.text for site in body.entries.sites]
-            found.append((list(compress(body.entries.times, new)), list(compress(identities(body.entries.arguments[0].values), new))))
+            made_ids = identities(body.entries.arguments[0].values)
+            found.append((list(compress(body.entries.times, new)), list(compress(made_ids, new))))
         return [(set(ids), Timeline(times, ids), times) for times, ids in found if any(ids)]
 
     def _passes_on(self, statement: Parsed) -> bool:
         "Is its `copy` or `split` a recorded function, which changes the new object before handing it back?"
         value = getattr(statement.row.node, 'value', None)
-        return any(value in self.history.sites(statement, body) or body.name.endswith('__') and isinstance(value, ast.BinOp | ast.Subscript)
-                   for body in self.history.callees(statement))
+        callees = self.history.callees(statement)
+        if isinstance(value, ast.BinOp | ast.Subscript): return any(body.name.endswith('__') for body in callees)
+        return any(value in self.history.sites(statement, body) for body in callees)
 
     def born(self, identity: int, time: int) -> int:
         "When the object that had this id at `time` was made, if that is known. Ids are reused, so earlier writes are another's."
@@ -144,7 +153,7 @@ class Objects:
             if at is not None: found.append(times[at])
         return max(found)
 
-# %% ../../nbs/explain/12_objects.ipynb #db2df1c0
+# %% ../../nbs/explain/12_objects.ipynb #bfde0e60
 Relation = dict[int, set[int]]
 
 def _relate(relation: Relation, outer: list[int], inner: list[int]) -> None:
@@ -168,7 +177,8 @@ class Nesting:
         read = {name: self.objects.ids(statement, name) for name in reads(statement.row)}
         stored = [self._ids(statement, name) for name in found.stored]
         for name, owner in statement.owners.items():
-            if name not in statement.displaced: yield self.objects.ids(statement, owner), self._ids(statement, name)
+            if name not in statement.displaced:
+                yield self.objects.ids(statement, owner), self._ids(statement, name)
         if found.picks: yield from product(read.values(), stored)
         if found.fresh: yield from product(stored, read.values())
         for outer in found.mutated:
@@ -187,7 +197,8 @@ class Nesting:
                 last_read = {value.identity: value for value in column if type(value) is Value}
                 for holder, value in last_read.items(): inside[holder] |= held(value)
             for source, copy in product(reads(statement.row), statement.row.stored):
-                if writes(statement.row).fresh: _relate(copies, self.objects.ids(statement, source), self._ids(statement, copy))
+                if writes(statement.row).fresh:
+                    _relate(copies, self.objects.ids(statement, source), self._ids(statement, copy))
         for original, made in copies.items():
             inside[original].update(*[inside.get(copy, ()) for copy in made])
         return inside
@@ -201,7 +212,8 @@ class Nesting:
             if not found.may_view: continue
             arrays = [name for name, column in statement.columns.items() if _first_read(column) == 'ndarray']
             for view in set(arrays) & set(found.stored):
-                for base in set(arrays) - set(found.stored): _relate(views, self._ids(statement, base), self._ids(statement, view))
+                for base in set(arrays) - set(found.stored):
+                    _relate(views, self._ids(statement, base), self._ids(statement, view))
         return views
 
 def reachable(start: set[int], relation: Relation, wanted: Callable[[int], bool] = bool) -> set[int]:

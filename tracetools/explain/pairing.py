@@ -16,13 +16,14 @@ from ..code.statements import Row, bound_name, header_parts
 from .history import History
 from .parsing import Parsed
 
-# %% ../../nbs/explain/19_pairing.ipynb #75b5a59e
+# %% ../../nbs/explain/19_pairing.ipynb #f3b7a1c4
 @lru_cache(4096)
 def meaning(row: Row) -> str:
     "The row without its layout."
     return ' '.join([type(row.node).__name__, bound_name(row.node) or '', *map(ast.dump, header_parts(row.node))])
 
-def _family(row: Row) -> type: return ast.Assign if isinstance(row.node, ast.AugAssign | ast.AnnAssign) else type(row.node)
+def _family(row: Row) -> type:
+    return ast.Assign if isinstance(row.node, ast.AugAssign | ast.AnnAssign) else type(row.node)
 
 def _likeness(a: Row, b: Row) -> float:
     "How likely it is that `b` is `a`, moved or edited."
@@ -43,13 +44,14 @@ def _pair_statements(old: list[Parsed], new: list[Parsed]) -> dict[Parsed, Parse
             taken.add(b)
     return pairs
 
-# %% ../../nbs/explain/19_pairing.ipynb #3b9b4259
+# %% ../../nbs/explain/19_pairing.ipynb #afbe6e00
 Key = tuple[str, str]  # the module and the name of a function
 
 def _functions(history: History) -> dict[Key, list[Parsed]]:
     found = defaultdict(list)
     for statement in history.statements:
-        if not statement.row.is_comprehension: found[statement.function.module, statement.function.name].append(statement)
+        if not statement.row.is_comprehension:
+            found[statement.function.module, statement.function.name].append(statement)
     return found
 
 def _pair_functions(old: list[Key], new: list[Key]) -> Iterator[tuple[Key, Key]]:

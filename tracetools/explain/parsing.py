@@ -84,7 +84,7 @@ def keys(node: ast.expr, columns: dict[str, list[Snapshot]], n: int) -> list[Any
     assert isinstance(node, ast.Subscript)
     return [ANY if type(key) is int and -100 < key < 0 else key for key in _evaluate(node.slice, columns, n)]
 
-# %% ../../nbs/explain/09_parsing.ipynb #3f4c5fc9
+# %% ../../nbs/explain/09_parsing.ipynb #32fcd504
 class Parsed:
     "A recorded statement with its syntax, and indexes of its steps that are built on first use."
     def __init__(self, recording: Recording, function: Function, recorded: Statement, row: Row, scope: Scope):
@@ -121,7 +121,8 @@ class Parsed:
         return {name for name in self.owners if names_in(self.row.variables[name]) & assigned}
 
     @cached_property
-    def hands_back(self) -> bool: return has(self.row, ast.Return, ast.Yield, ast.YieldFrom) or self.recorded.kind == 'lambda'
+    def hands_back(self) -> bool:
+        return has(self.row, ast.Return, ast.Yield, ast.YieldFrom) or self.recorded.kind == 'lambda'
 
 class Hit(NamedTuple):
     "One step of a parsed statement."

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Slice']
 
-# %% ../../nbs/explain/16_slicing.ipynb #61e5c96a
+# %% ../../nbs/explain/16_slicing.ipynb #426a1760
 import ast
 from bisect import bisect_right
 from functools import cache, cached_property, lru_cache
@@ -14,7 +14,7 @@ from typing import Any
 from ..code.statements import FUNCTIONS, called_name, label
 from .contents import INDIRECT, ObjectSearch
 from .control import RESULT
-from .effects import ITEMS, OWNER, REFERENCE, WHOLE, calls, depths, reads
+from .effects import ITEMS, OWNER, REFERENCE, WHOLE, calls, depths, picked_parts, reads
 from .history import Call, Feeds, History, call_of, last_of, latest, same_object
 from .parsing import Hit, Parsed, identity, keys
 from .search import aside
@@ -45,7 +45,7 @@ def _arguments(site: ast.Call, callee: Body, definition: Any, name: str) -> list
 @lru_cache(4096)
 def _nodes(part: ast.AST) -> frozenset[ast.AST]: return frozenset(ast.walk(part))
 
-# %% ../../nbs/explain/16_slicing.ipynb #a5fb3bf9
+# %% ../../nbs/explain/16_slicing.ipynb #016419ab
 _DEFINITIONS = (*FUNCTIONS, ast.ClassDef, ast.Import, ast.ImportFrom)  # these explain nothing
 _PLAIN = ast.Tuple, ast.Name, ast.Attribute, ast.Starred, ast.keyword, ast.Load
 
@@ -131,10 +131,11 @@ class Slice(ObjectSearch):
         for feeds in feeding:
             sites = self.history.sites(statement, feeds.body)
             if part is None or (_nodes(part).intersection(sites) if sites else not isinstance(part, ast.Name | ast.Constant)):
-                self.feed(feeds, _depth_of_result(statement, feeds.body, sites, used), distance)
-        for name, depth in reads(statement.row, part, followed).items(): self.read(hit, name, depth, time, distance, after=False)
+                self.feed(feeds, _depth_of_result(statement, feeds.body, sites, used), distance, picked_parts(statement.row))
+        for name, depth in reads(statement.row, part, followed).items():
+            self.read(hit, name, depth, time, distance, after=False)
 
-    def feed(self, feeds: Feeds, depth: int, distance: int) -> None:
+    def feed(self, feeds: Feeds, depth: int, distance: int, parts: tuple[str, ...] = ()) -> None:
         "Follow what calls handed back, and the tests that kept them from handing back something else."
         body, places = feeds
         self.effort[body] += len(places)
@@ -143,7 +144,7 @@ class Slice(ObjectSearch):
             call, time = Call(body, body.exits.calls[at]), body.exits.times[at]
             self.add(self.history.source(body, at), distance)
             is_item = body.exits.kinds[at] == 'yield' and depth == ITEMS
-            if not is_item: self.contents(body.exits.values[at], time, distance, depth)
+            if not is_item: self.contents(body.exits.values[at], time, distance, depth, parts=parts)
             if body.name.endswith('.__init__') and body.parameters:  # what it hands back is its first argument
                 self.contents(self.history.argument(call, body.parameters[0]), time, distance, depth, fresh=False)
             self.bypassed(call, RESULT.name, 0, time, distance)
@@ -160,7 +161,8 @@ class Slice(ObjectSearch):
         if name.isidentifier(): self._variable(hit, name, value, time, distance)
         else: self._path(hit, name, value, time, distance, after)
         # A snapshot from after the step may no longer hold what the step read.
-        self.contents(value, time, distance, depth, fresh=after or name not in hit.statement.row.stored)
+        row = hit.statement.row
+        self.contents(value, time, distance, depth, after or name not in row.stored, picked_parts(row))
 
     def _variable(self, hit: Hit, name: str, value: Snapshot, time: int, distance: int) -> None:
         home = self.history.home(hit, name)
@@ -169,7 +171,8 @@ class Slice(ObjectSearch):
         if isinstance(home, str): self._by_name(name, value, since, time, distance)
         if writer:
             if not isinstance(writer.statement.row.node, _DEFINITIONS): self.add(writer, distance)
-        elif isinstance(home, Call) and name in home.body.parameters: self.ask(distance, self._parameter, home, name)
+        elif isinstance(home, Call) and name in home.body.parameters:
+            self.ask(distance, self._parameter, home, name)
         self.bypassed(home, name, since, time, distance)
 
     def _parameter(self, call: Call, name: str, distance: int) -> None:
@@ -184,7 +187,8 @@ class Slice(ObjectSearch):
         parts = [part for site in sites for part in _arguments(site, body, definition, name)]
         for part in parts: self._follow(hit, part, start, self._beyond(hit, distance))
         if not sites:
-            for read in reads(hit.statement.row): self.read(hit, read, REFERENCE, start, distance + 1, after=False)
+            for read in reads(hit.statement.row):
+                self.read(hit, read, REFERENCE, start, distance + 1, after=False)
         if not parts:  # a default, which may come from variables
             file = self.history.recording.functions[body.function].file
             defining = self.history.definitions.get((file, body.name.rpartition('.')[2]), ())
@@ -208,7 +212,8 @@ class Slice(ObjectSearch):
         found: dict[str, list[tuple[Parsed, str]]] = {}
         for statement in self.history.ran:
             for name in statement.row.stored:
-                if name in statement.owners: is_named = ABSENT in statement.columns.get(statement.owners[name], [ABSENT])[:20]
+                if name in statement.owners:
+                    is_named = ABSENT in statement.columns.get(statement.owners[name], [ABSENT])[:20]
                 else: is_named = statement.body.kind == 'class' and not isinstance(statement.row.node, _DEFINITIONS)
                 if is_named: found.setdefault(name.rpartition('.')[2], []).append((statement, name))
         return found

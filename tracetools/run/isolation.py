@@ -78,10 +78,11 @@ def _swap_in_copies(reach: Reach, shared: set[str]) -> None:
         copied = _copy_of(place.value, memo)
         if copied is not place.value: place.put(copied)
 
-# %% ../../nbs/run/45_isolation.ipynb #e3e3cda0
+# %% ../../nbs/run/45_isolation.ipynb #0278c20a
 def import_ahead(code: Snippet, timeout: float) -> None:
     "An import that fails here fails again in the run, which reports it."
-    if code.imports: Run(Owner(), timeout)(lambda: exec(compile(ast.Module([*code.imports], []), '<imports>', 'exec'), {}))
+    if code.imports:
+        Run(Owner(), timeout)(lambda: exec(compile(ast.Module([*code.imports], []), '<imports>', 'exec'), {}))
 
 def _restore(space: Namespace, before: Namespace) -> None:
     for name in space.keys() - before.keys(): del space[name]
@@ -107,12 +108,14 @@ def _forget_modules(known: set[str], forgotten: set[str]) -> None:
     forgotten |= (own := {name for name, module in new.items() if is_users_module(module)})
     for name in [name for name in new if f'{name}.'.startswith(tuple(f'{package}.' for package in own))]:
         package, _, last = name.rpartition('.')
-        if sys.modules.pop(name) is (space := getattr(sys.modules.get(package), '__dict__', {})).get(last): del space[last]
+        if sys.modules.pop(name) is (space := getattr(sys.modules.get(package), '__dict__', {})).get(last):
+            del space[last]
 
 def _reset_cache(function: Any, before: Any, shared: set[str]) -> None:
     "A `functools` cache can be emptied, but not copied."
     if not before.currsize: function.cache_clear()
-    elif function.cache_info().misses > before.misses: shared.add(f'the cache of {fields(function).get("__name__", "a function")}')
+    elif function.cache_info().misses > before.misses:
+        shared.add(f'the cache of {fields(function).get("__name__", "a function")}')
 
 def _save_process(names: set[str], undo: contextlib.ExitStack) -> None:
     undo.callback(sys.path.__setitem__, slice(None), list(sys.path))

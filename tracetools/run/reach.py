@@ -19,7 +19,7 @@ from ..values.objects import ABSENT, SCALARS, class_vars, fields, is_native, kin
 from ..code.source import nested_codes
 from ..code.system import now
 
-# %% ../../nbs/run/40_reach.ipynb #6501331c
+# %% ../../nbs/run/40_reach.ipynb #21b375f0
 Namespace = dict[str, Any]
 CONTAINERS = list, dict, set, deque, tuple, SimpleNamespace
 _CARRIERS = MethodType, partial, property, cached_property, staticmethod, classmethod
@@ -43,13 +43,17 @@ class Place(NamedTuple):
     put: Callable[[Any], None]
     is_data: bool = False  # a live variable or a field, rather than part of a module, class or function?
 
-def _put_default(function: Any, n: int, value: Any) -> None: function.__defaults__ = (*function.__defaults__[:n], value, *function.__defaults__[n + 1:])
+def _put_default(function: Any, n: int, value: Any) -> None:
+    function.__defaults__ = (*function.__defaults__[:n], value, *function.__defaults__[n + 1:])
 
 def _own_places(function: Any) -> Iterator[Place]:
-    for n, value in enumerate(function.__defaults__ or ()): yield Place(function.__qualname__, value, partial(_put_default, function, n))
-    for name, value in (function.__kwdefaults__ or {}).items(): yield Place(name, value, partial(function.__kwdefaults__.__setitem__, name))
+    for n, value in enumerate(function.__defaults__ or ()):
+        yield Place(function.__qualname__, value, partial(_put_default, function, n))
+    for name, value in (function.__kwdefaults__ or {}).items():
+        yield Place(name, value, partial(function.__kwdefaults__.__setitem__, name))
     for name, cell in zip(function.__code__.co_freevars, function.__closure__ or ()):
-        with contextlib.suppress(ValueError): yield Place(name, cell.cell_contents, partial(setattr, cell, 'cell_contents'))  # unless empty
+        with contextlib.suppress(ValueError):
+            yield Place(name, cell.cell_contents, partial(setattr, cell, 'cell_contents'))  # unless empty
 
 class Reach:
     "The places and objects that `code` may touch."
@@ -70,7 +74,8 @@ class Reach:
     def _new_modules(self) -> list[Any]:
         return [module for module in map(sys.modules.get, self.names) if id(module) not in self.objects]
 
-    def _add_names(self, code: CodeType) -> None: self.names.update(name for inner in nested_codes(code) for name in inner.co_names)
+    def _add_names(self, code: CodeType) -> None:
+        self.names.update(name for inner in nested_codes(code) for name in inner.co_names)
 
     def _named(self) -> Iterator[Any]:
         for key, owner in self.owners.items():

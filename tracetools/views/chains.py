@@ -53,8 +53,8 @@ def series_of(link: Link) -> list[Series]:
         found.append(Series(variable.name, _picks(link, variable.values, stores if name in written.stored else link.indexes)))
     return [series for series in found if series.picks]
 
-# %% ../../nbs/views/30_chains.ipynb #e9378b16
-_BRIEF = 20  # the width of a value in a chain that is short of room
+# %% ../../nbs/views/30_chains.ipynb #220ab234
+_BRIEF = 16  # the width of a value in a chain that is short of room
 _SHORT = 28  # a text of up to this length is not worth shortening or sharing
 
 def _series_text(picks: list[Pick], width: int) -> str:
@@ -69,7 +69,8 @@ def outcomes(link: Link) -> list[str]:
     seen, node, found = list(map(link.statement.outcomes.__getitem__, link.indexes)), link.parsed.row.node, []
     true, false = seen.count(True), seen.count(False)
     if isinstance(node, TESTS) and true + false:
-        if link.approximate and link.statement.skips: found.append(f'true {true}, false {false} of those recorded')
+        if link.approximate and link.statement.skips:
+            found.append(f'true {true}, false {false} of those recorded')
         else: found.append(('true' if true else 'false') if true + false == 1 else f'true {true}, false {false}')
     elif isinstance(node, FOR_LOOPS) and false == len(seen): found.append('no more items')
     return found + [f'raised {name}' for name in dict.fromkeys(seen) if isinstance(name, str) and name != 'Stopped']
@@ -100,7 +101,7 @@ def place(link: Link) -> str:
     "As in `shop.py:12 Cart.total`."
     return f'{file_name(link.function)}:{link.statement.line}{_scope_name(link)}'
 
-# %% ../../nbs/views/30_chains.ipynb #739dcac3
+# %% ../../nbs/views/30_chains.ipynb #754450fc
 _DETAILS = (80, 10), (50, 6), (30, 3)  # the width of a value, and the most facts on a line
 
 def link_heading(link: Link) -> str: return file_name(link.function) + _scope_name(link)
@@ -135,11 +136,14 @@ class _Page:
         said = facts(link, width, self._series(link))
         said = at_most(said, most) if most > 1 else said[:2 if link.hits == 1 and outcomes(link) else 1]
         said += link_notes(link, is_brief=most <= 1)
-        return f"{link.statement.line:4} @{link.number} {times(link)}{one_line(link.statement.text, 45 + width)}  {'; '.join(said)}".rstrip()
+        source = one_line(link.statement.text, 44 + width)
+        return f"{link.statement.line:4} @{link.number} {times(link)}{source}  {'; '.join(said)}".rstrip()
 
     def _lines(self, links: list[Link], width: int, most: int) -> Iterator[str]:
+        file = ''
         for heading, group in groupby(links, link_heading):
-            yield heading
+            yield heading if most > 1 else heading.removeprefix(f'{file} ')  # in brief, a file is named only as it changes
+            file = heading.partition(' ')[0]
             yield from (self._line(link, width, most) for link in group)
 
     def text(self, links: list[Link], width: int, most: int) -> str:
@@ -165,7 +169,7 @@ class _Page:
         "The functions that hold most of these links, each with the step of its nearest one."
         nearest = {link.body: link for link in reversed(links)}
         sizes = Counter(link.body for link in links if link.body.kind == 'function')
-        named = [f"{n} in {body.name.rpartition('.')[2]} @{nearest[body].number}" for body, n in sizes.most_common(4)]
+        named = [f"{n} in {body.name.rpartition('<locals>.')[2]} @{nearest[body].number}" for body, n in sizes.most_common(3)]
         return f" ({', '.join(named)})" if len(nearest) > 1 and named else ''
 
 def chain_text(chain: Chain, head: list[str], max_chars: int) -> str:

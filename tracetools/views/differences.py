@@ -34,7 +34,7 @@ def headline(comparison: Comparison) -> str:
     if doubts: return f'No difference was found, but there may be one: {doubts}.'
     return 'The two runs behave alike: the same branches and values at the statements that they share, and the same outcome.'
 
-# %% ../../nbs/views/32_differences.ipynb #c9b5233c
+# %% ../../nbs/views/32_differences.ipynb #9c0219d9
 _WIDTH = 60
 
 def parting_facts(comparison: Comparison) -> tuple[list[str], list[str]]:
@@ -43,7 +43,8 @@ def parting_facts(comparison: Comparison) -> tuple[list[str], list[str]]:
     if not (a and b): return facts(a) if a else [], facts(b) if b else []
     values_a, values_b = ({name: picks[0].value for name, picks in series_of(link)} for link in (a, b))
     texts_a, texts_b = ({name: text(value, _WIDTH) for name, value in values.items()} for values in (values_a, values_b))
-    for name in values_a.keys() & values_b.keys(): texts_a[name], texts_b[name] = contrast(values_a[name], values_b[name], _WIDTH)
+    for name in values_a.keys() & values_b.keys():
+        texts_a[name], texts_b[name] = contrast(values_a[name], values_b[name], _WIDTH)
     return phrases(a, list(texts_a.items())), phrases(b, list(texts_b.items()))
 
 def _line(link: Link, said: list[str], most: int = 6) -> str:
@@ -54,7 +55,7 @@ def _parting(comparison: Comparison, links: tuple[Link | None, Link | None]) -> 
     for side, link, said in zip('AB', links, parting_facts(comparison)):
         yield f'  {side} {_line(link, said)}' if link else f'  {side} did not get there'
 
-# %% ../../nbs/views/32_differences.ipynb #32dc83e4
+# %% ../../nbs/views/32_differences.ipynb #fdb9b5b8
 _MAX_CAUSES = 16
 
 def cause_rank(link: Link) -> tuple[bool, bool, int]: return not link.edited, link.role != 'data', link.distance
@@ -68,7 +69,8 @@ def _causes(comparison: Comparison) -> list[str]:
 
 def _unshared(comparison: Comparison) -> Iterator[str]:
     for side, links in zip('AB', comparison.unshared):
-        if links: yield f"Only {side} ran {counted(len(links), 'statement')}, first\n  {side} {_line(links[0], facts(links[0]))}"
+        if links:
+            yield f"Only {side} ran {counted(len(links), 'statement')}, first\n  {side} {_line(links[0], facts(links[0]))}"
 
 def endings(comparison: Comparison) -> list[str]:
     "How each run ended, and what each printed if that differs."
@@ -85,10 +87,12 @@ def endings(comparison: Comparison) -> list[str]:
 def comparison_text(comparison: Comparison, max_chars: int) -> str:
     "The report of a comparison."
     head, ends = [headline(comparison)], endings(comparison)
-    if not comparison.parting: return cut('\n'.join([*head, *_unshared(comparison), *ends, *comparison.notes]), max_chars)
+    if not comparison.parting:
+        return cut('\n'.join([*head, *_unshared(comparison), *ends, *comparison.notes]), max_chars)
     causes = _causes(comparison)
     head += [*_parting(comparison, comparison.parting.links), *['What led there:'] * bool(causes)]
-    if not comparison.outcomes_differ: ends.append('Yet no difference was found in the outcomes.' if comparison.doubts else 'Yet the outcomes are the same.')
+    if not comparison.outcomes_differ:
+        ends.append('Yet no difference was found in the outcomes.' if comparison.doubts else 'Yet the outcomes are the same.')
     def draw(n: int) -> str:
         more = ['  … and more; ask why at those steps for the whole chains'] * (n < len(causes))
         return '\n'.join([*head, *causes[:n], *more, *ends, *comparison.notes])
