@@ -5,11 +5,11 @@
 # %% auto #0
 __all__ = ['Snapshot', 'Difference', 'differences', 'contrast', 'listed', 'change']
 
-# %% ../../nbs/values/40_changes.ipynb #54fa7f46
+# %% ../../nbs/values/40_changes.ipynb #364e0249
 from collections.abc import Iterator
-from itertools import islice
+from itertools import compress, count, islice
 from math import prod
-from os.path import commonprefix
+from operator import ne
 from typing import Any, NamedTuple
 
 from .objects import ABSENT
@@ -91,8 +91,8 @@ def differences(a: Snapshot, b: Snapshot) -> Iterator[Difference]:
 
 _COUNTED = 100  # differences beyond this many are not looked for
 
-# %% ../../nbs/values/40_changes.ipynb #45d44d0f
-def _first_difference(a: Any, b: Any) -> int: return len(commonprefix([a, b]))
+# %% ../../nbs/values/40_changes.ipynb #1331cb1e
+def _first_difference(a: Any, b: Any) -> int: return next(compress(count(), map(ne, a, b)), min(len(a), len(b)))
 
 def _window(string: Any, place: int, size: int, width: int) -> str:
     "The part of a string around `place`."
@@ -148,10 +148,10 @@ def listed(phrases: list[str], width: int, n_more: int = 0, separator: str = ', 
         if len(line) <= width or n == 1: return line
     return ''
 
-# %% ../../nbs/values/40_changes.ipynb #3661b8f6
+# %% ../../nbs/values/40_changes.ipynb #df11c349
 def _count(array: Value, name: str) -> str:
-    count = count_of(array, name)
-    return '?' if count == '≥0' or fact(array, 'unread') else count
+    found = count_of(array, name)
+    return '?' if found == '≥0' or fact(array, 'unread') else found
 
 def _fact_changes(before: Value, after: Value) -> list[str]:
     phrases = []
