@@ -263,3 +263,12 @@ def test_reading_a_tensor_is_harmless(torch):
     with Counting(): texts = [(text(capturer.take(value)), capturer.looks_odd(value)) for value in (plain, logged)]
     assert ran == [] and all('1 NaN' in said for said, _ in texts) and torch.equal(state, torch.get_rng_state())
     assert plain.resize_(100).shape == (100,)
+
+
+def test_a_credential_from_the_middle_of_a_frame():
+    def longest(users):
+        for cells in users.to_numpy().tolist(): size = len(cells[1])
+        return size
+    users = pd.DataFrame({'password': [f'{n}-hidden' for n in range(900)], 'again': ['x'] * 900})[['again', 'password']]
+    traces = tracetool(longest, [users])
+    assert 'hidden' not in json.dumps(traces.steps()) and '… 885 more rows' in traces.show('value', name='users')

@@ -78,12 +78,13 @@ def _mask_title(title: str, secrets: Secrets) -> str:
     for secret in secrets.weak: title = title.replace(repr(secret), repr(MASK))
     return secrets.mask(secrets.scrub_source(title))
 
-# %% ../../nbs/recording/08_sealing.ipynb #eda86742
+# %% ../../nbs/recording/08_sealing.ipynb #84edf7c4
 def seal(recording: Recording, capturer: Capturer) -> None:
     "Learn the run's credentials, also those that were made from others, and mask them throughout `recording`."
     secrets = capturer.secrets
     for said in _free_texts(recording): secrets.spot(said)
-    for source in (recording.title, recording.when, *(function.source for function in recording.functions)): secrets.spot_source(source)
+    sources = [recording.title, recording.when, *(function.source for function in recording.functions)]
+    for source in sources: secrets.spot_source(source)
     scene = _failure_columns(recording.failure)
     values = list(capturer.values.values())
     conceal(secrets, [*_sites(recording), Site(_failure_scope(recording), '', scene)], values)

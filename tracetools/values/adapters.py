@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from typing import Any
     Adapter = Callable[[Any, Kind, int], Value]
 
-# %% ../../nbs/values/34_adapters.ipynb #cb8a4414
+# %% ../../nbs/values/34_adapters.ipynb #ac48e6f9
 def _first(iterate: Any, container: Any, n: int) -> tuple[Any, ...]:
     "The iterator is made and used up within one C call, so that no other thread can change the container in between."
     return tuple(islice(chain.from_iterable(map(iterate, [container])), n))
@@ -44,7 +44,7 @@ def _ends(base: Any, container: Any, limit: int) -> tuple[tuple[Any, ...], int, 
 def _collection(base: Any, form: str) -> Adapter:
     frozen = base is tuple or base is frozenset
     def adapt(value: Any, kind: Kind, limit: int) -> Value:
-        if type(value) is base and len(value) <= limit: return Value(kind.name, form, tuple(value), (), -1, -1, '', None, True, frozen)
+        if type(value) is base and len(value) <= limit: return Value(kind.name, form, tuple(value), frozen=frozen)
         items, size, gap = _ends(base or type(value), value, limit)
         return Value(kind.name, form, items, (), size, gap, frozen=frozen)
     return adapt
@@ -75,7 +75,7 @@ def _tuple(value: Any, kind: Kind, limit: int) -> Value:
 
 _PLAIN_TUPLE = _collection(tuple, 'tuple')
 
-# %% ../../nbs/values/34_adapters.ipynb #c260b6c5
+# %% ../../nbs/values/34_adapters.ipynb #7d867e8e
 WHOLE_STRING = 100_000
 _WHOLE_INTEGER = 2000  # bits
 
@@ -90,14 +90,15 @@ def _string(base: Any) -> Adapter:
 
 def _integer(value: Any, kind: Kind, limit: int) -> Value:
     number = int.__index__(value)
-    if number.bit_length() <= _WHOLE_INTEGER: return Value(kind.name, 'number', (number,), label=f'{kind.name}({number})', frozen=True)
-    draft = _text(kind, f'<int of {number.bit_length()} bits>')
-    draft.digest = hash(number)
-    return draft
+    if number.bit_length() > _WHOLE_INTEGER: return _text(kind, f'<int of {number.bit_length()} bits>', hash(number))
+    return _number(kind, number, f'{kind.name}({number})')
 
 def _float(value: Any, kind: Kind, limit: int) -> Value:
     number = float.__float__(value)
-    return Value(kind.name, 'number', (number,), label=f'{kind.name}({number})', frozen=True)
+    return _number(kind, number, f'{kind.name}({number})')
+
+def _number(kind: Kind, number: float, label: str) -> Value:
+    return Value(kind.name, 'number', (number,), label=label, frozen=True)
 
 def _text(kind: Kind, label: str, state: Any = None, frozen: bool = True) -> Value:
     draft = Value(kind.name, 'text', label=label, frozen=frozen)
@@ -109,18 +110,18 @@ def _usual(value: Any, kind: Kind, limit: int) -> Value: return _text(kind, usua
 def _numpy_number(value: Any, kind: Kind, limit: int) -> Value:
     number = value.item()
     if type(number) not in (int, float, bool): return _usual(value, kind, limit)
-    return Value(kind.name, 'number', (number,), (), 1, 1, str(value), None, True, True)
+    return _number(kind, number, str(value))
 
 def _exact_number(value: Any, kind: Kind, limit: int) -> Value:
     "A `Decimal` or a `Fraction`."
-    try: return Value(kind.name, 'number', (float(value),), label=repr(value), frozen=True)
+    try: return _number(kind, float(value), repr(value))
     except (ValueError, OverflowError): return _usual(value, kind, limit)
 
-# %% ../../nbs/values/34_adapters.ipynb #1d422e44
+# %% ../../nbs/values/34_adapters.ipynb #f8f3a92c
 def _object(value: Any, kind: Kind, limit: int) -> Value:
     names, items = field_columns(value, kind)
     limit = max(limit, 50)  # any field may be the one that tells
-    return Value(kind.name, 'object', items[:limit], names[:limit], len(items), -1, '', None, kind.native == 'builtins.object')
+    return Value(kind.name, 'object', items[:limit], names[:limit], len(items), complete=kind.native == 'builtins.object')
 
 def _namespace(value: Any, kind: Kind, limit: int) -> Value:
     draft = _object(value, kind, limit)
@@ -166,10 +167,12 @@ def _enum(value: Any, kind: Kind, limit: int) -> Value:
     others = [item for key, item in found.items() if key not in _ENUM_INTERNALS]
     return Value(kind.name, 'text', (number, *others), label=label)
 
-# %% ../../nbs/values/34_adapters.ipynb #285ea3c3
-def _function(value: Any, kind: Kind, limit: int) -> Value: return _text(kind, f'<function {value.__qualname__}>', id(value))
+# %% ../../nbs/values/34_adapters.ipynb #b80ae577
+def _function(value: Any, kind: Kind, limit: int) -> Value:
+    return _text(kind, f'<function {value.__qualname__}>', id(value))
 
-def _builtin(value: Any, kind: Kind, limit: int) -> Value: return _text(kind, f'<function {value.__qualname__}>', id(value.__self__))
+def _builtin(value: Any, kind: Kind, limit: int) -> Value:
+    return _text(kind, f'<function {value.__qualname__}>', id(value.__self__))
 
 def _method(value: Any, kind: Kind, limit: int) -> Value:
     function = value.__func__
@@ -183,7 +186,7 @@ def _module(value: Any, kind: Kind, limit: int) -> Value:
     name = fields(value).get('__name__')
     return _text(kind, f'<module {name}>' if type(name) is str else '<module>', id(value))
 
-# %% ../../nbs/values/34_adapters.ipynb #851e4210
+# %% ../../nbs/values/34_adapters.ipynb #4b496bc3
 def _row(row: Any, kind: Kind, limit: int) -> Value:
     names = tuple(row.keys())
     if len(set(names)) == len(names): return Value('Row', 'dict', tuple(row), names)
@@ -219,7 +222,7 @@ def _sympy(expression: Any, kind: Kind, limit: int) -> Value:
         kept = arguments[:limit]
         return Value(kind.name, 'object', kept, ('',) * len(kept), len(arguments), frozen=True)
     if type(name) is str: return _text(kind, name if kind.name == 'Symbol' else f'{kind.name}({name!r})')
-    if type(numerator) is type(denominator) is int: return _text(kind, str(numerator) + (f'/{denominator}' if denominator != 1 else ''))
+    if type(numerator) is type(denominator) is int: return _text(kind, f'{numerator}/{denominator}'.removesuffix('/1'))
     if kind.lineage[0] == 'sympy.core.numbers.Float': return _text(kind, repr(float(expression)), attribute(expression, '_mpf_'))
     return _text(kind, kind.name) if 'sympy.core.basic.Atom' in kind.lineage else _object(expression, kind, limit)
 
@@ -229,16 +232,18 @@ def _match(match: Any, kind: Kind, limit: int) -> Value:
     "Its own text is cut short, and a cut could hide that it is part of a credential."
     if type(match.string) not in (str, bytes) or match.end() - match.start() > WHOLE_STRING:
         return Value('Match', 'text', label=f'<re.Match object; span={match.span()}>', complete=False)
-    return _text(kind, f'<re.Match object; span={match.span()}, match={match[0][:2000]!r}>', (match.re.pattern, match.regs, match[0]))
+    label = f'<re.Match object; span={match.span()}, match={match[0][:2000]!r}>'
+    return _text(kind, label, (match.re.pattern, match.regs, match[0]))
 
-# %% ../../nbs/values/34_adapters.ipynb #54dc592e
+# %% ../../nbs/values/34_adapters.ipynb #fa26e98f
 _TELLING_FIELDS = {
     'threading.Thread': ('_name',), 'multiprocessing.process.BaseProcess': ('_name',), 'threading.Condition': ('_lock',),
     'threading.Event': ('_flag',), 'threading.Semaphore': ('_value',), 'threading.Barrier': ('_parties', '_count'),
     'queue.Queue': ('queue', 'unfinished_tasks'), 'multiprocessing.pool.Pool': ('_processes', '_state'),
     'concurrent.futures._base.Future': ('_state', '_result', '_exception'), 'concurrent.futures._base.Executor': ('_max_workers',),
     'asyncio.queues.Queue': ('_queue', '_unfinished_tasks'), 'asyncio.locks.Lock': ('_locked',), 'asyncio.locks.Event': ('_value',),
-    'asyncio.locks.Semaphore': ('_value',), 'asyncio.taskgroups.TaskGroup': ('_tasks',), 'asyncio.base_events.BaseEventLoop': ('_closed',)}
+    'asyncio.locks.Semaphore': ('_value',), 'asyncio.taskgroups.TaskGroup': ('_tasks',),
+    'asyncio.base_events.BaseEventLoop': ('_closed',)}
 
 def _telling(names: tuple[str, ...]) -> Adapter:
     def adapt(value: Any, kind: Kind, limit: int) -> Value:

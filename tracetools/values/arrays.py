@@ -6,11 +6,12 @@
 __all__ = ['Facts', 'SEARCHED', 'QUICKLY_SEARCHED', 'stride_for', 'budget_for', 'kept_cells', 'short_time', 'sign_of_infinities',
            'array_draft', 'number_facts', 'numpy_draft', 'table_draft', 'ndarray', 'is_odd_array', 'sparse']
 
-# %% ../../nbs/values/26_arrays.ipynb #c54509aa
+# %% ../../nbs/values/26_arrays.ipynb #86abf592
 import math, sys
 from collections.abc import Callable
 from typing import Any
 
+from .credentials import is_secret_name
 from .objects import Kind, fields, is_unmapped
 from .snapshots import Value, end_sizes
 
@@ -51,7 +52,7 @@ def array_draft(name: str, size: int, limit: int, listed: Callable[[slice], list
     cells, gap = kept_cells(size, limit, listed)
     return Value(name, 'array', cells, size=size, gap=gap, facts=facts)
 
-# %% ../../nbs/values/26_arrays.ipynb #1afdda52
+# %% ../../nbs/values/26_arrays.ipynb #dfb74473
 def number_facts(cells: Any) -> Facts:
     "The range of a plain `ndarray`, and how many of its cells are NaN or infinite."
     numpy, kind = sys.modules['numpy'], cells.dtype.kind
@@ -77,8 +78,9 @@ def numpy_draft(name: str, array: Any, limit: int, budget: int) -> Value:
     "The draft of a plain `ndarray`."
     stride = stride_for(array.size, budget)
     facts = {'shape': array.shape, 'dtype': _dtype_name(array.dtype)} | number_facts(array if stride == 1 else array.flat[::stride])
-    if array.dtype.kind not in 'mM': return array_draft(name, array.size, limit, lambda part: array.flat[part].tolist(), facts, stride)
-    return array_draft(name, array.size, limit, lambda part: list(map(_time, array.flat[part])), facts | {'bare': True}, stride)
+    is_time = array.dtype.kind in 'mM'  # which `tolist` would turn into bare integers
+    def listed(part: slice) -> list[Any]: return list(map(_time, array.flat[part])) if is_time else array.flat[part].tolist()
+    return array_draft(name, array.size, limit, listed, facts | {'bare': True} if is_time else facts, stride)
 
 _dtype_names: dict[Any, str] = {}
 
@@ -86,7 +88,7 @@ def _dtype_name(dtype: Any) -> str:
     "NumPy takes longer to name a type than to find the range of a thousand cells."
     return _dtype_names.get(dtype) or _dtype_names.setdefault(dtype, str(dtype))
 
-# %% ../../nbs/values/26_arrays.ipynb #5a532f43
+# %% ../../nbs/values/26_arrays.ipynb #9290e48b
 def _plain(array: Any) -> Any:
     if is_unmapped(array): raise ValueError('its memory is gone')
     return sys.modules['numpy'].asarray(array)
@@ -105,13 +107,17 @@ def table_draft(name: str, names: list[Any], n_rows: int, limit: int, column: Ca
     indexes, gap = kept_cells(n, 60 if limit > 3 else 3, lambda part: list(range(n)[part]))
     rows = limit if n_rows * n <= limit else 15
     budget = 2 * budget_for(limit) // max(len(indexes), 2)
-    columns = tuple(column(index, rows, budget) for index in indexes)
-    return Value(name, 'table', columns, tuple(names[index] for index in indexes), n, gap, facts={'rows': n_rows, 'shape': (n_rows, n)})
+    keys = tuple(names[index] for index in indexes)
+    # More of a secret column is kept, to know its strings when they turn up under another name.
+    limits = [max(limit, rows) if type(key) is str and is_secret_name(key) else rows for key in keys]
+    columns = tuple(column(index, kept, budget) for index, kept in zip(indexes, limits))
+    return Value(name, 'table', columns, keys, n, gap, facts={'rows': n_rows, 'shape': (n_rows, n)})
 
 def ndarray(value: Any, kind: Kind, limit: int) -> Value:
     array = _plain(value)
     if names := array.dtype.names:
-        draft = table_draft(kind.name, names, array.size, limit, lambda n, *limits: numpy_draft('ndarray', array[names[n]], *limits))
+        def column(n: int, kept: int, budget: int) -> Value: return numpy_draft('ndarray', array[names[n]], kept, budget)
+        draft = table_draft(kind.name, names, array.size, limit, column)
         draft.facts = {'rows': array.size, 'shape': array.shape}
         return draft
     mask: Any = fields(value).get('_mask') if array is not value else None

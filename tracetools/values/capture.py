@@ -59,7 +59,7 @@ def string_value(original: str | bytes, kept: str | bytes) -> Value:
 
 def _unordered(parts: Iterable[Any]) -> int: return sum(map(hash, map(dumps, parts, repeat(2))))
 
-# %% ../../nbs/values/36_capture.ipynb #b345a068
+# %% ../../nbs/values/36_capture.ipynb #04baf1a9
 COMPARED = 1200   # the most items of one container that are compared
 _BRIEF = 24       # the same, when a line of text is all that is wanted
 _DEPTH = 24
@@ -147,7 +147,8 @@ class Capturer:
         cycle.digest = found
         return self._finish(cycle, id(value), 0, 0, 0, None)
 
-    def _finish(self, draft: Value, identity: int, limit: int, room: int, depth: int, seen: dict[int, Any] | None, live: Any = None) -> Value:
+    def _finish(self, draft: Value, identity: int, limit: int, room: int, depth: int, seen: dict[int, Any] | None,
+                live: Any = None) -> Value:
         "Turn a draft into a snapshot. Equal contents of one object give the same `Value` again."
         items, keys = draft.items, draft.keys
         self.work += len(items) + _OPENING
@@ -184,12 +185,13 @@ class Capturer:
         if (room <= 0 and draft.form not in ('array', 'table')) or depth > _DEPTH:
             draft.items, draft.keys, draft.gap = (), (), 0
             return
-        is_short = draft.form == 'array' and n <= 15  # the columns of a table must keep the same rows
+        # Any field may be the one that tells, and the columns of a table must keep the same rows.
+        may_skip = draft.form not in ('object', 'table') and not (draft.form == 'array' and n <= 15)
         keys, items = [], []
         index = 0
         while index < n:
             left = end - self.work
-            if left < 2 * _OPENING and 2 <= index < min(draft.gap, n - 3) and draft.form not in ('object', 'table') and not is_short:
+            if may_skip and left < 2 * _OPENING and 2 <= index < min(draft.gap, n - 3):
                 n_last = 2 if n == draft.size else min(2, n - draft.gap)
                 draft.gap, index = index, n - n_last
                 continue

@@ -14,13 +14,14 @@ from functools import lru_cache
 
 from ..code.statements import called_name
 
-# %% ../../nbs/values/10_credentials.ipynb #21e20425
+# %% ../../nbs/values/10_credentials.ipynb #709892a4
 _HINTS = ('pass', 'pwd', 'secret', 'token', 'authorization', 'credential', 'cookie', 'api', 'access', 'private', 'signing', 'encryption', 'key', 'auth')
 _ISSUERS = 'access|auth|refresh|id|api|bearer|session|oauth|csrf|xsrf|jwt|bot|github|gh|gitlab|hf|slack|npm|pypi|vault|security|admin|service|private'
 _VENDORS = ('openai|anthropic|claude|gemini|groq|mistral|cohere|deepseek|openrouter|wandb|stripe|aws|azure|gcp|sendgrid|mailgun|twilio'
             '|discord|telegram|ssh|hmac|jwt')
 _SECRET = (r'_([a-z]*(password|passwd|secret(_?key)?)|passphrase|getpass|pwd|(db|pg|mysql|redis|smtp|mail|ftp|proxy|user|admin|root)_?pass'
-           rf'|({_VENDORS})_?(key|token)|(api|access|private|signing|encryption)_?key|({_ISSUERS})_?token|authorization|credential|cookie)s?\d*_')
+           rf'|({_VENDORS})_?(key|token)|(api|access|private|signing|encryption)_?key'
+           rf'|({_ISSUERS})_?token|authorization|credential|cookie)s?\d*_')
 _ABOUT = (r'^_(no|is|has|check|validate)_'
           r'|_(file|path|dir|name|id|len|length|prompt|url|type|field|label|count|env|re|regex|pattern|policy|strength|error|stdin|status|domain|algo'
           r'|safe|char|request|response|lock|handler|manager|mgr|class|format|scheme|version|mode|flag|provider|warning)s?_$')
@@ -32,7 +33,8 @@ def _words(name: str) -> str: return '_' + '_'.join(re.findall(r'[A-Z]+(?![a-z])
 def is_secret_name(name: str) -> bool:
     "Does a variable, attribute, key or header with this name hold a credential?"
     if len(name) > 100 or name == 'PWD': return False
-    if not any(hint in name.lower() for hint in _HINTS): return name.lower().endswith(('_pw', '.pw')) or name == 'pw'  # too short to be a hint
+    if not any(hint in name.lower() for hint in _HINTS):
+        return name.lower().endswith(('_pw', '.pw')) or name == 'pw'  # too short to be a hint
     if name.isupper() and name.endswith('_TOKEN'): return not re.fullmatch(_LEXER_TOKEN, name)
     return bool(re.search(_SECRET, words := _words(name))) and not re.search(_ABOUT, words)
 

@@ -22,7 +22,7 @@ from .snapshots import Value
 Snapshot = Any
 Name = tuple[Hashable, str]  # a variable's scope, and its name there
 
-# %% ../../nbs/values/42_descent.ipynb #f164d5ba
+# %% ../../nbs/values/42_descent.ipynb #7c35c75f
 _USED_NAME = re.compile(r"""\b\w++(?:-[A-Za-z]++)*+(?!\s*=(?!=)|['"]\s*:)""")  # not one that is given a value
 
 def _texts(columns: Iterable[Column]) -> set[str]:
@@ -43,7 +43,8 @@ def _pieces(column: Column) -> set[Any]:
 
 def _is_filled(columns: list[Column]) -> bool:
     "Is this variable a container that was changed in place, as by `out.append(c)`?"
-    containers = {item for column in columns for item in column.values if type(item) is Value and item.form in ('list', 'set', 'dict')}
+    values = {item for column in columns for item in column.values if type(item) is Value}
+    containers = [value for value in values if value.form in ('list', 'set', 'dict')]
     return len({container.identity for container in containers}) < len(containers)
 
 def _spells(column: Column, secret: str) -> bool:
@@ -70,7 +71,7 @@ class _Sources:
         for secret in self.first: joined = joined.replace(secret, ' ')
         return texts | set(re.findall(TOKEN, joined))
 
-# %% ../../nbs/values/42_descent.ipynb #e3d94607
+# %% ../../nbs/values/42_descent.ipynb #56af7e2a
 class Descent:
     "Follows secrets from site to site."
     def __init__(self, secrets: Secrets, sites: list[Site]):
@@ -120,7 +121,8 @@ class Descent:
         inputs = {variable for place in (site, *site.feeders) for variable in self._inputs(place)}
         inputs -= {(site.scope, column.name) for column in outputs}
         if not outputs: return
-        given = sources.words_beside(_texts(column for variable in inputs for column in self.columns[variable]) - self.secrets.known)
+        read = _texts(column for variable in inputs for column in self.columns[variable])
+        given = sources.words_beside(read - self.secrets.known)  # these were there before, so it did not make them
         for column in outputs:
             self._test_pieces((site.scope, column.name), column, sources.first)
             self._test_texts(column, sources, given, site.source)
@@ -148,7 +150,8 @@ class Descent:
         for variable, sources in self.spelled.items():
             for column in self.columns[variable]:
                 # Were only the secret's own characters masked, the others would tell which they are.
-                pieces = {piece for piece in _pieces(column) if len(piece) == 1 or any(is_piece(as_text(piece), s) for s in sources)}
+                pieces = {piece for piece in _pieces(column)
+                          if len(piece) == 1 or any(is_piece(as_text(piece), s) for s in sources)}
                 for value in values_of([column]):
                     if value.form != 'object': replace.inside(value, pieces)
                 column.values[:] = replace.among(column.values, pieces)

@@ -21,12 +21,13 @@ if TYPE_CHECKING:
     from typing import Any
     Snapshot = Any
 
-# %% ../../nbs/values/08_snapshots.ipynb #e1222c27
+# %% ../../nbs/values/08_snapshots.ipynb #6763071c
 FORMS = 'list', 'tuple', 'set', 'dict', 'object', 'string', 'number', 'text', 'array', 'table', 'cycle'
 
 class Value:
     "A copy of a value that is not a scalar."
-    __slots__ = ('type', 'form', 'items', 'keys', 'size', 'gap', 'label', 'facts', 'complete', 'frozen', 'identity', 'digest', 'origin')
+    __slots__ = ('type', 'form', 'items', 'keys', 'size', 'gap', 'label', 'facts',
+                 'complete', 'frozen', 'identity', 'digest', 'origin')
     def __init__(self, type: str, form: str, items: tuple[Any, ...] = (), keys: tuple[Any, ...] = (), size: int = -1,
                  gap: int = -1, label: str = '', facts: dict[str, Any] | None = None, complete: bool = True, frozen: bool = False):
         self.type = type

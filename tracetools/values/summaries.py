@@ -14,7 +14,7 @@ from .snapshots import Value, fact, positions
 
 Show = Callable[[Any, int], str]  # gives the text of any snapshot
 
-# %% ../../nbs/values/37_summaries.ipynb #7f8ff64c
+# %% ../../nbs/values/37_summaries.ipynb #c22a0b1a
 ODD = 'NaN', 'inf', 'null', 'masked'
 
 def _float(number: float, digits: int) -> str:
@@ -48,7 +48,9 @@ def extent(array: Value) -> list[str]:
 def shape_of(value: Value, with_labels: bool = False) -> str:
     "Its shape, with the names of xarray's dimensions."
     if fact(value, 'axes') is None: return str(fact(value, 'shape', (value.size,)))
-    axes = [f'{name}: {size}' + (f' from {ends[0]} to {ends[1]}' if ends and with_labels else '') for name, size, *ends in fact(value, 'axes')]
+    axes = []
+    for name, size, *ends in fact(value, 'axes'):
+        axes.append(f'{name}: {size} from {ends[0]} to {ends[1]}' if ends and with_labels else f'{name}: {size}')
     return f"({', '.join(axes)})"
 
 # %% ../../nbs/values/37_summaries.ipynb #312d62dc
@@ -136,7 +138,7 @@ def _richest(texts: Iterator[str], width: int) -> str:
 
 def array_text(array: Value, show: Show, width: int) -> str: return _richest(_array_texts(array, show, width), width)
 
-# %% ../../nbs/values/37_summaries.ipynb #9c328734
+# %% ../../nbs/values/37_summaries.ipynb #66513e56
 def column_name(name: Any, show: Show) -> str: return name if type(name) is str and name.isidentifier() else show(name, 30)
 
 def _examples(column: Value, show: Show, width: int) -> str:
@@ -153,7 +155,7 @@ def column_glance(column: Value, show: Show, width: int) -> str:
     return ', '.join((extent(column) or [_examples(column, show, width)]) + oddities(column))
 
 def _columns(table: Value, show: Show, describe: Callable[[Value], str]) -> str:
-    entries = [': '.join(filter(None, [column_name(name, show), describe(column)])) for name, column in zip(table.keys, table.items)]
+    entries = [f'{column_name(name, show)}: {describe(column)}' for name, column in zip(table.keys, table.items)]
     if len(entries) < table.size: entries.insert(table.gap, '…')
     return '{' + ('; ' if any(', ' in entry for entry in entries) else ', ').join(entries) + '}'
 
@@ -174,7 +176,8 @@ def _row_labels(table: Value, show: Show) -> str:
     if not table.items or not table.items[0].keys: return ''
     first = table.items[0]
     labels = Value('list', 'array', first.keys, size=first.size, gap=first.gap, facts={'shape': (first.size,)})
-    return f" index {table.label + ' ' if table.label else ''}{all_cells(labels, show, 40) or end_cells(labels, show, 40, most=3) or '[…]'}"
+    cells = all_cells(labels, show, 40) or end_cells(labels, show, 40, most=3) or '[…]'
+    return f' index {table.label} {cells}' if table.label else f' index {cells}'
 
 def _table_texts(table: Value, show: Show, width: int) -> Iterator[str]:
     heading, labels = _heading(table, shape_of(table, with_labels=True), []), _row_labels(table, show)
@@ -195,38 +198,44 @@ def _table_texts(table: Value, show: Show, width: int) -> Iterator[str]:
 
 def table_text(table: Value, show: Show, width: int) -> str: return _richest(_table_texts(table, show, width), width)
 
-# %% ../../nbs/values/37_summaries.ipynb #5cca6991
-def _grid(table: Value, show: Show) -> list[str]:
-    "The header and the rows that were kept."
+# %% ../../nbs/values/37_summaries.ipynb #6ffdd7ea
+def _grid(table: Value, show: Show) -> tuple[str, dict[int, str]]:
+    "The header, and by position the rows that every column has kept."
     first = table.items[0]
-    if any(positions(column) != positions(first) for column in table.items): return []
-    labels = [show(label, 30) for label in first.keys] or list(map(str, positions(first)))
-    columns = [[table.label, *labels]]
-    columns += [[column_name(name, show), *(cell_text(column, cell, show, 40) for cell in column.items)]
-                for name, column in zip(table.keys, table.items)]
+    cells = [dict(zip(positions(column), column.items)) for column in table.items]
+    kept = [position for position in cells[0] if all(position in column for column in cells)]
+    labels = dict(zip(positions(first), first.keys))
+    columns = [[table.label, *(show(labels.get(position, position), 30) for position in kept)]]
+    for name, column, found in zip(table.keys, table.items, cells):
+        columns.append([column_name(name, show), *(cell_text(column, found[position], show, 40) for position in kept)])
     widths = [max(map(len, column)) for column in columns]
-    lines = ['  '.join(map(str.rjust, row, widths)) for row in zip(*columns)]
-    if len(first.items) < first.size: lines.insert(first.gap + 1, f'… {first.size - len(first.items)} more rows')
-    return lines
+    header, *rows = ('  '.join(map(str.rjust, row, widths)) for row in zip(*columns))
+    return header, dict(zip(kept, rows))
+
+def _rows_with_gaps(rows: dict[int, str], n_rows: int, most: int) -> Iterator[str]:
+    expected = 0
+    for position, row in list(rows.items())[:most]:
+        if position > expected: yield f'… {position - expected} more rows'
+        yield row
+        expected = position + 1
+    if expected < n_rows: yield f'… {n_rows - expected} more rows'
 
 def table_lines(table: Value, show: Show, max_chars: int) -> str:
+    if len({fact(column, 'shape') for column in table.items}) != 1: return table_text(table, show, max_chars)
     lines = [_heading(table, shape_of(table, with_labels=True), [])]
     for name, column in zip(table.keys, table.items):
         lines.append(f"{column_name(name, show)}: {', '.join([fact(column, 'dtype'), *extent(column), *oddities(column)])}")
     if len(table.items) < table.size: lines.insert(table.gap + 1, f'… {table.size - len(table.items)} more columns')
-    room = max_chars - len('\n'.join(lines)) - 30
-    grid = _grid(table, show) if table.items else []
-    if not grid or room < sum(map(len, grid[:2])): return table_text(table, show, max_chars)
-    n_lines = min(room // (len(grid[0]) + 1), len(grid))
-    if n_lines < len(grid):
-        n_rows = min(n_lines - 1, table.items[0].gap)
-        grid = [*grid[:n_rows + 1], f'… {table.items[0].size - n_rows} more rows']
-    return '\n'.join(lines + grid)
+    header, rows = _grid(table, show)
+    n_fitting = (max_chars - len('\n'.join(lines)) - 50) // (len(header) + 1) - 1
+    if n_fitting < 1: return table_text(table, show, max_chars)
+    return '\n'.join([*lines, header, *_rows_with_gaps(rows, table.items[0].size, n_fitting)])
 
 def array_lines(array: Value, show: Show, max_chars: int) -> str:
     shape = fact(array, 'shape', ())
     if len(shape) < 2 or len(array.items) < array.size or fact(array, 'stored') is not None or fact(array, 'unread'):
         return array_text(array, show, max_chars)
-    heading = _heading(array, f"{shape_of(array, with_labels=True)} {fact(array, 'dtype')}", extent(array) + oddities(array) + _states(array))
+    typed = f"{shape_of(array, with_labels=True)} {fact(array, 'dtype')}"
+    heading = _heading(array, typed, extent(array) + oddities(array) + _states(array))
     shown = heading + '\n' + _nested([cell_text(array, cell, show) for cell in array.items], shape, ',\n ')
     return shown if len(shown) <= max_chars else array_text(array, show, max_chars)

@@ -17,7 +17,7 @@ from .arrays import (Facts, array_draft, budget_for, is_odd_array, kept_cells, n
 from .objects import Kind, fields
 from .snapshots import Value
 
-# %% ../../nbs/values/27_tables.ipynb #cfde2918
+# %% ../../nbs/values/27_tables.ipynb #32b95c85
 def _bare(value: Any, name: str) -> Any:
     cls = getattr(sys.modules['pandas'], name)
     return value if type(value) is cls and not fields(value).get('_attrs') else cls(value)
@@ -26,7 +26,8 @@ def _is_numpy(dtype: Any) -> bool: return isinstance(dtype, sys.modules['numpy']
 
 def _pandas_facts(cells: Any, dtype: Any) -> Facts:
     missing = sys.modules['pandas'].isna(cells)
-    facts = {'null': int(sys.modules['numpy'].count_nonzero(missing)), 'work': 600 + len(cells) // (2 if _holds_objects(dtype) else 50)}
+    work = 600 + len(cells) // (2 if _holds_objects(dtype) else 50)
+    facts = {'null': int(sys.modules['numpy'].count_nonzero(missing)), 'work': work}
     if dtype.kind not in 'biuf' or not hasattr(dtype, 'numpy_dtype'): return facts
     return number_facts(cells[~missing].to_numpy(dtype.numpy_dtype)) | facts
 
@@ -39,15 +40,15 @@ def _pandas_cells(name: str, column: Any, limit: int, budget: int) -> Value:
     cells = getattr(column, 'array', column)
     stride = stride_for(size, budget // 2 if _holds_objects(dtype) else budget)
     facts = {'shape': (size,), 'dtype': str(dtype)} | _pandas_facts(cells if stride == 1 else cells[::stride], dtype)
-    if dtype.kind in 'mM':
-        return array_draft(name, size, limit, lambda part: [short_time(str(cell)) for cell in cells[part]], facts | {'bare': True}, stride)
-    draft = array_draft(name, size, limit, lambda part: cells[part].tolist(), facts, stride)
-    if dtype.name == 'category' and draft.facts: draft.facts['categories'] = len(dtype.categories)
-    return draft
+    if dtype.kind in 'mM': facts['bare'] = True
+    if dtype.name == 'category': facts['categories'] = len(dtype.categories)
+    return array_draft(name, size, limit, lambda part: _listed(cells[part]), facts, stride)
+
+def _listed(cells: Any) -> list[Any]:
+    return [short_time(str(cell)) for cell in cells] if cells.dtype.kind in 'mM' else cells.tolist()
 
 def _labels(index: Any, limit: int) -> tuple[Any, ...]:
-    if index.dtype.kind in 'mM': return kept_cells(len(index), limit, lambda part: [short_time(str(label)) for label in index[part]])[0]
-    return kept_cells(len(index), limit, lambda part: index[part].tolist())[0]
+    return kept_cells(len(index), limit, lambda part: _listed(index[part]))[0]
 
 def _is_default(index: Any) -> bool:
     return type(index) is sys.modules['pandas'].RangeIndex and (index.start, index.step, index.name) == (0, 1, None)
@@ -71,7 +72,8 @@ def pandas_series(value: Any, kind: Kind, limit: int) -> Value:
 def pandas_frame(value: Any, kind: Kind, limit: int) -> Value:
     frame = _bare(value, 'DataFrame')
     names = frame.columns.tolist() if frame.shape[1] <= 10_000 else range(frame.shape[1])
-    draft = table_draft(kind.name, list(names), len(frame), limit, lambda n, *limits: _pandas_cells('Series', frame.iloc[:, n], *limits))
+    def read(n: int, kept: int, budget: int) -> Value: return _pandas_cells('Series', frame.iloc[:, n], kept, budget)
+    draft = table_draft(kind.name, list(names), len(frame), limit, read)
     for column in draft.items: column.facts['work'] += 1200
     if draft.items and not _is_default(frame.index):  # the first column carries the labels of the rows
         first = draft.items[0]
@@ -89,9 +91,10 @@ def is_odd_series(value: Any) -> bool:
 
 def is_odd_frame(value: Any) -> bool:
     frame = _bare(value, 'DataFrame')
-    return any(is_odd_array(block.values) for block in frame._mgr.blocks if _is_numpy(block.dtype))  # forty times faster than by column
+    blocks = frame._mgr.blocks  # taking its columns one by one would cost more than the statement
+    return any(is_odd_array(block.values) for block in blocks if _is_numpy(block.dtype))
 
-# %% ../../nbs/values/27_tables.ipynb #53c88bef
+# %% ../../nbs/values/27_tables.ipynb #8906d613
 def _polars_facts(column: Any) -> Facts:
     dtype = column.dtype
     if column.null_count() == len(column): return {}
@@ -126,9 +129,10 @@ def polars_lazy(frame: Any, kind: Kind, limit: int) -> Value:
     "Even its schema may need a file to be read."
     return Value(kind.name, 'text', label=f'<{kind.name}, not collected>', complete=False)
 
-def polars_expression(expression: Any, kind: Kind, limit: int) -> Value: return Value(kind.name, 'text', label=str(expression)[:2000])
+def polars_expression(expression: Any, kind: Kind, limit: int) -> Value:
+    return Value(kind.name, 'text', label=str(expression)[:2000])
 
-# %% ../../nbs/values/27_tables.ipynb #b0be1453
+# %% ../../nbs/values/27_tables.ipynb #583a5607
 def _arrow_facts(column: Any, is_float: bool) -> Facts:
     compute = import_module('pyarrow.compute')
     facts = {}
@@ -141,7 +145,8 @@ def _arrow_facts(column: Any, is_float: bool) -> Facts:
 def _arrow_cells(name: str, column: Any, limit: int, budget: int) -> Value:
     types = sys.modules['pyarrow'].types
     size, is_time = len(column), types.is_timestamp(column.type) or types.is_date(column.type)
-    facts = {'shape': (size,), 'dtype': str(column.type)[:40], 'null': column.null_count, 'exact null': True, 'bare': is_time, 'work': 1000}
+    facts = {'shape': (size,), 'dtype': str(column.type)[:40], 'null': column.null_count,
+             'exact null': True, 'bare': is_time, 'work': 1000}
     is_float = types.is_float32(column.type) or types.is_float64(column.type)
     stride = 1
     if is_float or types.is_integer(column.type):
@@ -155,9 +160,10 @@ def _arrow_cells(name: str, column: Any, limit: int, budget: int) -> Value:
 def arrow_array(array: Any, kind: Kind, limit: int) -> Value: return _arrow_cells(kind.name, array, limit, budget_for(limit))
 
 def arrow_table(table: Any, kind: Kind, limit: int) -> Value:
-    return table_draft(kind.name, table.schema.names, table.num_rows, limit, lambda n, *limits: _arrow_cells('array', table.column(n), *limits))
+    def read(n: int, kept: int, budget: int) -> Value: return _arrow_cells('array', table.column(n), kept, budget)
+    return table_draft(kind.name, table.schema.names, table.num_rows, limit, read)
 
-# %% ../../nbs/values/27_tables.ipynb #a1a38402
+# %% ../../nbs/values/27_tables.ipynb #c0515b97
 def _axes(value: Any) -> Facts:
     indexes = value.indexes
     def ends(name: Any) -> tuple[str, ...]:
@@ -171,7 +177,8 @@ def _variable(name: str, variable: Any, limit: int, budget: int) -> Value:
     data = variable._data  # `data` and `values` would load a file or run a dask graph
     if type(data) is sys.modules['numpy'].ndarray: return numpy_draft(name, data, limit, budget)
     if type(data).__name__ == 'PandasIndexingAdapter': return _pandas_cells(name, data.array, limit, budget)
-    return Value(name, 'array', facts={'shape': tuple(variable.shape), 'dtype': str(variable.dtype), 'unread': True}, complete=False)
+    facts = {'shape': tuple(variable.shape), 'dtype': str(variable.dtype), 'unread': True}
+    return Value(name, 'array', facts=facts, complete=False)
 
 def xarray_array(array: Any, kind: Kind, limit: int) -> Value:
     draft = _variable(kind.name, array.variable, limit, budget_for(limit))

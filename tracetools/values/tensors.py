@@ -15,7 +15,7 @@ from .arrays import QUICKLY_SEARCHED, Facts, array_draft, budget_for, sign_of_in
 from .objects import Kind, fields, kind_of
 from .snapshots import Value
 
-# %% ../../nbs/values/28_tensors.ipynb #c70bcb33
+# %% ../../nbs/values/28_tensors.ipynb #552c0df3
 def _is_readable(tensor: Any) -> bool:
     torch = sys.modules['torch']
     is_dense = tensor.layout is torch.strided and not tensor.is_quantized and not tensor.is_nested
@@ -45,7 +45,8 @@ def _cells(tensor: Any, part: slice) -> list[Any]:
     return tensor.take(sys.modules['torch'].arange(part.start, part.stop, part.step or 1)).tolist()  # `reshape` would copy all
 
 def _tensor(tensor: Any, name: str, limit: int) -> Value:
-    facts = {'shape': tuple(tensor.shape), 'dtype': str(tensor.dtype).removeprefix('torch.'), 'grad': _gradient(tensor), 'work': 800}
+    dtype = str(tensor.dtype).removeprefix('torch.')
+    facts = {'shape': tuple(tensor.shape), 'dtype': dtype, 'grad': _gradient(tensor), 'work': 800}
     if not _is_readable(tensor):
         where = {'device': str(tensor.device)} if not tensor.is_cpu else {}
         return Value(name, 'array', facts=facts | where | {'unread': True}, complete=False)
@@ -69,7 +70,7 @@ def is_odd_tensor(value: Any) -> bool:
     cells = value.detach() if value.requires_grad else value
     return not math.isfinite(cells.sum().item()) and not cells.isfinite().all().item()  # the sum alone may overflow
 
-# %% ../../nbs/values/28_tensors.ipynb #ccd39734
+# %% ../../nbs/values/28_tensors.ipynb #d9d2dba4
 _MOST_PARAMETERS = 500
 
 def _parameters(module: Any, prefix: str = '') -> Iterator[tuple[str, Any]]:
@@ -88,7 +89,8 @@ def _gradients(parameters: list[tuple[str, Any]]) -> list[str]:
     unreached = [name for name, parameter in parameters if parameter.requires_grad and parameter.is_leaf and parameter.grad is None]
     notes = [f'{len(frozen)} of {len(parameters)} frozen'] if frozen else []
     if unreached and len(unreached) + len(frozen) == len(parameters): return [*notes, 'no .grad yet']
-    if unreached: notes.append(f".grad None for {', '.join(unreached[:2])}" + (f' and {len(unreached) - 2} more' if unreached[2:] else ''))
+    more = f' and {len(unreached) - 2} more' if len(unreached) > 2 else ''
+    if unreached: notes.append(f".grad None for {', '.join(unreached[:2])}{more}")
     return notes
 
 def _outline(module: Any, name: str, parameters: list[tuple[str, Any]]) -> str:

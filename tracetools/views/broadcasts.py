@@ -22,7 +22,7 @@ def broadcast(a: Shape, b: Shape) -> Shape | None:
     pairs = list(zip_longest(a[::-1], b[::-1], fillvalue=1))[::-1]
     return tuple(x if y == 1 else y for x, y in pairs) if all(x == y or 1 in (x, y) for x, y in pairs) else None
 
-# %% ../../nbs/views/13_broadcasts.ipynb #d1fac6f1
+# %% ../../nbs/views/13_broadcasts.ipynb #7f6c2407
 def _shapes(statement: Statement, at: int) -> dict[str, Shape]:
     "Those of the arrays that a step read. One that it wrote may have had another shape before."
     arrays = {variable.name: value for variable in statement.variables
@@ -53,4 +53,5 @@ def broadcasts(statement: Statement) -> Iterator[str]:
         left, right = [_shape_of(operand, shapes) for operand in _operands(node) or ()] or (None, None)
         if left is None or right is None: continue
         result = broadcast(left, right)
-        if result and prod(result) > max(prod(left), prod(right)): yield f'{ast.unparse(node)} broadcasts {left} with {right} to {result}'
+        if result and prod(result) > max(prod(left), prod(right)):
+            yield f'{ast.unparse(node)} broadcasts {left} with {right} to {result}'
