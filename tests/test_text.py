@@ -2,6 +2,7 @@
 import asyncio
 import collections
 import dataclasses
+import datetime
 import io
 import queue
 import re
@@ -176,3 +177,31 @@ def test_the_work_of_a_text_grows_with_its_width_and_not_with_the_value(monkeypa
     brackets = text_module._brackets
     monkeypatch.setattr(text_module, '_brackets', lambda value: opened.append(value) or brackets(value))
     assert text(snapshot, 400).count('Token') > 5 and len(opened) < 400
+
+
+def test_a_time_keeps_its_zone():
+    moment = datetime.datetime(2023, 4, 14, 1, 30, tzinfo=datetime.timezone(datetime.timedelta(hours=9)))
+    assert (text(take(moment), 60), text(take(moment), 120)) == ('datetime(2023-04-14 01:30:00+09:00)', repr(moment))
+
+
+def test_arguments_keep_their_order():
+    snapshot = take(ValueError([Token(False, False, 'x' * 90)] * 2, -1, 'a', 'a', 'b'))
+    for width in range(200):
+        said = text(snapshot, width)
+        assert said.startswith(('ValueError(…', 'ValueError([')) and ("'b'" not in said or said.endswith("-1, 'a', 'a', 'b')")), said
+
+
+def test_a_number_keeps_the_name_of_its_field():
+    snapshot = take(types.SimpleNamespace(indentation=1, lines=list(range(99))))
+    assert not any('(1' in text(snapshot, width) for width in range(60))
+
+
+def test_the_items_of_a_tuple_outlast_its_fields():
+    kind = type('Kind', (tuple,), {})(('Keyword', 'DDL'))
+    kind.parent = list(range(99))
+    assert text(take([kind]), 30) == "[('Keyword', 'DDL')]"
+
+
+def test_a_nested_function_goes_by_its_own_name():
+    def inner(): pass
+    assert text(take(inner)) == '<function inner>'

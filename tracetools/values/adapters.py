@@ -8,7 +8,7 @@ from __future__ import annotations
 # %% auto #0
 __all__ = ['TYPE_CHECKING', 'WHOLE_STRING', 'formatters', 'exception_args', 'register_formatter', 'adapter_for']
 
-# %% ../../nbs/values/34_adapters.ipynb #17e148f9
+# %% ../../nbs/values/34_adapters.ipynb #11196bb2
 import sys
 from collections import OrderedDict, deque
 from functools import partial
@@ -18,7 +18,7 @@ from types import FunctionType
 
 from .objects import ABSENT, Kind, attribute, class_name, field_columns, fields, is_plain_key, lookup, mro, pass_on_signal
 from .snapshots import Value, call_form, end_sizes
-from .usual import SUBCLASSED, reads_as_usual, subclass_text, usual_text
+from .usual import SUBCLASSED, reads_as_usual, subclass_text, users_zone, usual_text
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -75,7 +75,7 @@ def _tuple(value: Any, kind: Kind, limit: int) -> Value:
 
 _PLAIN_TUPLE = _collection(tuple, 'tuple')
 
-# %% ../../nbs/values/34_adapters.ipynb #7d867e8e
+# %% ../../nbs/values/34_adapters.ipynb #7204835a
 WHOLE_STRING = 100_000
 _WHOLE_INTEGER = 2000  # bits
 
@@ -106,6 +106,12 @@ def _text(kind: Kind, label: str, state: Any = None, frozen: bool = True) -> Val
     return draft
 
 def _usual(value: Any, kind: Kind, limit: int) -> Value: return _text(kind, usual_text(value))
+
+def _datetime(moment: Any, kind: Kind, limit: int) -> Value:
+    "Its `repr` is long, and ends with the zone. So it has a short text too."
+    draft = _usual(moment, kind, limit)
+    if not users_zone(moment): draft.facts = {'short': f'datetime({moment})'}
+    return draft
 
 def _numpy_number(value: Any, kind: Kind, limit: int) -> Value:
     number = value.item()
@@ -167,20 +173,22 @@ def _enum(value: Any, kind: Kind, limit: int) -> Value:
     others = [item for key, item in found.items() if key not in _ENUM_INTERNALS]
     return Value(kind.name, 'text', (number, *others), label=label)
 
-# %% ../../nbs/values/34_adapters.ipynb #b80ae577
+# %% ../../nbs/values/34_adapters.ipynb #ba14a80f
+def _short_name(function: Any) -> str: return str(function.__qualname__).rpartition('<locals>.')[2]
+
 def _function(value: Any, kind: Kind, limit: int) -> Value:
-    return _text(kind, f'<function {value.__qualname__}>', id(value))
+    return _text(kind, f'<function {_short_name(value)}>', id(value))
 
 def _builtin(value: Any, kind: Kind, limit: int) -> Value:
     return _text(kind, f'<function {value.__qualname__}>', id(value.__self__))
 
 def _method(value: Any, kind: Kind, limit: int) -> Value:
     function = value.__func__
-    name = function.__qualname__ if type(function) is FunctionType else class_name(type(function))
+    name = _short_name(function) if type(function) is FunctionType else class_name(type(function))
     return _text(kind, f'<method {name}>', (id(function), id(value.__self__)))
 
 def _resumable(value: Any, kind: Kind, limit: int) -> Value:
-    return Value(kind.name, 'text', label=f'<{kind.name} {value.__qualname__}>', complete=False)
+    return Value(kind.name, 'text', label=f'<{kind.name} {_short_name(value)}>', complete=False)
 
 def _module(value: Any, kind: Kind, limit: int) -> Value:
     name = fields(value).get('__name__')
@@ -266,7 +274,7 @@ def _future(future: Any, kind: Kind, limit: int) -> Value:
     state = 'cancelled' if future.cancelled() else 'done' if future.done() else 'pending'
     return Value(kind.name, 'text', label=f'<{kind.name}{name}, {state}>', complete=False)
 
-# %% ../../nbs/values/34_adapters.ipynb #a8cc95d0
+# %% ../../nbs/values/34_adapters.ipynb #22c70eeb
 _EXACT: dict[str, Adapter] = {
     'builtins.tuple': _PLAIN_TUPLE,
     **{f'builtins.dict_{view}': _collection(None, 'list') for view in ('keys', 'values', 'items')},
@@ -277,6 +285,7 @@ _EXACT: dict[str, Adapter] = {
     **{f'builtins.{name}': _resumable for name in ('generator', 'coroutine', 'async_generator')},
     '_thread.lock': _lock, '_thread.RLock': _lock, '_asyncio.Future': _future, '_asyncio.Task': _future,
     'sqlite3.Row': _row, 'array.array': _typed_array, 're.Pattern': _pattern, 're.Match': _match,
+    'datetime.datetime': _datetime,
     'decimal.Decimal': _exact_number, 'fractions.Fraction': _exact_number, 'xml.etree.ElementTree.Element': _element}
 
 _INHERITED: dict[str, Adapter] = {

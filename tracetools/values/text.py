@@ -145,7 +145,7 @@ def _shown_fields(value: Value) -> list[int]:
         elif form == 'dict' and item.size: last.append(place)
     return shown + last
 
-# %% ../../nbs/values/38_text.ipynb #a8b66971
+# %% ../../nbs/values/38_text.ipynb #405a5e72
 def _dullness(name: Any, item: Snapshot) -> int:
     is_private = type(name) is str and name.startswith('_')
     if item is None or type(item) is bool or item == '': return 6
@@ -158,13 +158,14 @@ def _by_interest(value: Value, places: list[int]) -> list[int]:
     lead = fact(value, 'lead', ())
     def rank(place: int) -> tuple[bool, int, int]:
         name = value.keys[place]
+        if name == '': return False, 0, 0  # the order of arguments is part of their meaning
         dullness = _dullness(name, value.items[place])
         order = lead.index(name) if name in lead else len(lead)
-        return name != '', dullness + (3 if lead and name not in lead else 0), order
+        return True, dullness + (3 if lead and name not in lead else 0), order
     ranked = sorted(places, key=rank)
     # A field that repeats an earlier one says nothing new.
     items = [item.lower() if type(item) is str else item for item in map(value.items.__getitem__, ranked)]
-    repeats = {place for n, place in enumerate(ranked) if type(items[n]) is str and items[n] in items[:n]}
+    repeats = {place for n, place in enumerate(ranked) if value.keys[place] and type(items[n]) is str and items[n] in items[:n]}
     return sorted(ranked, key=repeats.__contains__)
 
 # %% ../../nbs/values/38_text.ipynb #f25dc871
@@ -216,7 +217,7 @@ def fits(snapshot: Snapshot, width: int) -> bool:
     except _TooLong: return False
     return True
 
-# %% ../../nbs/values/38_text.ipynb #7900df41
+# %% ../../nbs/values/38_text.ipynb #39e31070
 _LEAST = 24  # an entry that must be cut says little in less than this
 
 def _uncut_entry(layout: _Layout, place: int, width: int) -> str | None:
@@ -259,17 +260,24 @@ def _best_fields(layout: _Layout, room: int) -> list[str]:
     for place in _by_interest(layout.value, layout.places):
         if entries and _dullness(layout.value.keys[place], layout.value.items[place]) > 6 and layout.value.keys[place]: break
         entry = layout.entry(place, min(share, room - 2), _inner)
-        if len(entry) + 2 > room and not entries: entry = _inner(layout.value.items[place], room - 2)  # its name is the lesser loss
+        if len(entry) + 2 > room and not entries and is_string(layout.value.items[place]):
+            entry = text(layout.value.items[place], room - 2)  # a string says much without its name
         if len(entry) + 2 > room: break
         entries.append(entry)
         room -= len(entry) + 2
     is_all = len(entries) == len(layout.places) and not layout.n_missing
     return entries if is_all else [*entries, '…']
 
+def _is_container_with_fields(value: Value) -> bool:
+    "Is it of a subclass of a built-in container? Then its items matter more than its fields."
+    first = value.items[0] if value.form == 'object' and value.keys[:1] == ('',) else None
+    return type(first) is Value and not first.identity and first.type == first.form
+
 def _entries(value: Value, width: int, separator: str = ', ', is_inner: bool = False) -> str:
     try:
         if separator == ', ': return _uncut(value, width)
     except _TooLong: pass
+    if is_inner and _is_container_with_fields(value): return _inner(value.items[0], width)
     if value.form == 'object' and width < len(value.type) + 7: return f'{value.type}(…)'
     layout = _Layout(value)
     room = width - len(layout.around([])) + 2
@@ -287,11 +295,12 @@ def _inner(snapshot: Snapshot, width: int) -> str:
     "As `text`, for a part of another value. Only the outermost object counts the fields that it leaves out."
     return _entries(snapshot, width, is_inner=True) if _has_entries(snapshot) else text(snapshot, width)
 
-# %% ../../nbs/values/38_text.ipynb #af9acc7b
+# %% ../../nbs/values/38_text.ipynb #6eeb6282
 _ADDRESS = re.compile(r' at 0x[0-9a-fA-F]{6,}')
 
 def _label(value: Value, width: int) -> str:
     label = _ADDRESS.sub('', value.label).replace('\n', '\\n')
+    if len(label) > width and fact(value, 'short'): return str(fact(value, 'short'))
     if value.form != 'object': return cut_label(label, max(width, 50))
     if len(label) <= max(width, len(value.type) + 6): return label
     return cut_label(label, width) if width >= 16 else f'{value.type}(…)'

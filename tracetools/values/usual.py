@@ -6,7 +6,7 @@
 from __future__ import annotations
 
 # %% auto #0
-__all__ = ['TYPE_CHECKING', 'SUBCLASSED', 'reads_as_usual', 'usual_text', 'subclass_text']
+__all__ = ['TYPE_CHECKING', 'SUBCLASSED', 'reads_as_usual', 'users_zone', 'usual_text', 'subclass_text']
 
 # %% ../../nbs/values/30_usual.ipynb #0d02523f
 import sys
@@ -16,7 +16,7 @@ from .objects import Kind, kind_of
 TYPE_CHECKING = False
 if TYPE_CHECKING: from typing import Any
 
-# %% ../../nbs/values/30_usual.ipynb #5c079704
+# %% ../../nbs/values/30_usual.ipynb #d01a1482
 _USUAL_MODULES = ('datetime.', 'decimal.', 'fractions.', 'pathlib.', 'uuid.', 'ipaddress.', 'zoneinfo.')
 _USUAL = ('builtins.complex', 'builtins.range', 'builtins.ellipsis', 'builtins.NotImplementedType', 're.Pattern', 're.Match')
 _PANDAS_SCALARS = ('Timestamp', 'Timedelta', 'NaTType', 'NAType', 'Period', 'Interval')
@@ -27,7 +27,7 @@ def reads_as_usual(kind: Kind) -> bool:
     if name.startswith('numpy.'): return ('numpy.generic' in kind.lineage or 'numpy.dtype' in kind.lineage) and kind.name != 'void'
     return name in _USUAL or name.startswith(_USUAL_MODULES) or (name.startswith('pandas.') and kind.name in _PANDAS_SCALARS)
 
-def _users_zone(value: Any) -> str:
+def users_zone(value: Any) -> str:
     "The class name of a time's zone, if showing that would run the user's code."
     base = next((name[9:] for name in kind_of(value).lineage if name in ('datetime.datetime', 'datetime.time')), None)
     zone = base and getattr(sys.modules['datetime'], base).tzinfo.__get__(value)
@@ -35,7 +35,7 @@ def _users_zone(value: Any) -> str:
 
 def usual_text(value: Any) -> str:
     kind = kind_of(value)
-    if zone := _users_zone(value): return f'{value.replace(tzinfo=None)!r} in <{zone}>'
+    if zone := users_zone(value): return f'{value.replace(tzinfo=None)!r} in <{zone}>'
     return str(value) if 'numpy.number' in kind.lineage or 'numpy.bool' in kind.lineage else repr(value)
 
 SUBCLASSED = 'decimal.Decimal', 'datetime.datetime', 'datetime.date', 'datetime.time', 'datetime.timedelta'
@@ -44,4 +44,4 @@ def subclass_text(value: Any) -> str:
     "A subclass of one of those, with the arguments that its base would show."
     kind = kind_of(value)
     module, name = next(base for base in kind.lineage if base in SUBCLASSED).split('.')
-    return f"{kind.name}({'…)' if _users_zone(value) else getattr(sys.modules[module], name).__repr__(value).partition('(')[2]}"
+    return f"{kind.name}({'…)' if users_zone(value) else getattr(sys.modules[module], name).__repr__(value).partition('(')[2]}"
