@@ -101,7 +101,8 @@ def place(link: Link) -> str:
     "As in `shop.py:12 Cart.total`."
     return f'{file_name(link.function)}:{link.statement.line}{_scope_name(link)}'
 
-# %% ../../nbs/views/30_chains.ipynb #754450fc
+# %% ../../nbs/views/30_chains.ipynb #9f2d0a8b
+_VALUED = 20  # in a chain that is short of room, only so many statements show a value
 _DETAILS = (80, 10), (50, 6), (30, 3)  # the width of a value, and the most facts on a line
 
 def link_heading(link: Link) -> str: return file_name(link.function) + _scope_name(link)
@@ -130,10 +131,11 @@ class _Page:
     def __init__(self, chain: Chain, head: list[str]):
         self.chain, self.head = chain, head
         self.nearest = sorted(chain.links, key=lambda link: link.distance)
+        self.valued = set(self.nearest[:_VALUED])
         self._series, self._line = cache(series_of), cache(self._draw_line)
 
     def _draw_line(self, link: Link, width: int, most: int) -> str:
-        said = facts(link, width, self._series(link))
+        said = outcomes(link) if most <= 1 and link not in self.valued else facts(link, width, self._series(link))
         said = at_most(said, most) if most > 1 else said[:2 if link.hits == 1 and outcomes(link) else 1]
         said += link_notes(link, is_brief=most <= 1)
         source = one_line(link.statement.text, 44 + width)
@@ -163,7 +165,8 @@ class _Page:
         chosen, gone = set(self.nearest[:n]), self.nearest[n:]
         shown = self.text([link for link in self.chain.links if link in chosen], _BRIEF, 1)
         left_out = f"{counted(len(gone), 'statement')}{self._whereabouts(gone)}, and " if gone else ''
-        return f'{shown}\nLeft out: {left_out}all but one value on each line. Raise max_chars, or ask at a line or a step.'
+        lines = f'each of the nearest {_VALUED} lines' if n > _VALUED else 'each line'
+        return f'{shown}\nLeft out: {left_out}all but one value on {lines}. Raise max_chars, or ask at a line or a step.'
 
     def _whereabouts(self, links: list[Link]) -> str:
         "The functions that hold most of these links, each with the step of its nearest one."
