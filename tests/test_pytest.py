@@ -343,3 +343,42 @@ def test_a_section_keeps_to_its_size(project, size):
 def test_a_bad_option_is_refused_before_any_test(project, option, said):
     done = project.run(f'--tracetools-{option}')
     assert done.returncode == 4 and said in done.stderr and 'test_shop' not in done.stdout
+
+
+def test_a_test_that_mocks_files_and_processes_is_explained(project):
+    project.write(test_shop="""
+        import builtins, shop, subprocess
+        def test_it(monkeypatch):
+            monkeypatch.setattr(subprocess, 'run', None)
+            monkeypatch.chdir('/')
+            assert shop.cost(50) == 40""")
+    assert '(n=50) → 0' in project.section()
+
+
+def test_a_fault_in_explaining_does_not_end_the_run(project):
+    project.write(conftest='import subprocess\nsubprocess.run = None')
+    done = project.run('--tracetools')
+    assert done.counts == '1 failed, 1 passed' and 'tracetools could not explain a failure: TypeError' in done.stdout
+
+
+def test_the_section_says_how_to_ask_the_kept_recording(project, python):
+    command = re.search(r'tracetools show \S+', project.section())[0].split()
+    assert 'rate(n=50) → 0' in python('-m', *command, '--view', 'calls').stdout
+    project.run('--tracetools', '-k', 'sixty')
+    assert not (project.folder/command[2]).exists()
+
+
+def test_tracetool_takes_a_test_id_and_sees_edits(project, monkeypatch):
+    from tracetools import tracetool
+    monkeypatch.chdir(project.folder)
+    monkeypatch.setenv('PYTEST_DISABLE_PLUGIN_AUTOLOAD', '1')
+    monkeypatch.setenv('PYTEST_PLUGINS', 'tracetools.fronts.pytest_plugin')
+    monkeypatch.setenv('PYTHONDONTWRITEBYTECODE', '1')
+    failing = tracetool('test_shop.py::test_fifty', target_func='rate', watch=['n + 1'])
+    assert 'AssertionError' in str(failing.exc) and failing[0][1]['r = 0'][1]['n + 1'] == ('int', '51')
+    project.write(shop=SHOP.replace('n > 50', 'n >= 50'))
+    passing = tracetool('test_shop.py::test_fifty', target_func='rate')
+    assert passing.exc is None and passing[0][1]['r = 10'][0] == 1 and 'shop' not in sys.modules
+    project.write(shop='def label(n):\n    while True: n += 1')
+    assert tracetool('test_shop.py::test_fifty', timeout=1).timed_out
+    with pytest.raises(ValueError, match='not found'): tracetool('test_shop.py::test_forty')

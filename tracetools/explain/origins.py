@@ -5,18 +5,18 @@
 # %% auto #0
 __all__ = ['wrong_parts', 'origin']
 
-# %% ../../nbs/explain/75_origins.ipynb #003e5dbf
+# %% ../../nbs/explain/75_origins.ipynb #87ef7dee
 import re
 from collections.abc import Iterator
 from difflib import SequenceMatcher
 from itertools import islice
 
-from ..values.changes import differences
+from ..values.changes import Difference, differences
 from ..values.objects import ABSENT
 from ..values.snapshots import Value, differs, is_string, string_ends
 from ..recording.types import Recording, Snapshot, Step
 
-# %% ../../nbs/explain/75_origins.ipynb #33894b43
+# %% ../../nbs/explain/75_origins.ipynb #a0a93dcd
 _MAX_WORDS = 2000
 
 def _wrong_texts(actual: str, expected: str) -> list[str]:
@@ -38,7 +38,7 @@ def _is_telling(snapshot: Snapshot) -> bool:
 def wrong_parts(actual: Snapshot, expected: Snapshot) -> list[Snapshot]:
     "The texts and items that `actual` has and `expected` has not."
     parts = []
-    for _, ours, theirs in list(islice(differences(actual, expected), 2)) or [('', actual, expected)]:
+    for _, ours, theirs in list(islice(differences(actual, expected), 2)) or [Difference('', actual, expected)]:
         texts = [string_ends(side)[0] for side in (ours, theirs) if is_string(side)]
         if list(map(type, texts)) == [str, str]: parts += _wrong_texts(*texts) or [ours]
         elif ours is not ABSENT: parts.append(ours)

@@ -81,7 +81,7 @@ def _rare_lines(failed: FailedTest, spectrum: Spectrum, others: list[FailedTest]
             reason = f"{who} {'run' if passes > 1 else 'runs'} line {line}" if 2 * passes < total else ''
             yield Clue(place, 'rare', factor * share ** 0.3 / (1 + passes) ** 0.5, reason)
 
-# %% ../../nbs/explain/70_suspects.ipynb #03aad11a
+# %% ../../nbs/explain/70_suspects.ipynb #38270ec0
 def _forks(trail: Trail, other: Trail) -> list[int]:
     "The lines of both after which `trail` reaches a line that `other` does not."
     theirs = set(other.lines)
@@ -98,6 +98,8 @@ def _partings(failed: FailedTest, spectrum: Spectrum) -> Iterator[Clue]:
     for trail in ours:
         if other := theirs.get(trail[:2]):
             lines = _forks(trail, other) + ([] if trail[:2] in unwound else _forks(other, trail))
+            unshared = sorted(set(trail.lines) - set(other.lines))  # a recording can tell which of these ran first
+            yield from (Clue(Place(trail.file, trail.name, line), 'unshared', 0, '') for line in unshared)
             if lines: found.append([Place(trail.file, trail.name, line) for line in lines])
     reason = f"similar {similar.partition('[')[0].rpartition('::')[2][:50]} passes, and goes another way at line"
     for order, places in enumerate(found):

@@ -13,10 +13,11 @@ from typing import Any, NamedTuple
 from ..explain.suspects import FailedTest, Place
 from ..tracer.coverage import Trail, is_project_file
 
-# %% ../../nbs/fronts/40_pytest_failures.ipynb #2e5d6aca
+# %% ../../nbs/fronts/40_pytest_failures.ipynb #b951a87e
 def unwrapped(error: BaseException) -> BaseException:
-    "The exception behind a doctest's failure; any other as it is."
+    "The exception behind a doctest's failure, or the first of a group; any other as it is."
     if type(error).__name__ == 'MultipleDoctestFailures': error = vars(error)['failures'][0]
+    while isinstance(error, BaseExceptionGroup): error = error.exceptions[0]
     return vars(error)['exc_info'][1] if type(error).__name__ == 'UnexpectedException' else error
 
 def _message(error: BaseException) -> str:
@@ -42,7 +43,7 @@ def ending_of(error: BaseException) -> Ending:
     first_line = _message(error).partition('\n')[0]
     return Ending(type(error).__name__, frames[-1] if frames else None, _NEW_EACH_RUN.sub('', first_line))
 
-# %% ../../nbs/fronts/40_pytest_failures.ipynb #e2939acd
+# %% ../../nbs/fronts/40_pytest_failures.ipynb #113a58ad
 def _is_test_file(file: str, item: Any) -> bool:
     folder, name = os.path.split(file.removeprefix(str(item.config.rootpath)))
     if name == 'conftest.py' or name.startswith('test_') or name.endswith('_test.py'): return True
@@ -51,7 +52,7 @@ def _is_test_file(file: str, item: Any) -> bool:
 
 def _statement(entry: TracebackType) -> str:
     code = entry.tb_frame.f_code
-    first, last, *_ = next(itertools.islice(code.co_positions(), entry.tb_lasti // 2, None))
+    first, last, *_ = next(itertools.islice(code.co_positions(), max(entry.tb_lasti, 0) // 2, None))
     return ''.join(linecache.getlines(code.co_filename)[(first or 1) - 1:last or 0])
 
 def failed_test(item: Any, error: BaseException, trails: list[Trail]) -> FailedTest:

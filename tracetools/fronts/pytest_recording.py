@@ -60,7 +60,7 @@ def _compared(error: BaseException) -> list[object]:
             return [frame.f_locals.get('first'), frame.f_locals.get('second')]
     return []
 
-# %% ../../nbs/fronts/50_pytest_recording.ipynb #7088c909
+# %% ../../nbs/fronts/50_pytest_recording.ipynb #68779a10
 class RecordedTest:
     "Records the test that runs inside its `with` block."
     def __init__(self, item: Any, timeout: float):
@@ -128,5 +128,6 @@ class RecordedTest:
         "The recording, once the run is over."
         self.run.result = compared  # so that they are masked with the rest
         recording = finish(self.recorder, self.run, self.item.name, stacks=False)
+        if recording.failure: recording.failure.callers = []  # pytest's own frames, and those that it has shown
         if not recording.functions: recording.notes += self.notes or ['No function to record was called.']
         return Recorded(recording, list(recording.result.pop().items), self.wording, self.options)

@@ -5,10 +5,11 @@
 # %% auto #0
 __all__ = ['Case', 'Sections']
 
-# %% ../../nbs/fronts/55_pytest_sections.ipynb #cd2dc4cd
+# %% ../../nbs/fronts/55_pytest_sections.ipynb #cdafe297
 import shlex
 from dataclasses import dataclass, field
 
+from ..tracer.coverage import Trail
 from ..explain.edits import edited_lines, new_files
 from ..explain.spectrum import Spectrum
 from ..explain.suspects import Clue, FailedTest, Suspect, coverage_clues, rank
@@ -23,7 +24,7 @@ class Case:
     note: str = ''  # where the values come from, or why there are none
     recorded: bool = False
 
-# %% ../../nbs/fronts/55_pytest_sections.ipynb #5a972547
+# %% ../../nbs/fronts/55_pytest_sections.ipynb #ce06c5d0
 class Sections:
     "Ranks the suspects of each case, and words its section."
     def __init__(self, spectrum: Spectrum, root: str, max_chars: int):
@@ -44,8 +45,13 @@ class Sections:
     def first_alike(self, case: Case) -> Case:
         "The first case with the same cause, which may be this one."
         suspects = rank(case.test, self.clues(case))
-        cause = (case.test.error, suspects[0].file, suspects[0].line) if suspects else case
-        return self._first.setdefault(cause, case)
+        if not suspects: return case
+        test, best = case.test, suspects[0]
+        passes = self.spectrum.passes(Trail(best.file, best.name, (best.line,)))[best.line]
+        is_telling = 'edited' in best.clues or (not passes and self.spectrum.tests)
+        is_raised_there = any(frame.file == best.file and frame.line == best.line for frame in test.frames[-1:])
+        circle = '' if is_telling or is_raised_there else test.id.partition('[')[0]
+        return self._first.setdefault((test.error, best.file, best.line, circle), case)
 
     def reconsider(self) -> None:
         "Start again, now that more tests are known. A case with values is the better one to explain its cause."
@@ -57,7 +63,7 @@ class Sections:
         suspects = rank(case.test, self.clues(case) + case.findings.clues, case.findings.discounts)
         first = self.first_alike(case)
         if case.findings.view: text = f'{case.findings.view}\n{_follow_up(case)}'
-        elif first is not case: text = f'Probably the same cause as {first.test.id}. Suspects:\n{brief_text(suspects[:3], self.root)}'
+        elif first is not case: text = f'Probably the same cause as {first.test.id}. Suspects:\n{brief_text(suspects, self.root)}'
         elif not suspects: text = f'No function of the project ran. To record an installed package, name it with --tracetools-target. {case.note}'
         else: text = self._explanation(case, suspects)
         return text.rstrip() if len(text) <= self.max_chars else text[:self.max_chars - 1] + '…'

@@ -41,10 +41,10 @@ def _series(snapshots: list[Snapshot], literals: Container[str] = ()) -> str:
     parts = [said if said in kept else '…' for said in earlier] + ['…'] * (len(known) > MAX_STEPS)
     return ', '.join([*(said for said, _ in groupby(parts)), last])
 
-# %% ../../nbs/views/75_findings.ipynb #74df7ce3
+# %% ../../nbs/views/75_findings.ipynb #7c2b1082
 def _outcomes(statement: Statement, indexes: list[int]) -> Iterator[str]:
     counts = Counter(statement.outcomes[at] for at in indexes)
-    words: dict[object, str] = {True: 'true', False: 'false'} if statement.kind in ('if', 'elif', 'while') else {}
+    words: dict[bool | str | None, str] = {True: 'true', False: 'false'} if statement.kind in ('if', 'elif', 'while') else {}
     words |= {outcome: f'raised {outcome}' for outcome in counts if isinstance(outcome, str)}
     said = [word + f' ×{counts[outcome]}' * (len(indexes) > 1) for outcome, word in words.items() if counts[outcome]]
     if sum(counts[outcome] for outcome in words) < len(indexes) > 1: said.insert(0, f'×{len(indexes)}')
@@ -75,7 +75,7 @@ def _outcome(body: Body, call: int) -> str:
     kind, value = exits[-1]
     return f' raised {kind}' if kind != 'return' else f' → {text(value, WIDTH)}' if _is_known(value) else ''
 
-# %% ../../nbs/views/75_findings.ipynb #4f76b476
+# %% ../../nbs/views/75_findings.ipynb #ca92a700
 class _Focus:
     "One suspect, and the call that is shown."
     def __init__(self, evidence: Evidence, suspect: Suspect):
@@ -116,7 +116,7 @@ def _fitting(said: list[str], room: int = 90) -> list[str]:
 
 def findings_of(evidence: Evidence, clues: list[Clue]) -> Findings:
     "What the recording adds to the `clues` from coverage."
-    findings = Findings(evidence.clues(), evidence.discounts())
+    findings = Findings(evidence.clues(clues), evidence.discounts())
     suspects = rank(evidence.failed, clues + findings.clues, findings.discounts)
     for suspect in suspects[:N_PREPARED]:
         focus = _Focus(evidence, suspect)

@@ -56,7 +56,7 @@ def _from_source(suspect: Suspect) -> list[Shown]:
     visit(source.tree)
     return shown
 
-# %% ../../nbs/views/70_suspects.ipynb #3b154fa9
+# %% ../../nbs/views/70_suspects.ipynb #b0966800
 def _by_weight(suspect: Suspect, statements: list[Shown]) -> list[int]:
     "The indexes of the statements, the heaviest first."
     starts = [statement.line for statement in statements]
@@ -88,16 +88,17 @@ def _rows(suspect: Suspect, statements: list[Shown], room: int) -> list[str]:
     is_short = sum(len(_row(statement, margin, 110)) + 1 for statement in statements) < room - 25
     rows: dict[int, str] = {}
     room -= len('  (+999 statements ran)\n')
+    bare = 0 if is_short else room // 3  # the last third goes to more statements, without their values
     for at in _by_weight(suspect, statements):
         row = _row(statements[at], margin, 110 if len(rows) < 2 or is_short else 45)
-        if len(row) >= room and rows: row = _row(statements[at], margin)
-        if len(row) >= room and rows: continue
+        if rows and len(row) >= room - bare: row = _row(statements[at], margin)
+        if rows and len(row) >= room: continue
         rows[at] = row if len(row) < room else row[:max(room - 2, 0)] + '…'
         room -= len(row) + 1
     left = len(statements) - len(rows)
     return [rows[at] for at in sorted(rows)] + ([f"  (+{left} statement{'s' * (left > 1)} ran)"] if left else [])
 
-# %% ../../nbs/views/70_suspects.ipynb #d99d4856
+# %% ../../nbs/views/70_suspects.ipynb #cea85276
 def _place(suspect: Suspect, root: str) -> str:
     folder, name = os.path.split(suspect.file.removeprefix(root + os.sep))
     return f'{suspect.name}  {name}:{suspect.line}' + (f' in {folder}' if folder else '')
@@ -106,27 +107,27 @@ def _block(number: int, suspect: Suspect, findings: Findings, root: str, room: i
     key = suspect.file, suspect.name
     clues = sorted(suspect.clues.values(), key=lambda clue: -clue.weight)
     clues.sort(key=lambda clue: clue.kind in ('chain', 'named', 'worded'))  # these say the least
-    reasons = [clue.reason for clue in clues if clue.reason][:2] or ['it ran in this test']
+    reasons = list(dict.fromkeys(clue.reason for clue in clues if clue.reason))[:2] or ['it ran in this test']
     head = [f"{number}. {_place(suspect, root)}  {findings.calls.get(key, '')}".rstrip(), f"  Why: {'; '.join(reasons)}."]
     statements = findings.statements.get(key) or _from_source(suspect)
     return '\n'.join(head + _rows(suspect, statements, room - sum(len(line) + 1 for line in head)))
 
 def suspects_text(suspects: list[Suspect], findings: Findings, root: str, max_chars: int) -> str:
-    "The first few suspects. The better ones get more room, and what one leaves goes to the next."
+    "The first few suspects. The better ones get more room, and what the others leave."
     shown = suspects[:max(1, min(MAX_SUSPECTS, max_chars // 400))]
     shares = [1 / (3 + place) for place in range(len(shown))]
-    blocks = []
-    for place, suspect in enumerate(shown):
-        blocks.append(_block(place + 1, suspect, findings, root, int(max_chars * shares[place] / sum(shares[place:]))))
-        max_chars -= len(blocks[-1]) + 1
+    blocks: list[str] = []
+    for place in reversed(range(len(shown))):
+        blocks.insert(0, _block(place + 1, shown[place], findings, root, int(max_chars * shares[place] / sum(shares[:place + 1]))))
+        max_chars -= len(blocks[0]) + 1
     return '\n'.join(blocks)
 
 def brief_text(suspects: list[Suspect], root: str) -> str:
-    "Just the place and the heaviest statement of each."
+    "Just the place and the heaviest statement of each, and a few more of the first."
     lines = []
-    for suspect in suspects:
+    for suspect in suspects[:MAX_SUSPECTS]:
         lines.append(_place(suspect, root))
         if statements := _from_source(suspect):
-            statement = statements[_by_weight(suspect, statements)[0]]
-            lines.append(_row(statement, statement.depth))
+            heaviest = _by_weight(suspect, statements)[:4 if suspect is suspects[0] else 1]
+            lines += [_row(statements[at], statements[at].depth) for at in sorted(heaviest)]
     return '\n'.join(lines)
