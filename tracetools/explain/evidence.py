@@ -5,10 +5,9 @@
 # %% auto #0
 __all__ = ['ORIGIN', 'FIRST_PARTING', 'CHAIN', 'Origin', 'Evidence']
 
-# %% ../../nbs/explain/80_evidence.ipynb #b1984218
+# %% ../../nbs/explain/80_evidence.ipynb #74b68dbc
 import builtins, re
 from bisect import bisect_right
-from collections.abc import Iterator
 from typing import NamedTuple
 
 from ..code.files import file_label
@@ -17,10 +16,10 @@ from ..values.text import text
 from ..recording.types import Recording, Snapshot, Statement, Step
 from .chain import Link, chain_of
 from .suspects import RAISED, Clue, FailedTest, Place
-from .origins import origin, wrong_parts
+from .origins import origin, was_returned, wrong_parts
 
-# %% ../../nbs/explain/80_evidence.ipynb #f2517360
-ORIGIN, FIRST_PARTING = 0.7, 1.0
+# %% ../../nbs/explain/80_evidence.ipynb #1634b784
+ORIGIN, FIRST_PARTING = 0.7, 0.85
 CHAIN = {'data': 0.5, 'untaken': 0.4, 'condition': 0.3}  # by the role of a link, at the start of the chain
 
 class Origin(NamedTuple):
@@ -39,14 +38,14 @@ def _discount(statement: Statement | None, failed_at: int) -> float:
     if statement.kind == 'raise': return 0.7
     return 0.7 if _PASSES_ALONG.fullmatch(statement.text) else 1
 
-# %% ../../nbs/explain/80_evidence.ipynb #f5c5133a
+# %% ../../nbs/explain/80_evidence.ipynb #5504092b
 class Evidence:
     "A recording, joined to the coverage of the test's first run."
     def __init__(self, recording: Recording, failed: FailedTest, compared: list[Snapshot], wording: list[range]):
         self.recording, self.failed, self.compared, self.wording = recording, failed, compared, wording
         self.statements = self._locate()
         self.places = {statement: place for place, statement in reversed(self.statements.items())}
-        self.origin = min(self._origins(), key=lambda found: found.step.number, default=None)
+        self.origin = self._origin()
         self.first_raise = self._first_raise()
         start = self.origin.step if self.origin else self.first_raise
         chain = chain_of(recording, step=start.number if start else None)
@@ -78,18 +77,29 @@ class Evidence:
             actual, expected = expected, actual
         return wrong_parts(actual, expected)
 
-    def _origins(self) -> Iterator[Origin]:
-        for part in self._parts():
-            step = origin(self.recording, part)
-            place = step and self._place(step)
-            if step and place and place.file not in self.failed.test_files: yield Origin(part, step, place)
+    def _test_steps(self) -> list[int]:
+        "The steps that the test's own statements finished before it failed."
+        end = self.recording.failure.step if self.recording.failure else 0
+        own = [statement for statement, place in self.places.items() if place.file in self.failed.test_files]
+        return sorted(n for statement in own for n, outcome in zip(statement.steps, statement.outcomes)
+                      if n < end and not isinstance(outcome, str))
+
+    def _origin(self) -> Origin | None:
+        "An earlier statement of the test may have made the same text, and rightly. So the search goes back from the last."
+        parts = self._parts()
+        for since in [*self._test_steps()[:-4:-1], 0]:
+            found = [(part, step) for part in parts if (step := origin(self.recording, part, since))]
+            for part, step in sorted(found, key=lambda pair: pair[1].number):
+                place = self._place(step)
+                if place and place.file not in self.failed.test_files: return Origin(part, step, place)
+            if any(was_returned(self.recording, part, since) for part in parts): break  # it was only handed through
+        return None
 
     def _first_raise(self) -> Step | None:
         "An error of the project's own may be caught, collected and raised anew. This is where it was raised before that."
         failure = self.recording.failure
         if not failure or hasattr(builtins, failure.type): return None
-        own = [statement for statement, place in self.places.items() if place.file in self.failed.test_files]
-        since = max((n for s in own for n, outcome in zip(s.steps, s.outcomes) if n < failure.step and not outcome), default=0)
+        since = max(self._test_steps(), default=0)
         raises = [Step(statement, at) for statement in self.places if statement.kind == 'raise'
                   for at, outcome in enumerate(statement.outcomes) if outcome == failure.type and statement.steps[at] > since]
         return min(raises, key=lambda step: step.number) if 1 < len(raises) < 5 else None  # more are a way of backtracking
