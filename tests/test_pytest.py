@@ -382,3 +382,9 @@ def test_tracetool_takes_a_test_id_and_sees_edits(project, monkeypatch):
     project.write(shop='def label(n):\n    while True: n += 1')
     assert tracetool('test_shop.py::test_fifty', timeout=1).timed_out
     with pytest.raises(ValueError, match='not found'): tracetool('test_shop.py::test_forty')
+
+
+def test_both_statements_of_one_line_are_shown(project):
+    project.write(shop=SHOP.replace('if n > 50:\n        r = 10', 'if n > 49: r = n // 10'))
+    section = project.section('-k', 'fifty')
+    assert '3 if n > 49:  true' in section and 'r = n // 10  r: 5' in section

@@ -38,27 +38,29 @@ def _discount(statement: Statement | None, failed_at: int) -> float:
     if statement.kind == 'raise': return 0.7
     return 0.7 if _PASSES_ALONG.fullmatch(statement.text) else 1
 
-# %% ../../nbs/explain/80_evidence.ipynb #5504092b
+# %% ../../nbs/explain/80_evidence.ipynb #5d84e3e4
 class Evidence:
     "A recording, joined to the coverage of the test's first run."
     def __init__(self, recording: Recording, failed: FailedTest, compared: list[Snapshot], wording: list[range]):
         self.recording, self.failed, self.compared, self.wording = recording, failed, compared, wording
-        self.statements = self._locate()
-        self.places = {statement: place for place, statement in reversed(self.statements.items())}
+        self.on_line = self._locate()
+        self.statements = {place: found[0] for place, found in self.on_line.items()}
+        self.places = {statement: place for place, found in reversed(self.on_line.items()) for statement in found}
         self.origin = self._origin()
         self.first_raise = self._first_raise()
         start = self.origin.step if self.origin else self.first_raise
         chain = chain_of(recording, step=start.number if start else None)
         self.links: dict[Statement, Link] = {link.statement: link for link in chain.links}
 
-    def _locate(self) -> dict[Place, Statement]:
-        "The statement that holds each line of the first run."
-        found: dict[str, dict[int, Statement]] = {}
+    def _locate(self) -> dict[Place, list[Statement]]:
+        "The statements on each line of the first run."
+        found: dict[str, dict[int, list[Statement]]] = {}
         for function in self.recording.functions:
             lines = found.setdefault(function.file, {})
             for statement in function.statements:
                 if statement.hits is None or statement.kind == 'comprehension': continue
-                for line in range(statement.line, statement.line + statement.text.count('\n') + 1): lines.setdefault(line, statement)
+                for line in range(statement.line, statement.line + statement.text.count('\n') + 1):
+                    lines.setdefault(line, []).append(statement)
         labels = {file: file_label(file) for file in {trail.file for trail in self.failed.trails}}
         places = [Place(trail.file, trail.name, line) for trail in self.failed.trails for line in sorted(trail.lines)]
         return {place: found[labels[place.file]][place.line] for place in places if place.line in found.get(labels[place.file], ())}

@@ -75,15 +75,15 @@ def _outcome(body: Body, call: int) -> str:
     kind, value = exits[-1]
     return f' raised {kind}' if kind != 'return' else f' → {text(value, WIDTH)}' if _is_known(value) else ''
 
-# %% ../../nbs/views/75_findings.ipynb #ca92a700
+# %% ../../nbs/views/75_findings.ipynb #6046334e
 class _Focus:
     "One suspect, and the call that is shown."
     def __init__(self, evidence: Evidence, suspect: Suspect):
         self.evidence, self.recording = evidence, evidence.recording
-        found = [(suspect.lines[place.line], statement) for place, statement in evidence.statements.items()
-                 if (place.file, owner(place.function)) == (suspect.file, suspect.name)]
+        found = [(suspect.lines[place.line], statement) for place, statements in evidence.on_line.items()
+                 if (place.file, owner(place.function)) == (suspect.file, suspect.name) for statement in statements]
         by_weight = [statement for _, statement in sorted(found, key=lambda pair: -pair[0])]
-        self.statements = sorted(dict.fromkeys(by_weight), key=lambda statement: statement.line)
+        self.statements = sorted(dict.fromkeys(by_weight), key=lambda statement: (statement.line, statement.depth))
         self.step = next(filter(None, map(evidence.key_step, by_weight)), None)
         self.arguments: list[str] = []
         if self.step: self.arguments = _fitting(_arguments(self.recording.bodies[self.step.statement.body], self.step.call))
