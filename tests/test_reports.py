@@ -146,7 +146,7 @@ def test_why_argparse_takes_a_number_for_an_option():
     first = trace_code('parser.parse_args(["--x", "-1e3"])')
     assert 'argparse.ArgumentParser.parse_args' in first and name in fmt_trace(first) and closure in fmt_trace(first)
     second = trace_code('parser.parse_args(["--x", "-1e3"])', name)
-    assert re.search(r'_negative_number_matcher.match\(arg_string\): +true 0, false 1.*re.compile', second) and len(second) <= 4000
+    assert re.search(r'_negative_number_matcher.match\(arg_string\): +false;.*re.compile', second) and len(second) <= 4000
     assert 'consume_optional  argparse.py' in trace_code('parser.parse_args(["--x", "1"])', closure)
 
 
@@ -242,7 +242,7 @@ def test_a_large_object_does_not_crowd_out_the_values_beside_it(module):
             shop = Shop()
             for qty in (2, -777, 3): shop.sell(qty, 'n' * 200)''')
     text = report(shop.day, target_func=shop.Shop.sell, max_chars=600)
-    assert re.search(r'#2 \(self=Shop\(.{0,20}…\), qty=-777, note=', text) and 'self.total: 2, -775, -772' in text
+    assert re.search(r'#2 \(self, qty=-777, note=', text) and 'self.total: 2, -775, -772' in text
     assert 'self: ' not in text and re.search(r'Left out: \d variables', text)
 
 

@@ -8,6 +8,7 @@ from compare import load
 from IPython.lib.pretty import pretty
 
 from tracetools import trace_code, trace_show, tracetool
+from tracetools.views.sampling import RARE, join, pick, within
 
 
 class Splitter:
@@ -38,7 +39,7 @@ def test_steps_line_variables_up():
 
 def test_steps_are_in_order_of_time_across_functions():
     found = rows(split('a b').show('steps'))[1:]
-    assert [re.match(r'\w+\.(\w+)', row[1])[1] for row in found] == ['run', 'change', 'run', 'change']
+    assert [re.match(r'\w+', row[1])[0] for row in found] == ['run', 'change', 'run', 'change']
 
 
 def test_many_steps_keep_the_ends_the_rare_row_and_a_way_to_the_rest():
@@ -189,3 +190,92 @@ def test_a_condition_is_never_cut():
 
 def test_a_report_is_text_as_the_last_line_of_a_cell():
     for report in (trace_code('a = 1\na + 1'), trace_show('steps')): assert pretty(report) == str(report)
+
+
+def test_a_variable_that_is_written_twice_stays_in_its_round():
+    def total(prices):
+        for price in prices:
+            if price > 100: price *= 0.5
+            due = price  # noqa: F841
+    assert [row[2:] for row in rows(tracetool(total, [[50, 200]]).show('steps'))[1:]] == [['50', '50'], ['200', '→', '100.0', '100.0']]
+
+
+def test_named_variables_line_up_across_calls_and_equal_rows_fold():
+    assert [row[2:] for row in rows(split('case x x x end').show('steps', name='self.level, word'))] == [
+        ['self.level', 'word'], ['1', "'case'"], ['1', "'x'", '×3'], ['0', "'end'"]]
+
+
+def test_rows_that_only_compare_equal_do_not_fold():
+    def each(xs):
+        for _x in xs: pass
+    assert [row[2:] for row in rows(tracetool(each, [[1, 1.0, True]]).show('steps'))[1:]] == [['1'], ['1.0'], ['True']]
+
+
+def test_a_sparse_table_names_its_values():
+    f = load('def f():\n' + ''.join(f'    for v{n} in ["{"x" * 20}"]: pass\n' for n in range(6)))['f']
+    assert rows(tracetool(f).show('steps'))[-1][2:] == [f"v5='{'x' * 20}'"]
+
+
+@pytest.mark.parametrize('view, options', [('steps', {'name': 'word', 'when': '_call > 0'}), ('calls', {}), ('statements', {})])
+def test_a_hint_keeps_the_question(view, options):
+    traces = split(' '.join(f'word{n}' for n in range(300)))
+    target = 'run' if view == 'steps' else 'change'
+    hint = re.search(r'trace_show\(.*?\)', traces.show(view, target_func=target, max_chars=380, **options))[0]
+    assert all(f'{option}={value!r}' in hint for option, value in (options | {'target_func': target}).items())
+    assert len(eval(hint)) > 380
+
+
+def test_the_whole_result_of_an_inner_call():
+    def build(n): return ', '.join(map(str, range(n)))
+    traces = tracetool(lambda: len(build(3) + build(300)), target_func=build)
+    assert '149, 150' in eval(re.search(r"trace_show\('value', name='return'.*?\)", str(traces))[0])
+    assert traces.show('value', name='return', step=1).endswith("'0, 1, 2'")
+
+
+def test_why_in_a_function_asks_about_its_last_value():
+    assert 'Why self.level is 0' in split().show('why', target_func='change', name='self.level')
+
+
+def test_a_boundary_is_one_that_was_tested():
+    def count(pairs):
+        for word, depth in pairs:
+            if word == 'case' and depth > 0: pass
+    text = str(tracetool(count, [[('x', 0), ('case', 1), ('y', 0), ('case', 0)]]))
+    assert "depth == 0 at step 9 (depth=0, word='case'): false" in text
+
+
+def test_a_comment_does_not_hide_the_rest_of_a_condition():
+    f = load('def f(a, b):\n    if (\n        a != "#"  # first\n        and b\n    ): pass')['f']
+    assert re.search(r'if \(a != "#" and b\): +false by `b`', str(tracetool(f, [1, 0])))
+
+
+def test_a_long_function_keeps_the_statements_that_made_its_result():
+    checks = ''.join(f'    if x == {n}: raise ValueError\n    else: unused{n} = x + {n}\n' for n in range(100))
+    f = load(f'def f(x):\n    limit = x * 2\n{checks}    kept = [v for v in (1, 2) if v < limit]\n{checks}    return kept')['f']
+    text = str(tracetool(f, [-4], max_chars=2000))
+    assert 'limit: -8' in text and 'kept 0 of 2' in text
+    lines = text.split('\n')
+    assert all('if x' in before or 'never ran' in before for before, line in zip(lines, lines[1:]) if line.strip() == 'else:')
+
+
+def test_a_part_that_was_not_reached_is_not_counted_as_more_values():
+    f = load('def size(x): return x\ndef f(xs):\n    for x in xs: y = 0 if x < 0 else size(x) + 1')['f']
+    assert re.search(r'(?m)size\(x\): 4, 5(;|$)', str(tracetool(f, [[-1, -2, 4, 5]])))
+
+
+def test_a_table_is_not_said_to_end_as_it_was_at_a_chosen_step():
+    def fill(cells):
+        for i in range(5): cells[i] = i + 1
+    assert 'ends as' not in str(tracetool(fill, [[0] * 5], when='i < 2'))
+
+
+def test_a_few_short_values_are_shown_rather_than_counted():
+    assert join(within(pick([604800, 86400, 3600, 60]), RARE), 80) == '604800, 86400, 3600, 60'
+
+
+def test_a_local_function_is_no_value_and_has_a_short_name():
+    def outer():
+        def inner(k): return k
+        return inner(1)
+    traces = tracetool(outer)
+    assert not any('<locals>' in traces.show(view) or '<function' in traces.show(view) for view in ('statements', 'steps', 'calls'))

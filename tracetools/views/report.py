@@ -6,26 +6,27 @@
 __all__ = ['UNSURE', 'LEVELS', 'unchecked', 'stretches', 'never_ran', 'trail', 'failure_values', 'short_name', 'heading',
            'is_rare', 'interest', 'Detail', 'report', 'is_told']
 
-# %% ../../nbs/views/20_report.ipynb #571a9497
+# %% ../../nbs/views/20_report.ipynb #7fcac379
 import re
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator
-from itertools import groupby
+from itertools import accumulate, groupby
 from typing import NamedTuple
 
-from ..values.snapshots import UNBOUND, Value, differs, is_string
-from ..values.text import fits, shorten, text
+from ..values.snapshots import UNBOUND, Value, anomaly, differs, is_string
+from ..values.text import cut_label, fits, shorten, text
 from ..recording.calls import Call
 from ..recording.types import Failure, Recording, Snapshot
-from .remarks import describe
-from .sampling import CONTEXT, MAX_RANK, RARE
+from .remarks import describe, says_nothing
+from .sampling import ALWAYS, CONTEXT, MAX_RANK, RARE
 from .selection import in_order
 from .steps import rounds, table
 from .summary import FunctionSummary, Line, Series, Summary
 from .tree import arguments_text, outcome_text
-from .words import PYTHON, Front, counted, cut, ending, file_name, most_that_fits, one_line
+from .words import PYTHON, Front, counted, cut, ending, file_name, most_that_fits, one_line, source_line
 
-# %% ../../nbs/views/20_report.ipynb #ff5e0f6c
+# %% ../../nbs/views/20_report.ipynb #07666750
 UNSURE = '~N: N hits at which the value was not always read in full, so it may have changed.'
 
 def unchecked(line: Line, recording: Recording | None) -> list[str]:
@@ -50,35 +51,84 @@ def trail(callers: list[str]) -> str:
     return ' > '.join(folded if len(folded) <= 5 else [*folded[:2], f'… {len(folded) - 4} more', *folded[-2:]])
 
 def failure_values(failure: Failure, width: int) -> list[str]:
-    return [f'{name}={text(value, width)}' for name, value in (failure.values | failure.variables).items()]
+    "The values of the statement that failed, and then the call's other locals, the shortest first."
+    def pairs(values: dict[str, Snapshot]) -> list[str]:
+        is_about_a_name = failure.type in ('NameError', 'UnboundLocalError')
+        return [f'{name}={text(value, width)}' for name, value in values.items() if value is not UNBOUND or is_about_a_name]
+    others = {name: value for name, value in failure.variables.items() if name not in failure.values}
+    return pairs(failure.values) + sorted(pairs(others), key=lambda pair: len(pair) // 30)
 
 def short_name(series: Series, beside: list[Series]) -> str:
     "A link goes by what it adds to the one before it in its chain."
     if series.role != 'link': return series.name
     starts = [other.name for other in beside if other.role == 'link' and series.name.startswith((f'{other.name}.', f'{other.name}['))]
-    return shorten(series.name.removeprefix(max(starts, key=len, default='')), 60)
+    return cut_label(series.name.removeprefix(max(starts, key=len, default='')), 60)
 
 def heading(summary: FunctionSummary, recording: Recording) -> str:
     function = summary.function
     if function.name == '<module>': return file_name(function)
     held = f', when held in {function.n_matched}' if recording.when else ''
-    return f"{function.name}  {file_name(function)}:{function.line}  {counted(function.n_calls, 'call')}{held}"
+    return f"{function.name.replace('.<locals>', '')}  {file_name(function)}:{function.line}  {counted(function.n_calls, 'call')}{held}"
 
-# %% ../../nbs/views/20_report.ipynb #85d901bf
+# %% ../../nbs/views/20_report.ipynb #115d1624
 def is_rare(series: Series) -> bool:
     picks = series.picks
     is_blip = len(picks) == 3 and picks[1].length < picks[0].length // 9
     return is_blip or any(p.rank == RARE for p in picks)
 
-def _worth(line: Line) -> int:
+# %% ../../nbs/views/20_report.ipynb #e1c32bef
+def _distances(lines: list[Line]) -> list[int]:
+    "For each line, through how many statements it reaches the function's outcome; 9 if it does not."
+    wanted: dict[str, int] = {}
+    found = []
+    for line in reversed(lines):
+        written = [series.name for series in line.variables if series.role == 'written']
+        is_exit = line.kind in ('return', 'raise') or line.text.startswith('yield')
+        is_outcome = (is_exit and not line.is_nested) or any(note.startswith('raised') for note in line.notes)
+        reached = [wanted.get(name, 2 if name.startswith('self.') else 9) for name in written]
+        distance = 9 if not line.hits else 0 if is_outcome else min(reached, default=9)
+        for series in line.variables if distance < 9 else ():
+            if series.role != 'link': wanted[series.name] = min(wanted.get(series.name, 9), distance + 1)
+        found.append(distance)
+    found.reverse()
+    for n, line in enumerate(lines):
+        if n and line.kind == 'comprehension' and any(note.startswith('kept') for note in line.notes): found[n] = found[n - 1]
+    return found
+
+def _worth(line: Line, distance: int) -> float:
     "How much a line tells, for when some have to go."
     if line.hits is None: return 2
     changing = [series for series in line.variables if len(series.picks) > 1]
-    if any(series.role == 'watched' or is_rare(series) for series in changing): return 8
-    if any(' with ' in note or ' == ' in note or note.startswith('raised') for note in line.notes): return 7
-    if line.kind == 'return': return 6
-    if any(series.role == 'written' for series in changing): return 5
-    return 4 if line.notes else 3 if line.variables else 1
+    is_writing = any(series.role == 'written' for series in changing)
+    if any(series.role == 'watched' for series in changing): return 9
+    if any(note.startswith('raised') or ' at step ' in note for note in line.notes): return 8
+    if not distance: return 8 if line.variables else 6.5
+    if is_writing and (distance < 9 or any(map(is_rare, changing))): return 8
+    if any(is_rare(series) and type(series.picks[0].value) is not Value for series in changing): return 7
+    if distance < 9: return 7 - distance / 2 - (not line.variables or line.is_nested)
+    if is_writing or any(re.match(r'true [1-9]\d*, false [1-9]', note) for note in line.notes): return 5 - line.is_nested
+    is_taken = any(note.startswith('true') and not note.startswith('true 0') for note in line.notes)
+    is_assigning = line.kind == 'simple' and any(series.role == 'written' for series in line.variables)
+    return 4 if is_taken or is_assigning else 3 if line.notes else 2.5 if line.variables else 1
+
+def _without_stray_elses(groups: list[list[Line]], kept: set[int]) -> Iterator[list[Line]]:
+    "The groups that are kept. An `else:` goes if its `if` does, since it would seem to belong to another."
+    headers: dict[int, int] = {}
+    for n, (line, *rest) in enumerate(groups):
+        if n in kept: yield [line if headers.get(line.depth - 1) in kept else line._replace(opens=''), *rest]
+        headers.update((member.depth, n) for member in (line, *rest))
+
+def _by_worth(groups: list[list[Line]]) -> list[int]:
+    "The places of the groups, the most telling first. A line comes with the tests that let it run."
+    lines = [group[0] for group in groups]
+    worths = list(map(_worth, lines, _distances(lines)))
+    inner: dict[int, float] = {}  # the best worth in the block that is open at each depth
+    for n in reversed(range(len(lines))):
+        line = lines[n]
+        best = max([inner.pop(depth) for depth in list(inner) if depth > line.depth], default=0)
+        if line.hits and line.kind in ('if', 'elif', 'for', 'while'): worths[n] = max(worths[n], best - 0.6)
+        inner[line.depth] = max(inner.get(line.depth, 0), worths[n], best)
+    return sorted(range(len(lines)), key=lambda n: (-worths[n], -n))
 
 _COMPUTING = re.compile(r'[-+*/%<>]|[=!]=|\w\[|\b(if|and|or)\b')
 
@@ -89,8 +139,9 @@ def interest(function: FunctionSummary, summary: Summary) -> float:
     computes = sum(statement.kind in ('simple', 'return') and bool(_COMPUTING.search(statement.text)) for statement in statements)
     has_failed = bool(summary.failure and summary.failure.where.startswith((f'{function.name} ', f'{function.name}.<')))
     has_anomaly = any(anomaly.function is function.function for anomaly in summary.anomalies)
-    is_first = function is summary.functions[0]
-    return 100 * has_failed + 50 * has_anomaly + 2 * is_first + (2 * decisions + computes) / (len(statements) + 3) ** 0.5
+    is_outermost = any(statement.steps[-1:] == [summary.recording.n_steps] for statement in statements)
+    density = (2 * decisions + computes) / (len(statements) + 3) ** 0.5
+    return 100 * has_failed + 50 * has_anomaly + 2 * is_outermost + density / (4 if function.name.endswith('__init__') else 1)
 
 # %% ../../nbs/views/20_report.ipynb #4cc88ae0
 class Detail(NamedTuple):
@@ -125,19 +176,20 @@ def _call_runs(calls: list[tuple[Call, int]]) -> Iterator[list[tuple[Call, int]]
 
 def _other_arguments(a: Call, b: Call) -> bool: return any(map(differs, a.arguments.values(), b.arguments.values()))
 
-# %% ../../nbs/views/20_report.ipynb #a4411374
+# %% ../../nbs/views/20_report.ipynb #da929648
 class _Section:
     "The text of one function at one level of detail. With `n_lines`, only that many of its lines are shown."
     def __init__(self, function: FunctionSummary, summary: Summary, detail: Detail, n_lines: int | None = None):
         self.function, self.recording, self.detail = function, summary.recording, detail
         self.dropped: Counter[str] = Counter()
         self.cut_values: list[Series] = []
+        self.cut_result = 0  # the last step of a call whose result, a string, is cut
         self.is_folded = self.has_more_calls = False
         self._shown: dict[str, Series] = {}
         groups = list(stretches(function.lines))
         if n_lines is not None:
-            kept = set(sorted(range(len(groups)), key=lambda n: -_worth(groups[n][0]))[:n_lines])
-            groups = [group for n, group in enumerate(groups) if n in kept]
+            kept = set(_by_worth(groups)[:n_lines])
+            groups = list(_without_stray_elses(groups, kept))
             self.dropped['statement'] = len(function.lines) - sum(map(len, groups))
         is_module = function.name == '<module>'
         is_in_title = function.n_calls == len(summary.functions) == 1 and f'.{function.name}(' in f'.{self.recording.title}'
@@ -150,9 +202,9 @@ class _Section:
         for group in groups:
             line = group[0]
             if line.opens: yield f"{'':{numbers + hits + 4}}{'  ' * (line.depth - 1)}{line.opens}"
-            facts = [never_ran(group, self.recording)] if line.hits is None else [*line.notes, *self._variables(line)]
+            facts = [never_ran(group, self.recording)] if line.hits is None else [*_brief(line.notes), *self._variables(line)]
             is_test = line.hits and line.kind in ('if', 'elif', 'while', 'assert')  # any part of it may be the one that decides
-            source = '  ' * line.depth + one_line(line.text, 400 if is_test else self.detail.width)
+            source = '  ' * line.depth + source_line(line.text, 400 if is_test else self.detail.width + 40 * (self.detail.width > 40))
             yield f"{line.number:{numbers}} {'-' if line.hits is None else line.hits:>{hits + 1}}  {source:24}  {'; '.join(facts)}".rstrip()
 
     def _is_spare(self, series: Series, line: Line) -> bool:
@@ -162,11 +214,15 @@ class _Section:
         if any(part.role == 'written' for part in parts): return True
         if series.name == 'self': return self.detail.rank <= RARE or has_parts
         if series.role != 'read' or self.detail.rank > RARE or is_rare(series): return False
-        return has_parts or not (self.detail.reads or line.notes)
+        is_object = type(series.picks[0].value) is Value and series.picks[0].value.form == 'object'
+        if is_object and not self.detail.reads and len(series.picks) == 1 and line.hits != 1: return True
+        is_short = len(series.picks) <= 2 and all(fits(p.value, 20) for p in series.picks) and self.detail.width > 40
+        return has_parts or not (self.detail.reads or line.notes or is_short)
 
     def _is_known(self, series: Series, line: Line, beside: list[Series]) -> bool:
         "Does the line's source, a line above or a variable beside it already show these values?"
         if all(p.value is UNBOUND for p in series.picks): return True
+        if all(says_nothing(series.name, p.value) for p in series.picks): return True
         if len(series.picks) == 1 and line.text == f'{series.name} = {text(series.picks[0].value)}':
             self._shown[series.name] = series
             return True
@@ -191,8 +247,10 @@ class _Section:
         width = self.detail.wide if is_wide else self.detail.width
         if type(last) is Value and last.form in ('table', 'array') and len(series.picks) == 1: width += 40
         has_items = any(other.role == 'written' and other.name.startswith(f'{series.name}[') for other in line.variables)
-        if has_items and len(series.picks) > 1 and (series.final or not series.n_later):  # those tell the way there
+        if has_items and len(series.picks) > 1 and (series.final or not series.n_later) and not self.recording.when:  # those tell the way there
             shown = f'ends as {text(series.final[0] if series.final else last, width)}'
+        elif series.role == 'read' and not self.detail.reads and all(type(p.value) is Value and not anomaly(p.value) for p in series.picks):
+            shown = series.text(ALWAYS, width)
         else: shown = series.text(self.detail.rank, width)
         self.is_folded |= ' more' in shown and not series.is_constant
         if (type(last) is Value or is_string(last)) and not fits(last, width): self.cut_values.append(series)
@@ -210,16 +268,23 @@ class _Section:
             numbers = f'#{first.number}' + (f'-{last.number} ×{len(run)}' if len(run) > 1 else '')
             arguments = dict.fromkeys(arguments_text(call, width) for call in (first, last))
             varied = ' …' if len(arguments) == 1 and any(_other_arguments(first, call) for call, _ in run) else ''
+            if is_string(first.result) and not fits(first.result, width): self.cut_result = first.end
             yield f"  {numbers} {' … '.join(arguments)}{varied} {outcome_text(first, width)}"
         more = function.n_matched - sum(len(runs[n]) for n in chosen)
         self.has_more_calls = more > 0
         if more > 0: yield f"  … {counted(more, 'more call')}"
 
+def _brief(notes: list[str]) -> list[str]:
+    "A test that ran once was just true or false."
+    way = {'true 1, false 0': 'true', 'true 0, false 1': 'false'}.get(''.join(notes[:1]))
+    if not way: return notes
+    return notes[1:] if ''.join(notes[1:2]).startswith(f'{way} by') else [way, *notes[1:]]
+
 def _importance(series: Series) -> tuple[int, bool, bool]:
     role = ('watched', 'written', 'link', 'read').index(series.role)
     return role, series.role == 'link' or not is_rare(series), series.role == 'link' or len(series.picks) == 1
 
-# %% ../../nbs/views/20_report.ipynb #cd05e3de
+# %% ../../nbs/views/20_report.ipynb #f269e7fc
 _LIBRARY, _NAMES = 300, 400  # characters for the functions that ran unrecorded, and for those not shown
 
 def _names(lead: str, names: list[str], room: int) -> list[str]:
@@ -229,8 +294,8 @@ def _names(lead: str, names: list[str], room: int) -> list[str]:
 class _Page:
     "One attempt at the report."
     def __init__(self, summary: Summary, detail: Detail, front: Front, functions: list[FunctionSummary],
-                 ranked: list[FunctionSummary] | None = None):
-        self.ranked = ranked or functions
+                 max_chars: int, ranked: list[FunctionSummary] | None = None):
+        self.ranked, self.max_chars = ranked or functions, max_chars
         self.summary, self.recording, self.detail, self.front, self.functions = summary, summary.recording, detail, front, functions
         self.dropped: Counter[str] = Counter()
         self.head = [*self._outcome(), *map(describe, summary.anomalies), *self._output(), *self.recording.notes, *self._few_steps()]
@@ -246,9 +311,10 @@ class _Page:
         yield f'{shorten(self.recording.title, max(width, 120))} {verb} {said}'.rstrip()
         if not failure: return
         if failure.where:
-            yield f"  in {failure.where}{f', call {failure.call}' if failure.call else ''}: {one_line(failure.statement, 2 * width)}"
+            yield f"  in {failure.where}{f', call {failure.call}' if failure.call else ''}: {source_line(failure.statement, 2 * width)}"
         if values := failure_values(failure, max(width, 80)):
-            yield '  with ' + ', '.join(self._first(values, 2 * self.detail.variables, 'variable'))
+            n_fitting = bisect_left(list(accumulate(map(len, values))), 60 * self.detail.variables)
+            yield '  with ' + ', '.join(self._first(values, min(n_fitting + 1, 2 * self.detail.variables), 'variable'))
         if failure.origin: yield f'  from {one_line(failure.origin, 2 * width)}'
         if failure.callers and not failure.callers[-1].startswith('<module> (<snippet>'): yield f'  via {trail(failure.callers)}'
         yield from self._first([f'  {one_line(wait, 200)}' for wait in failure.waits], 2 * self.detail.variables, 'waiting thread')
@@ -273,11 +339,12 @@ class _Page:
         if hidden or partial:
             function = (partial + hidden)[0]
             is_narrowed = len(self.functions) == 1 or function.name == '<module>'
-            yield ask(max_chars=20_000) if is_narrowed else ask(target_func=function.name)
+            yield self.front.again(max_chars=max(5 * self.max_chars, 20_000)) if is_narrowed else ask(target_func=function.name)
         if folded := [section.function for section in sections if section.is_folded]:
             yield ask('steps') if is_alone or folded[-1].name == '<module>' else ask('steps', target_func=folded[-1].name)
         if any(section.has_more_calls for section in sections): yield ask('calls')
-        if values := [series for section in sections for series in section.cut_values]:
+        if step := max((section.cut_result for section in sections), default=0): yield ask('value', name='return', step=step)
+        elif values := [series for section in sections for series in section.cut_values]:
             series = max(values, key=lambda series: (is_string(series.picks[-1].value), series.role != 'read', series.step))
             yield ask('value', name=series.name, step=series.step)
 
@@ -297,7 +364,7 @@ class _Page:
         if hints := list(self._hints(sections, hidden)): foot.append(f"More: {'; '.join(hints)}")
         return '\n'.join([*self.head, *body, *foot])
 
-# %% ../../nbs/views/20_report.ipynb #9337ffb2
+# %% ../../nbs/views/20_report.ipynb #25e92dac
 def _trimmed(function: FunctionSummary, summary: Summary, detail: Detail, room: int) -> _Section:
     low, high = 0, min(len(function.lines), room // 12)
     while low < high:
@@ -305,26 +372,40 @@ def _trimmed(function: FunctionSummary, summary: Summary, detail: Detail, room: 
         low, high = (middle, high) if _Section(function, summary, detail, middle).size <= room else (low, middle - 1)
     return _Section(function, summary, detail, low)
 
+def _fitted(function: FunctionSummary, summary: Summary, details: list[Detail], room: int) -> _Section:
+    "The function at the first of `details` that fits, or else trimmed at the last."
+    for detail in details:
+        section = _Section(function, summary, detail)
+        if section.size <= room: return section
+    return _trimmed(function, summary, details[-1], room)
+
+_LEAST_SHARE = 700  # characters; less than this shows only scraps of a function
+
 def _crowded(summary: Summary, functions: list[FunctionSummary], max_chars: int, front: Front) -> str:
-    detail = LEVELS[4 if max_chars >= 2000 else -1]
-    ranked = sorted(functions, key=lambda function: -interest(function, summary))
-    page = _Page(summary, detail, front, functions, ranked)
+    details = LEVELS[4:6] if max_chars >= 2000 else LEVELS[-1:]
+    interests = {function: interest(function, summary) for function in functions}
+    ranked = sorted(functions, key=lambda function: -interests[function])
+    page = _Page(summary, details[0], front, functions, max_chars, ranked)
     room = max_chars - len(page.text([])) - 130 * (len(functions) > 1) - 50
     sections: list[_Section] = []
-    for function in ranked[:60]:
-        share = room if len(sections) + 1 == len(ranked) else room * 3 // 5
-        section = _Section(function, summary, detail)
-        if section.size > share and len(sections) < 2 and (len(ranked) < 6 or not sections):
-            section = _Section(function, summary, LEVELS[5] if max_chars >= 2000 else detail)
-            if section.size > share: section = _trimmed(function, summary, section.detail, share)
+    for n, function in enumerate(ranked[:60]):
+        if not interests[function] and any(section.dropped['statement'] for section in sections): break
+        is_last = n + 1 == len(ranked) or room < 2 * _LEAST_SHARE
+        may_trim = not sections or (len(sections) < 3 and room >= _LEAST_SHARE)
+        share = room if is_last else room * 3 // 5
+        section = _fitted(function, summary, details, share) if may_trim else _Section(function, summary, details[0])
         if section.size > room or len(section.lines) < 2 and sections: continue
         sections.append(section)
         room -= section.size
-    while len(sections) > 1 and len(page.text(sections)) > max_chars: sections.pop()
+    for n, section in enumerate(sections):
+        spare = max_chars - len(page.text(sections))
+        if section.dropped['statement'] and spare > 60: sections[n] = _fitted(section.function, summary, details, section.size + spare - 10)
+    while len(sections) > 1 and len(page.text(sections)) > max_chars + 200: sections.pop()
     while sections and (excess := len(page.text(sections)) - max_chars) > 0 and len(sections[0].lines) > 2:
         smaller = _trimmed(sections[0].function, summary, sections[0].detail, sections[0].size - excess)
         if smaller.size >= sections[0].size: break
-        sections = [smaller]
+        sections[0] = smaller
+    while len(sections) > 1 and len(page.text(sections)) > max_chars: sections.pop()
     return cut(page.text(sections), max_chars)
 
 def report(summary: Summary, max_chars: int = 4000, front: Front = PYTHON, functions: list[FunctionSummary] | None = None) -> str:
@@ -333,7 +414,7 @@ def report(summary: Summary, max_chars: int = 4000, front: Front = PYTHON, funct
     n_lines = sum(statement.hits is not None for function in functions for statement in function.function.statements)
     roomy = LEVELS[0]._replace(width=max(160, max_chars // 25), wide=max(400, max_chars // 4))
     for detail in [roomy, *LEVELS[:5]] if n_lines * 20 < max_chars else ():
-        page = _Page(summary, detail, front, functions).text([_Section(function, summary, detail) for function in functions])
+        page = _Page(summary, detail, front, functions, max_chars).text([_Section(function, summary, detail) for function in functions])
         if len(page) <= max_chars: return page
     return _crowded(summary, functions, max_chars, front)
 

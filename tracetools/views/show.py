@@ -5,7 +5,9 @@
 # %% auto #0
 __all__ = ['VIEWS', 'value_view', 'show']
 
-# %% ../../nbs/views/40_show.ipynb #b099a329
+# %% ../../nbs/views/40_show.ipynb #ae8dcb24
+from bisect import bisect_right
+from itertools import islice
 from typing import Any
 
 from ..code.inputs import check_number
@@ -13,20 +15,20 @@ from ..values.objects import ABSENT
 from ..values.snapshots import UNBOUND, type_name
 from ..values.text import whole
 from ..recording.calls import Calls
-from ..recording.types import Function, Recording, Step
+from ..recording.types import NESTED, Function, Recording, Step
 from .remarks import is_read
 from .report import report
-from .selection import choose_steps, functions_named, names_of, unknown
+from .selection import choose_steps, functions_named, in_order, names_of, target_names, unknown
 from .steps import coverage_notes, steps_view
 from .summary import Summary
 from .tree import calls_view
-from .words import PYTHON, Front, cut, file_name, one_line
+from .words import PYTHON, Front, cut, file_name, source_line
 
-# %% ../../nbs/views/40_show.ipynb #cff64a96
+# %% ../../nbs/views/40_show.ipynb #72320b0e
 def _last_read(steps: list[Step], name: str, call: tuple[int, int] | None) -> Step | None:
-    naming = [step for step in steps if (variable := step.statement.variable(name)) and is_read(variable.values[step.at])]
-    in_call = [step for step in naming[-5000:] if (step.statement.body, step.call) == call]
-    return (in_call or naming or [None])[-1]  # type: ignore[list-item]
+    read = (step for step in reversed(steps) if is_read(step.values[name]))
+    latest = list(islice(read, 5000))
+    return next((step for step in latest if (step.statement.body, step.call) == call), latest[0] if latest else None)
 
 def _last_argument(recording: Recording, functions: list[Function], name: str, until: int) -> tuple[str, Any] | None:
     for function in reversed(functions):
@@ -35,14 +37,24 @@ def _last_argument(recording: Recording, functions: list[Function], name: str, u
         if calls: return f'{name} as call {calls[-1].number} of {function.name} began', calls[-1].arguments[name]
     return None
 
+def _returned(recording: Recording, functions: list[Function], at: Step | None) -> tuple[str, Any]:
+    "The result of the call that holds the step `at`, or else of the last call of `functions` to return."
+    if at:
+        calls = [call for call in Calls(recording.bodies[at.statement.body]) if call.number == at.call]
+    else: calls = [call for function in functions for call in Calls(recording.bodies[function.body])]
+    call = max((call for call in calls if call.kind == 'return' and is_read(call.result)), key=lambda call: call.end, default=None)
+    if not call: raise ValueError('No result of such a call was recorded')
+    return f'What call {call.number % NESTED} of {call.body.name} returned', call.result
+
 def _find_value(recording: Recording, functions: list[Function], steps: list[Step], name: str, at: Step | None) -> tuple[str, Any]:
     "A heading, and the snapshot that answers."
+    if name == 'return': return _returned(recording, functions, at)
     until = at.number if at else recording.n_steps + 1
-    step = _last_read([step for step in steps if step.number <= until], name, at and (at.statement.body, at.call))
+    step = _last_read(steps[:bisect_right(steps, until, key=lambda step: step.number)], name, at and (at.statement.body, at.call))
     if step:
         statement, variable = step.statement, step.statement.variable(name)
         function = recording.functions[recording.bodies[statement.body].function]
-        place = f'{function.name} ({file_name(function)}:{statement.line}): {one_line(statement.text, 100)}'
+        place = f'{function.name} ({file_name(function)}:{statement.line}): {source_line(statement.text, 100)}'
         if variable and variable.final and not at and step is steps[-1]: return f'{name} when the loop had ended, in {place}', variable.final[0]
         asked = f', the last at which it was read up to step {until}' if at and step.number != until else ''
         return f'{name} at step {step.number}{asked}, in {place}', step.values[name]
@@ -58,15 +70,16 @@ def value_view(recording: Recording, functions: list[Function], when: str | None
     if not names:
         if recording.failure: return f'{recording.failure.type}: {recording.failure.message}'
         return whole(recording.result[0], max_chars) if recording.result else 'The run has no result. Give the name of a variable.'
-    chosen, parts = choose_steps(recording, functions, when), []
+    chosen, parts = choose_steps(recording, functions, when) if when else None, []
     for name in names:
-        steps = [step for step in chosen.steps if step.statement.variable(name)]
+        naming = {statement for function in functions for statement in function.statements if statement.variable(name)}
+        steps = [step for step in chosen.steps if step.statement in naming] if chosen else in_order(naming)
         head, value = _find_value(recording, functions, steps, name, at)
         head = f'{head}\n{type_name(value)}: '
         parts.append(head + whole(value, max(max_chars // len(names) - len(head) - 1, 20)))
     return '\n'.join(parts)
 
-# %% ../../nbs/views/40_show.ipynb #f81fbb75
+# %% ../../nbs/views/40_show.ipynb #0dc081ba
 VIEWS = 'statements', 'steps', 'calls', 'value', 'why'
 
 def _step(recording: Recording, number: Any) -> Step | None:
@@ -84,6 +97,9 @@ def show(summary: Summary, view: str = 'statements', target_func: Any = None, wh
         if view != 'statements': raise ValueError('This trace was stored before steps were recorded, and has only its report')
         return cut(recording.pages['text'], max_chars)
     functions, names, at = functions_named(recording, target_func), names_of(name), _step(recording, step)
+    targets = target_names(target_func)
+    asked: dict[str, object] = {'target_func': targets[0] if len(targets) == 1 else targets, 'when': when, 'name': ', '.join(names)}
+    front = front._replace(asked={option: value for option, value in asked.items() if value})
     if view == 'value': return cut(value_view(recording, functions, when, names, at, max_chars), max_chars)
     if view == 'statements' and not (when or names or at):
         chosen_functions = [function for function in summary.functions if function.function in functions]
@@ -92,7 +108,10 @@ def show(summary: Summary, view: str = 'statements', target_func: Any = None, wh
     chosen = choose_steps(recording, functions, when) if is_narrowed or view in ('statements', 'steps') else None
     if view == 'why':
         from tracetools.views.chains import why
-        return why(recording, names[0] if names else None, step=step, steps=chosen and chosen.steps, max_chars=max_chars)
+        steps = chosen and chosen.steps
+        if steps and not when:  # a condition asks for its first step, a function for its last
+            steps = [next((step for step in reversed(steps) if names and step.statement.variable(names[0])), steps[-1])]
+        return why(recording, names[0] if names else None, step=step, steps=steps, max_chars=max_chars)
     if view == 'calls':
         notes = list(coverage_notes(recording, chosen, when)) if chosen else []
         return cut(calls_view(recording, functions, [at] if at else chosen and chosen.steps, notes, max_chars, front), max_chars)

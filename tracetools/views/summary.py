@@ -81,7 +81,7 @@ def _compared_with(recording: Recording, function: Function, step: Step, variabl
     sources = [other for other in others if other.role == 'read']
     return (sources[0].name, sources[0].values[step.at]) if sources else None
 
-# %% ../../nbs/views/15_summary.ipynb #c9dd63ff
+# %% ../../nbs/views/15_summary.ipynb #21010108
 class Line(NamedTuple):
     "One statement, over one call or all."
     text: str
@@ -93,6 +93,7 @@ class Line(NamedTuple):
     notes: list[str] = []
     checked: int = 0  # the hits at which values were read
     kind: str = 'simple'
+    is_nested: bool = False  # is it in a function inside the target?
 
 def _counts(hits: int, ways: dict[str, int]) -> Iterator[str]:
     if 'true' in ways: yield f"true {ways['true']}, false {ways['false']}"
@@ -114,7 +115,8 @@ def _rare_ways(statement: Statement, variables: list[Series]) -> Iterator[str]:
 def _boundaries(statement: Statement) -> Iterator[str]:
     for left, right, step in boundaries(statement) if (statement.hits or 0) > 3 else ():
         if statement.kind == 'while' and step.at == len(statement.steps) - 1: continue  # its last values show that
-        names = [variable.name for variable in statement.variables if variable.name in f'{left} {right}']
+        names = [variable.name for variable in statement.variables if variable.name in f'{left} {right}' or statement.deciders]
+        names = [name for name in names if not any(other.startswith(f'{name}.') for other in names)]
         if type(step.outcome) is bool:
             yield f'{left} == {right} at step {step.number} ({with_values(step, names)}): {str(step.outcome).lower()}'
 
@@ -134,7 +136,7 @@ def _whole_expression(statement: Statement) -> str:
     whole = getattr(node, 'test', None) or (node.value if isinstance(node, ast.Expr) else None)
     return ast.unparse(whole.operand if isinstance(whole, ast.UnaryOp) else whole) if whole else ''
 
-# %% ../../nbs/views/15_summary.ipynb #525c13b9
+# %% ../../nbs/views/15_summary.ipynb #cfbd1b5f
 class _Lines:
     "Makes the lines of one function."
     def __init__(self, recording: Recording, function: Function):
@@ -166,13 +168,15 @@ class _Lines:
         if is_all and len(picks) == 1 and is_read(values[0]) and is_promised(values, n_hits, steady):
             before = _compared_with(self.recording, self.function, step, variable) if hits == 1 else None
             return series._replace(is_constant=True, before=before)
-        if variable.role == 'link' and not statement.deciders: n_hits = hits
         n_later = n_hits - picks[-1].start - picks[-1].length
+        if variable.role == 'link' and shown and not (statement.deciders or self.recording.when):  # earlier hits without it did not reach it
+            n_later = hits - (statement.hit_number(shown[-1]) if places is None else bisect_left(places, shown[-1]) + 1)
         is_last_call = places is None or (bool(places) and places[-1] == len(statement.steps) - 1)
         return series._replace(n_later=max(n_later, 0), final=variable.final if is_last_call and n_later > 0 else ())
 
     def line(self, statement: Statement, hits: int | None, ways: dict[str, int], places: Sequence[int] | None = None) -> Line:
-        line = Line(statement.text, hits, [], statement.line, statement.depth, statement.opens, kind=statement.kind)
+        line = Line(statement.text, hits, [], statement.line, statement.depth, statement.opens,
+                    kind=statement.kind, is_nested=statement.body != self.function.body)
         if hits is None: return line
         variables = list(filter(None, (self.series(statement, variable, places, hits) for variable in statement.variables)))
         is_result = self.function.name == '<module>' and statement is self.function.statements[-1]

@@ -5,37 +5,39 @@
 # %% auto #0
 __all__ = ['Key', 'arguments_text', 'outcome_text', 'call_text', 'Tree', 'Drawing', 'calls_view']
 
-# %% ../../nbs/views/18_tree.ipynb #f5d29633
+# %% ../../nbs/views/18_tree.ipynb #639b1dc0
+from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import accumulate, count, repeat
 
 from ..values.objects import ABSENT
-from ..values.snapshots import UNBOUND, Unread, member_key
-from ..values.text import text
+from ..values.snapshots import UNBOUND, Unread, Value, member_key
+from ..values.text import fits, text
 from ..recording.calls import Call, Calls
 from ..recording.types import Function, Recording, Snapshot, Step
 from .sampling import RARE, join, pick, within
-from .words import PYTHON, Front, counted, most_that_fits
+from .words import PYTHON, Front, counted, most_that_fits, short_names
 
-# %% ../../nbs/views/18_tree.ipynb #6672669a
+# %% ../../nbs/views/18_tree.ipynb #d499796e
 def arguments_text(call: Call, width: int) -> str:
     "A call's arguments in brackets, in about `width` characters."
     arguments = {name: value for name, value in call.arguments.items() if value is not UNBOUND}
+    receiver = arguments.get('self')
+    is_named = type(receiver) is Unread or (type(receiver) is Value and len(arguments) > 1 and not fits(receiver, width // 3))
+    if is_named: del arguments['self']
     room = width - sum(len(name) + 3 for name in arguments)
     share = width
     for n, size in enumerate(sorted(len(text(value, width)) for value in arguments.values())):
         share = room // (len(arguments) - n)
         if size > share: break
         room -= size
-    pairs: list[str] = []
-    used = 0
-    for name, value in arguments.items():
-        pair = f'{name}=…' if type(value) is Unread else f'{name}={text(value, max(share, 12))}'
-        used += len(pair)
-        if pairs and used >= width + 10: break
-        pairs.append(pair)
-    if len(pairs) < len(arguments): pairs.append(f'… {len(arguments) - len(pairs)} more')
-    return f"({', '.join(pairs)}{'; as they were when `when` held' * call.is_late})"
+    def pair(name: str, value: Snapshot) -> str:
+        return f'{name}=…' if type(value) is Unread else f'{name}={text(value, max(share, 12 if type(value) is Value else 24))}'
+    pairs = list(map(pair, arguments, arguments.values()))
+    n_kept = max(bisect_left(list(accumulate(map(len, pairs))), width + 20), 1)
+    if n_kept < len(pairs): pairs[n_kept:] = [f'… {len(pairs) - n_kept} more']
+    return f"({', '.join(['self'] * is_named + pairs)}{'; as they were when `when` held' * call.is_late})"
 
 def outcome_text(call: Call, width: int) -> str:
     "What a call returned, yielded or raised."
@@ -48,29 +50,56 @@ def outcome_text(call: Call, width: int) -> str:
 
 def call_text(call: Call, width: int) -> str: return f'{arguments_text(call, width)} {outcome_text(call, width)}'
 
-# %% ../../nbs/views/18_tree.ipynb #c6fb4078
+# %% ../../nbs/views/18_tree.ipynb #d7e93422
 Key = tuple[int, int]  # a body, and the number of a call
+
+class _Made(Mapping[Key, Call]):
+    "Calls by their keys. Each is made when it is asked for, since few of them are ever shown."
+    def __init__(self, calls: list[Calls], places: dict[Key, int]): self.calls, self.places = calls, places
+    def __getitem__(self, key: Key) -> Call: return self.calls[key[0]][self.places[key]]
+    def __contains__(self, key: object) -> bool: return key in self.places
+    def __iter__(self) -> Iterator[Key]: return iter(self.places)
+    def __len__(self) -> int: return len(self.places)
+
+def _comparable(values: list[Snapshot]) -> Iterable[object]:
+    "For each snapshot, something that is equal only to that of an equal snapshot."
+    if set(map(type, values)) <= {int, str, type(None)}: return values
+    return (object() if type(value) is Unread else getattr(value, 'digest', None) or member_key(value) for value in values)
+
+def _likenesses(index: int, calls: Calls) -> Iterator[object]:
+    "For each call of a body: its arguments and its outcome."
+    body = calls.body
+    columns = [variable.values for variable in body.entries.arguments[:len(body.parameters)]]
+    parts = [_comparable(column) for column in (*columns, calls.results())]
+    if 'yield' in body.exits.kinds: parts.append(tuple(_comparable(calls[at].yields[:20])) for at in range(len(calls)))
+    return zip(repeat(index), *parts)
 
 class Tree:
     "The recorded calls of `functions`, each under the nearest of those that led to it."
     def __init__(self, recording: Recording, functions: list[Function]):
-        self.recording, statements = recording, recording.statements
-        self.calls: dict[Key, Call] = {}
+        self.recording = recording
+        self.likeness: dict[Key, object] = {}
+        calls, holders = list(map(Calls, recording.bodies)), [statement.body for statement in recording.statements]
+        places: dict[Key, int] = {}
         parents: dict[Key, Key | None] = {}
+        starts: dict[Key, int] = {}
         for index, body in enumerate(recording.bodies):
-            is_shown = body.kind in ('function', 'lambda') and recording.functions[body.function] in functions
-            entries, calls = body.entries, Calls(body)
-            for at, (number, site, caller) in enumerate(zip(entries.calls, entries.sites, entries.callers)):
-                parents[index, number] = None if site < 0 else (statements[site].body, caller)
-                if is_shown: self.calls[index, number] = calls[at]
+            entries = body.entries
+            keys = list(zip(repeat(index), entries.calls))
+            parents.update(zip(keys, [None if site < 0 else (holders[site], caller) for site, caller in zip(entries.sites, entries.callers)]))
+            if body.kind in ('function', 'lambda') and recording.functions[body.function] in functions:
+                places.update(zip(keys, count()))
+                starts.update(zip(keys, entries.times))
+                self.likeness.update(zip(keys, _likenesses(index, calls[index])))
+        self.calls = _Made(calls, places)
         self.parents: dict[Key, Key | None] = {}
         self.children: dict[Key | None, list[Key]] = defaultdict(list)
-        for key in sorted(self.calls, key=lambda key: self.calls[key].start):
+        for key in sorted(places, key=starts.__getitem__):
             parent = parents[key]
-            while parent and parent not in self.calls: parent = parents.get(parent)
+            while parent and parent not in places: parent = parents.get(parent)
             self.parents[key] = parent
             self.children[parent].append(key)
-        self._sizes: dict[Key, int] = dict.fromkeys(self.calls, 0)
+        self._sizes: dict[Key, int] = dict.fromkeys(places, 0)
         for key in reversed(self.walk(self.children[None])):
             if parent := self.parents[key]: self._sizes[parent] += 1 + self._sizes[key]
 
@@ -88,20 +117,16 @@ class Tree:
         key = step.statement.body, step.call
         return key if key in self.calls else None
 
-# %% ../../nbs/views/18_tree.ipynb #1c14d0cf
-def _likeness(call: Call) -> object:
-    values: list[Snapshot] = [*call.arguments.values(), call.result, *call.yields[:20]]
-    if any(type(value) is Unread for value in values): return id(call)
-    return id(call.body), call.kind, *[getattr(value, 'digest', None) or member_key(value) for value in values]
-
+# %% ../../nbs/views/18_tree.ipynb #54c4f48a
 class Drawing:
     "`order` has up to `limit` calls under `roots`, the most worth showing first."
     def __init__(self, tree: Tree, roots: list[Key], limit: int):
         self.tree, self.roots = tree, roots
-        self.likeness = {key: _likeness(call) for key, call in tree.calls.items()}
-        firsts: dict[object, Key] = {}
-        for key in tree.parents: firsts.setdefault(self.likeness[key], key)
-        self.repeats = {key for key in tree.calls if firsts[self.likeness[key]] != key and key not in roots[:1]}
+        self.names = short_names(body.name for body in tree.recording.bodies)
+        self.likeness = tree.likeness
+        latest_first = list(reversed(tree.parents))
+        firsts = dict(zip(map(self.likeness.__getitem__, latest_first), latest_first))
+        self.repeats = set(latest_first).difference(firsts.values(), roots[:1])
         ranked = self._ranked(roots, 0)
         self.order: list[Key] = []
         while ranked and len(self.order) < limit:
@@ -129,7 +154,7 @@ class Drawing:
         notes = [f'×{n_same}'] * (n_same > 1)
         if tree.size(key) and not is_open: notes.append('(as before)' if key in self.repeats else f"(+{counted(tree.size(key), 'call')})")
         if call.thread and not tree.parents[key]: notes.append(f'in {tree.recording.threads[call.thread]}')
-        name = call.body.name.rpartition('<locals>.')[2]
+        name = self.names[call.body.name]
         return ' '.join([f'{name}{call_text(call, width)}', *notes, f'@{call.end or call.start + 1}'])
 
     def lines(self, shown: set[Key], width: int) -> Iterator[str]:
@@ -148,27 +173,30 @@ class Drawing:
             yield indent + self._line(key, end - at, is_open, width)
             todo += [(depth, siblings, end), *[(depth + 1, children, 0)] * is_open]
 
-# %% ../../nbs/views/18_tree.ipynb #1db706f0
+# %% ../../nbs/views/18_tree.ipynb #74d6e163
 def calls_view(recording: Recording, functions: list[Function], steps: list[Step] | None = None, notes: list[str] | None = None,
                max_chars: int = 4000, front: Front = PYTHON) -> str:
-    "The call tree; with `steps`, only under the calls that hold those."
+    "The call tree; with `steps`, only under the calls that hold those. A single call that made none comes with those after it."
     tree, head = Tree(recording, functions), list(notes or [])
     roots = tree.children[None]
     if steps is not None:
         holders = dict.fromkeys(filter(None, map(tree.holding, steps)))
         roots = [key for key in holders if tree.parents[key] not in holders]
+        if len(steps) == len(roots) == 1 and not notes and not tree.size(roots[0]):
+            siblings = tree.children[tree.parents[roots[0]]]
+            roots = siblings[siblings.index(roots[0]):]
         callers, key = [], roots and tree.parents[roots[0]]
         while key:
-            callers.append(tree.calls[key].body.name)
+            callers.append(tree.calls[key].body.name.replace('.<locals>', ''))
             key = tree.parents[key]
         if callers: head.append('Called from ' + ' < '.join(callers[:8]) + ' < …' * (len(callers) > 8))
     if not roots: return '\n'.join([*head, 'No such call was recorded.'])
     n_unrecorded = sum(function.n_calls - len(recording.bodies[function.body].entries.calls) for function in functions)
-    if n_unrecorded > 0: head.append(f"{counted(n_unrecorded, 'other call')} were counted and not recorded.")
+    if n_unrecorded > 0: head.append(f"Counted and not recorded: {counted(n_unrecorded, 'other call')}.")
     drawing = Drawing(tree, roots, max_chars // 15)
     width = 100 if len(drawing.order) * 100 < max_chars else 50
 
     def draw(n: int) -> str:
-        hint = f" {front.ask('calls', step=tree.calls[drawing.order[n]].end)} opens another." if n < len(drawing.order) else ''
+        hint = f" {front.again('calls', step=tree.calls[drawing.order[n]].end)} opens another." if n < len(drawing.order) else ''
         return '\n'.join([*head, *drawing.lines(set(drawing.order[:n]), width), f"@N is the call's last step.{hint}"])
     return most_that_fits(draw, len(drawing.order), max_chars)
