@@ -43,7 +43,7 @@ def ending_of(error: BaseException) -> Ending:
     first_line = _message(error).partition('\n')[0]
     return Ending(type(error).__name__, frames[-1] if frames else None, _NEW_EACH_RUN.sub('', first_line))
 
-# %% ../../nbs/fronts/40_pytest_failures.ipynb #113a58ad
+# %% ../../nbs/fronts/40_pytest_failures.ipynb #078f5765
 def _is_test_file(file: str, item: Any) -> bool:
     folder, name = os.path.split(file.removeprefix(str(item.config.rootpath)))
     if name == 'conftest.py' or name.startswith('test_') or name.endswith('_test.py'): return True
@@ -59,6 +59,9 @@ def failed_test(item: Any, error: BaseException, trails: list[Trail]) -> FailedT
     "What the ranking needs to know of this failure."
     error = unwrapped(error)
     frames = _frames(error)
+    known = {trail[:2] for trail in trails}
+    unseen = [frame for frame in dict.fromkeys(frames) if frame[:2] not in known and frame.function != '<module>']
+    trails = trails + [Trail(frame.file, frame.function, (frame.line,)) for frame in unseen]  # one-liners that never returned
     files = {trail.file for trail in trails} | {frame.file for frame in frames}
     test_files = {file for file in files if _is_test_file(file, item)}
     statement, entry = '', error.__traceback__

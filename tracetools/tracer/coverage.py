@@ -26,7 +26,9 @@ def is_project_file(filename: str) -> bool:
     "Is this a Python file outside the standard library and installed packages?"
     return filename.endswith('.py') and not is_library(filename)
 
-# %% ../../nbs/tracer/60_coverage.ipynb #9ce46a99
+# %% ../../nbs/tracer/60_coverage.ipynb #9e2b3e55
+_EVENTS = events.LINE | events.PY_RETURN | events.PY_YIELD
+
 class LineCoverage(Session):
     "Collects the lines that the project's functions run, in every thread."
     def __init__(self, ignored: Iterable[CodeType] = ()):
@@ -34,6 +36,7 @@ class LineCoverage(Session):
         self.everywhere = events.PY_START
         self.ignored = {id(code): code for code in ignored}
         self.paused = 0
+        self.one_liners: set[int] = set()
         self.names: dict[int, tuple[str, str]] = {}
         self.fired: defaultdict[int, dict[int, None]] = defaultdict(dict)  # for the id of each code, its lines
 
@@ -44,12 +47,18 @@ class LineCoverage(Session):
             return None
         if id(code) not in self.watched and code.co_flags & CO_OPTIMIZED and is_project_file(code.co_filename):
             self.names[id(code)] = code.co_filename, code.co_qualname
-            self.watch(code, events.LINE)
+            if {line for *_, line in code.co_lines()} <= {code.co_firstlineno, None}: self.one_liners.add(id(code))
+            self.watch(code, _EVENTS if id(code) in self.one_liners else events.LINE)
         self.skipped[id(code)] = code
         return DISABLE
 
-    def on_py_return(self, code: CodeType, offset: int, value: object) -> None:
-        if id(code) in self.ignored: self.paused -= 1
+    def on_py_return(self, code: CodeType, offset: int, value: object) -> object:
+        if id(code) in self.ignored:
+            self.paused -= 1
+            return None
+        return self.on_line(code, code.co_firstlineno) if id(code) in self.one_liners else DISABLE
+
+    on_py_yield = on_py_return
 
     def on_line(self, code: CodeType, line: int) -> object:
         if self.paused: return None
@@ -63,4 +72,4 @@ class LineCoverage(Session):
     def restart(self) -> None:
         "Forget what has run, and listen to it again."
         fired, self.fired, self.paused = self.fired, defaultdict(dict), 0
-        self.listen_again([self.watched[key][0] for key in list(fired)], events.LINE)
+        self.listen_again([self.watched[key][0] for key in list(fired)], _EVENTS)
