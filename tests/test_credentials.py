@@ -297,3 +297,9 @@ def test_each_of_many_passwords_is_followed():
         return len(loud)
     users = [(n, f'{n * 7919:x}-word-{n}') for n in range(500)]
     assert '-WORD-' not in json.dumps(tracetool(shout, [users]).steps())
+
+
+def test_a_credential_in_a_growing_string():
+    space = load("def write():\n    text = 'x' * 600\n    for n in range(4): text += (' pass' 'word=' + '55kL7wPx18qZ'[::-1] if n == 1 else ' ' + '.' * 600)")
+    traces = tracetool(space['write'])
+    assert 'Pw7L' not in traces.show('value', name='text') + traces.show('steps') and '<masked>' in traces.show('value', name='text')

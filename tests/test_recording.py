@@ -288,3 +288,9 @@ def test_any_damage_is_a_value_error_or_none(data):
     except ValueError: return
     traces = tracetools.Traces().fill(recording)
     assert str(traces) and fmt_trace(traces) and all_hits(traces) is not None
+
+
+def test_only_what_recorded_code_called_is_named():
+    def target(): return json.dumps(1)
+    text = str(tracetool(lambda: (re.escape('a'), target()), target_func='target'))
+    assert text.endswith('can be a target: json.dumps')

@@ -23,7 +23,6 @@ from hypothesis import given, seed, settings
 from hypothesis import strategies as st
 
 from tracetools import fmt_trace, trace_why, tracetool
-from tracetools.tracer import budget
 from tracetools.values.objects import _usual_fields
 from tracetools.values.snapshots import Unread, differs
 from tracetools.values.text import text
@@ -37,8 +36,7 @@ def test_late_change_ends_the_list():
     ([0] * 900, lambda xs: xs.__setitem__(450, 1)), ([[0] * 30 for _ in range(30)], lambda xs: xs[15].__setitem__(15, False)),
     (dict.fromkeys(range(300), 0.0), lambda d: d.update({150: -0.0})), (collections.deque(range(500)), lambda d: d.__setitem__(250, 0)),
     (collections.OrderedDict.fromkeys(range(50)), lambda d: d.move_to_end(25)), (bytearray(500), lambda b: b.__setitem__(250, 1))])
-def test_change_is_judged_on_contents(value, change, monkeypatch):
-    monkeypatch.setattr(budget, 'ALLOWANCE', 60)  # so that every hit is read, however slow the machine
+def test_change_is_judged_on_contents(value, change):
     assert isinstance(snapshots(value, 50), tuple)
     assert isinstance(snapshots(value, 50, 30, change), list)
 
@@ -47,11 +45,11 @@ def test_change_is_judged_on_contents(value, change, monkeypatch):
 def test_no_promise_without_checking(value, n): assert isinstance(snapshots(value, n), list)
 
 
-def test_running_out_of_budget_is_not_a_change(monkeypatch):
-    monkeypatch.setattr(budget, 'ALLOWANCE', 0)
+def test_running_out_of_budget_is_not_a_change():
     traces = tracetool(touch, [[{'a': n / 2, 'b': 'text'} for n in range(1000)], 1500])
     seen, = (statement.variable('value').values for statement in traces.recording.statements if statement.text == 'seen = value')
     assert isinstance(traces[0][1]['seen = value'][1]['value'], list) and any(type(value) is Unread for value in seen)
+    assert len(traces[0][1]['seen = value'][1]['value']) == 10
     assert not any(differs(seen[0], value) for value in set(seen))
 
 

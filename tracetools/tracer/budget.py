@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['WHOLE_STEPS', 'BURST', 'ALLOWANCE', 'Pace', 'Budget', 'Sampler']
 
-# %% ../../nbs/tracer/32_budget.ipynb #e71873a7
+# %% ../../nbs/tracer/32_budget.ipynb #4cc41af6
 from collections.abc import Callable
 from typing import Any
 
@@ -13,7 +13,6 @@ from ..code.system import cpu_time, now
 from ..values.capture import Capturer
 from ..values.objects import kind_of
 from ..values.snapshots import Unread, Value
-from .counting import FIRST_LOOKS
 
 # %% ../../nbs/tracer/32_budget.ipynb #76586c89
 WHOLE_STEPS = 250_000
@@ -36,7 +35,7 @@ class Pace:
         self.limit = n_steps + BURST
         return True
 
-# %% ../../nbs/tracer/32_budget.ipynb #e96a5d67
+# %% ../../nbs/tracer/32_budget.ipynb #a231c083
 ALLOWANCE = 0.03  # seconds
 _FAST_SHARE, _SLOW_SHARE = 0.03, 0.2  # of the time that steps usually take, and of any more than that
 _STEP_SECONDS = 10e-6
@@ -46,6 +45,10 @@ class Budget:
     def __init__(self, capturer: Capturer, n_steps: Callable[[], int] = int):
         self.capturer, self.n_steps, self.start, self.spent = capturer, n_steps, now(), 0.0
         self.large: set[int] = set()  # the owners that were too large to copy whole
+
+    def price(self) -> float:
+        "What a second counts for. It rises with the copies that are kept, which bounds the memory of an endless run."
+        return 1 + (len(self.capturer.values) / 100_000) ** 2
 
     def share(self, time: float) -> float:
         "A run of many quick steps is slowed enough by those, and gets less."
@@ -57,7 +60,9 @@ class Budget:
         slack = max(elapsed - self.n_steps() * _STEP_SECONDS, 0)
         return ALLOWANCE + elapsed * _FAST_SHARE + slack * (_SLOW_SHARE - _FAST_SHARE) - self.spent
 
-# %% ../../nbs/tracer/32_budget.ipynb #df65a87d
+# %% ../../nbs/tracer/32_budget.ipynb #6a9fd046
+_EARLY_LOOKS, _EARLY_SECONDS = 100, 0.2  # a short run has every value, if only in brief
+
 class Sampler:
     "Takes the dear values of one variable. One that is `written` gets more, and one that is `secret` is always read."
     __slots__ = ('budget', 'capturer', 'written', 'secret', 'is_owner', 'looks', 'spent', 'due', 'skippable', 'cheap', 'unread', 'unread_id',
@@ -117,11 +122,12 @@ class Sampler:
         snapshot = self.capturer.take(value, brief=is_brief)
         if not is_brief: self.too_large = id(value) if type(snapshot) is Value and not snapshot.complete else 0
         if self.is_owner and type(snapshot) is Value and not snapshot.complete: budget.large.add(id(value))
-        cost = cpu_time() - start
+        cost = (cpu_time() - start) * budget.price()
         self.spent += cost
         budget.spent += cost
         self.looks += 1
-        if self.looks >= (FIRST_LOOKS if left > 0 else 1 + self.written) and not self.secret:
+        is_early = self.looks < (_EARLY_LOOKS if budget.spent < _EARLY_SECONDS else 1 + self.written)
+        if not (is_early or self.secret):
             owed = self.spent * (2 if self.written else 6) - max(left, 0)
             self.due = time + owed / budget.share(time)
         return snapshot

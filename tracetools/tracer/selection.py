@@ -48,7 +48,7 @@ def _held_codes(code: CodeType) -> list[CodeType]:
     inner = [const for const in code.co_consts if isinstance(const, CodeType) and not _is_a_function_proper(const)]
     return [code, *(held for const in inner for held in _held_codes(const))]
 
-# %% ../../nbs/tracer/15_selection.ipynb #950f03fe
+# %% ../../nbs/tracer/15_selection.ipynb #10df2ac1
 _IMPORTING = '<frozen importlib'
 
 class Selection(Owner):
@@ -124,7 +124,8 @@ class Selection(Owner):
             filename = caller.f_code.co_filename
             if filename.startswith(PACKAGE): return
             if id(caller.f_code) in self.plans or not is_library(filename): break
-            if not caller.f_code.co_freevars or filename.startswith(_IMPORTING): between.append(filename)  # else a decorator's wrapper
+            if '<locals>' not in caller.f_code.co_qualname: between.append(filename)  # else a decorator's wrapper
         else: return
+        is_direct = not between and id(caller.f_code) in self.plans
         importing = any(filename.startswith(_IMPORTING) for filename in between)
-        self.passed[id(code)] = Passed(f'{module}.{code.co_qualname}', len(code.co_code), not between, importing)
+        self.passed[id(code)] = Passed(f'{module}.{code.co_qualname}', len(code.co_code), is_direct, importing)

@@ -91,7 +91,7 @@ def _named_items(value: Value, names: set[Any]) -> Iterator[tuple[str, int]]:
         yield from ((value.label, index) for index in range(len(value.items)))
     if value.form in ('list', 'tuple') and not names.isdisjoint(value.items): yield from _named_by_items(value)
 
-# %% ../../nbs/values/17_finding.ipynb #efd6ca65
+# %% ../../nbs/values/17_finding.ipynb #aa55f7c9
 def _table_words(table: Value, named: list[tuple[str, int]]) -> set[str]:
     "The plain words that a dict has under a secret name and under others too."
     if table.form != 'dict': return set()
@@ -106,10 +106,18 @@ def _table_words(table: Value, named: list[tuple[str, int]]) -> set[str]:
                      for string in set(covered_strings(item)))
     return {word for word, enough in candidates.items() if others[word] >= enough}
 
+_END = 500
+
+def _without_repeats(texts: list[str]) -> list[str]:
+    "A growing string leaves many long copies. Of one that another begins with, only the end can tell anything more."
+    long = sorted(text for text in texts if len(text) > _END)
+    kept = [text[-_END:] if following.startswith(text) else text for text, following in pairwise([*long, ''])]
+    return [text for text in texts if len(text) <= _END] + kept
+
 def learn(secrets: Secrets, values: Collection[Value], strings: set[Any] | None = None) -> list[tuple[Value, int]]:
     "Learn the credentials that `values` hold by name, and those that `strings` give away. Gives the places of the former."
     if strings is None: strings = strings_in(values)
-    hinted = with_hints([as_text(string) for string in strings])
+    hinted = with_hints(_without_repeats([as_text(string) for string in strings]))
     for text in worth_searching(hinted): secrets.spot(text)
     if hinted: hinted &= set(map(as_text, strings_in(values)))  # a name matters only inside a value
     names: set[Any] = {text for text in hinted if len(text) <= 100 and (is_secret_name(text) or is_suspect_name(text))}
