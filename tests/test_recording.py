@@ -292,5 +292,5 @@ def test_any_damage_is_a_value_error_or_none(data):
 
 def test_only_what_recorded_code_called_is_named():
     def target(): return json.dumps(1)
-    text = str(tracetool(lambda: (re.escape('a'), target()), target_func='target'))
+    text = str(tracetool(lambda: (re.escape('a'), target()), target_func=[target, 'other.py']))
     assert text.endswith('can be a target: json.dumps')

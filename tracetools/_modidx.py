@@ -2447,6 +2447,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                                                                          'tracetools/values/capture.py'),
                                            'tracetools.values.capture.Capturer._copy_parts': ( 'values/capture.html#capturer._copy_parts',
                                                                                                'tracetools/values/capture.py'),
+                                           'tracetools.values.capture.Capturer._cut_oldest': ( 'values/capture.html#capturer._cut_oldest',
+                                                                                               'tracetools/values/capture.py'),
                                            'tracetools.values.capture.Capturer._finish': ( 'values/capture.html#capturer._finish',
                                                                                            'tracetools/values/capture.py'),
                                            'tracetools.values.capture.Capturer._long_string': ( 'values/capture.html#capturer._long_string',

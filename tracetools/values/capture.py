@@ -59,7 +59,7 @@ def string_value(original: str | bytes, kept: str | bytes) -> Value:
 
 def _unordered(parts: Iterable[Any]) -> int: return sum(map(hash, map(dumps, parts, repeat(2))))
 
-# %% ../../nbs/values/36_capture.ipynb #04baf1a9
+# %% ../../nbs/values/36_capture.ipynb #f9ceb29f
 COMPARED = 1200   # the most items of one container that are compared
 _BRIEF = 24       # the same, when a line of text is all that is wanted
 _DEPTH = 24
@@ -223,10 +223,13 @@ class Capturer:
         self._passing -= n_bytes
         if self._passing >= 0: return
         self.learn()  # while the values are whole
-        while self._passing < 0 and len(self._latest) > 1:
-            oldest, freed = self._latest.popleft()
-            _cut_down(oldest)
-            self._passing += freed
+        for _ in range(len(self._latest) // 4): self._cut_oldest()  # many at once, since a search of many costs little more
+        while self._passing < 0 and len(self._latest) > 1: self._cut_oldest()
+
+    def _cut_oldest(self) -> None:
+        oldest, freed = self._latest.popleft()
+        _cut_down(oldest)
+        self._passing += freed
 
 def _cut_down(value: Value) -> None:
     "Keep only the ends of a copy. Its digest still tells whether it changed."
