@@ -1,5 +1,8 @@
 "Asking the recording: steps, calls, values, and the inside of an expression."
 import re
+import shlex
+import subprocess
+import sys
 
 import numpy as np
 import pandas as pd
@@ -279,3 +282,26 @@ def test_a_local_function_is_no_value_and_has_a_short_name():
         return inner(1)
     traces = tracetool(outer)
     assert not any('<locals>' in traces.show(view) or '<function' in traces.show(view) for view in ('statements', 'steps', 'calls'))
+
+
+def test_a_function_can_be_asked_for_as_the_report_names_it():
+    def double(k): return 2 * k
+    traces = tracetool(lambda: double(1), target_func=double)
+    name = str(traces).split('\n')[1].split()[0]
+    assert name.endswith('_names_it.double') and traces.show(target_func=name) == str(traces)
+
+
+def test_a_value_that_is_only_stored_is_shown_once():
+    f = load('def f(rows):\n    kept = rows')['f']
+    assert re.search(r'(?m)kept = rows +kept: \[1, 2\]$', str(tracetool(f, [[1, 2]])))
+
+
+def test_the_hints_of_the_shell_work_as_typed(tmp_path):
+    def shell(command):
+        return subprocess.run([sys.executable, '-m', *shlex.split(command)], cwd=tmp_path, capture_output=True, text=True, check=True).stdout
+    (tmp_path/'sums.py').write_text('def add(t, n): return t + [n]\nt = []\nfor n in range(200): t = add(t, n)\n' + 't = t + [0]\n' * 30)
+    lead, _, hints = shell('tracetools run --max-chars 1500 sums.py').strip().split('\n')[-1].partition(': ')
+    assert lead == 'More, after a run with --save FILE'
+    shell('tracetools run --save FILE sums.py')
+    assert all(shell(hint) for hint in hints.split('; '))
+    assert 'Raise --max-chars' in shell('tracetools why --name t --max-chars 600 sums.py')

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Why', 'answer', 'trace_why']
 
-# %% ../nbs/15_why.ipynb #f84eaaee
+# %% ../nbs/15_why.ipynb #91dbb5d9
 from typing import Any
 
 from .code.inputs import check_number, check_text
@@ -18,8 +18,9 @@ from .run.snippets import run_live, snippet
 from .run.targets import chooser, own_and
 from .traces import FullResponse, remember
 from .views.chains import answer_text
+from .views.words import PYTHON, Front
 
-# %% ../nbs/15_why.ipynb #e9073813
+# %% ../nbs/15_why.ipynb #9f4286f5
 class Why(FullResponse):
     "The text of a chain, which carries the chain. A copy or a pickle is the text alone."
     chain: Chain
@@ -30,10 +31,11 @@ class Why(FullResponse):
         from tracetools.views.html_chains import chain_html
         return chain_html(self.chain)
 
-def answer(recording: Recording, name: str | None = None, line: int | None = None, max_chars: int = 4000) -> Why:
+def answer(recording: Recording, name: str | None = None, line: int | None = None, max_chars: int = 4000,
+           front: Front = PYTHON) -> Why:
     "Explain a variable of a recording, or its outcome."
     chain = chain_of(recording, name, line)
-    report = Why(answer_text(chain, max_chars))
+    report = Why(answer_text(chain, max_chars, front))
     report.chain = chain
     return report
 

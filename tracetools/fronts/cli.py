@@ -68,7 +68,7 @@ def _complain(error: object) -> int:
     print(f'tracetools: {error}', file=sys.stderr)
     return 2
 
-# %% ../../nbs/fronts/30_cli.ipynb #1790a363
+# %% ../../nbs/fronts/30_cli.ipynb #8398bca9
 def _chooser(options: Namespace, program: Program) -> Chooser:
     is_only = options.target and options.command == 'run'
     named = by_name(options.target) if is_only else own_and(by_name(['__main__', *options.target, *options.also]))
@@ -100,11 +100,11 @@ class _Job:
 
     def _text(self, traces: Traces) -> str:
         options = self.options
-        command = f'tracetools show {shlex.quote(options.save)}' if options.save else 'tracetools run'
-        traces.front = Front(command, printed=bool(options.output))
+        command = f'tracetools show {shlex.quote(options.save)}' if options.save else 'tracetools show FILE'
+        traces.front = Front(command, printed=bool(options.output), first='' if options.save else 'a run with --save FILE')
         if options.command == 'run': return _rendered(traces, options)
         from tracetools.why import answer
-        return _explanation(answer(traces.recording, options.name, options.line, options.max_chars), options)
+        return _explanation(answer(traces.recording, options.name, options.line, options.max_chars, traces.front), options)
 
     def _report(self, abrupt_end: BaseException | None) -> None:
         if abrupt_end: self.run.close(abrupt_end)

@@ -33,7 +33,7 @@ def as_list(target_func: Any) -> list[Any]:
     targets = [] if given is None else given if isinstance(given, list | tuple) else [given]
     return [as_identifier(target) if isinstance(target, str) and not _FILE.fullmatch(target) else target for target in targets]
 
-# %% ../../nbs/run/35_targets.ipynb #5b962671
+# %% ../../nbs/run/35_targets.ipynb #f0bc8b81
 def is_named(target: str, module: str, qualname: str, filename: str, lines: Container[int]) -> bool:
     "Does `target` name this function, or the class, module or file that holds it?"
     filename = filename.replace('\\', '/')
@@ -41,6 +41,7 @@ def is_named(target: str, module: str, qualname: str, filename: str, lines: Cont
         path = found['path'].replace('\\', '/').removeprefix('./')
         is_file = f'/{filename}'.endswith(f"/{path.lstrip('/')}")
         return is_file and (not found['line'] or (int(found['line']) in lines and qualname != '<module>'))
+    target, qualname = target.replace('.<locals>', ''), qualname.replace('.<locals>', '')
     stem = filename.rpartition('/')[2].removesuffix('.py')
     owners = [module, stem] if module == '__main__' else [module]
     if any(f'{name}.'.startswith(f'{target}.') for name in (qualname, *(f'{owner}.{qualname}' for owner in owners))): return True

@@ -6,7 +6,7 @@
 __all__ = ['Series', 'series_of', 'outcomes', 'phrases', 'facts', 'at_most', 'place', 'link_heading', 'times', 'link_notes',
            'chain_text', 'question', 'answer_text', 'why']
 
-# %% ../../nbs/views/30_chains.ipynb #ddba2fd2
+# %% ../../nbs/views/30_chains.ipynb #d8b16e29
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cache
@@ -21,7 +21,7 @@ from ..values.objects import ABSENT
 from ..values.snapshots import Unread
 from ..values.text import text
 from .sampling import ALWAYS, RARE, Pick, join, pick, within
-from .words import counted, ending, file_name, most_that_fits, one_line
+from .words import PYTHON, Front, counted, ending, file_name, most_that_fits, one_line
 
 # %% ../../nbs/views/30_chains.ipynb #2cd3cae3
 class Series(NamedTuple):
@@ -101,7 +101,7 @@ def place(link: Link) -> str:
     "As in `shop.py:12 Cart.total`."
     return f'{file_name(link.function)}:{link.statement.line}{_scope_name(link)}'
 
-# %% ../../nbs/views/30_chains.ipynb #9f2d0a8b
+# %% ../../nbs/views/30_chains.ipynb #b32648a1
 _VALUED = 20  # in a chain that is short of room, only so many statements show a value
 _DETAILS = (80, 10), (50, 6), (30, 3)  # the width of a value, and the most facts on a line
 
@@ -128,7 +128,8 @@ def link_notes(link: Link, is_brief: bool = False) -> Iterator[str]:
 
 class _Page:
     "Draws one chain, at any `width` of a value and with the `most` facts on a line."
-    def __init__(self, chain: Chain, head: list[str]):
+    def __init__(self, chain: Chain, head: list[str], front: Front):
+        self.front = front
         self.chain, self.head = chain, head
         self.nearest = sorted(chain.links, key=lambda link: link.distance)
         self.valued = set(self.nearest[:_VALUED])
@@ -166,7 +167,8 @@ class _Page:
         shown = self.text([link for link in self.chain.links if link in chosen], _BRIEF, 1)
         left_out = f"{counted(len(gone), 'statement')}{self._whereabouts(gone)}, and " if gone else ''
         lines = f'each of the nearest {_VALUED} lines' if n > _VALUED else 'each line'
-        return f'{shown}\nLeft out: {left_out}all but one value on {lines}. Raise max_chars, or ask at a line or a step.'
+        advice = f"Raise {self.front.option('max_chars')}, or ask at a line or a step."
+        return f'{shown}\nLeft out: {left_out}all but one value on {lines}. {advice}'
 
     def _whereabouts(self, links: list[Link]) -> str:
         "The functions that hold most of these links, each with the step of its nearest one."
@@ -175,15 +177,15 @@ class _Page:
         named = [f"{n} in {body.name.rpartition('<locals>.')[2]} @{nearest[body].number}" for body, n in sizes.most_common(3)]
         return f" ({', '.join(named)})" if len(nearest) > 1 and named else ''
 
-def chain_text(chain: Chain, head: list[str], max_chars: int) -> str:
+def chain_text(chain: Chain, head: list[str], max_chars: int, front: Front = PYTHON) -> str:
     "The report of a chain, under the lines `head`."
-    page = _Page(chain, head)
+    page = _Page(chain, head, front)
     for width, most in _DETAILS if len(chain.links) * 30 < max_chars else ():
         whole = page.text(chain.links, width, most)
         if len(whole) <= max_chars: return whole
     return most_that_fits(page.brief, min(len(chain.links), max_chars // 15), max_chars)
 
-# %% ../../nbs/views/30_chains.ipynb #ddf51c5b
+# %% ../../nbs/views/30_chains.ipynb #253bd7f0
 def question(chain: Chain) -> str:
     "What a chain answers, in a line; nothing if that is the outcome of the run."
     if chain.problem or not chain.asked: return chain.problem
@@ -195,13 +197,13 @@ def question(chain: Chain) -> str:
     said = '' if value is ABSENT or type(value) is Unread else f' is {text(value, 120)}'
     return f'Why {chain.name}{said} at {where}'
 
-def answer_text(chain: Chain, max_chars: int) -> str:
+def answer_text(chain: Chain, max_chars: int, front: Front = PYTHON) -> str:
     "How the run ended, the question, and the chain."
     outcome = one_line(' '.join(ending(chain.recording)), 300)
     head = [f'{chain.recording.title} {outcome}'.rstrip(), question(chain)]
-    return chain_text(chain, list(filter(None, head)), max_chars)
+    return chain_text(chain, list(filter(None, head)), max_chars, front)
 
 def why(recording: Recording, name: str | None = None, line: int | None = None, step: int | None = None,
-        steps: Sequence[Step] | None = None, max_chars: int = 4000) -> str:
+        steps: Sequence[Step] | None = None, max_chars: int = 4000, front: Front = PYTHON) -> str:
     "The chain behind `name` at a line, at a step or at the first of `steps`; by default behind the outcome."
-    return answer_text(chain_of(recording, name, line, step, steps), max_chars)
+    return answer_text(chain_of(recording, name, line, step, steps), max_chars, front)

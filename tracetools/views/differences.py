@@ -16,7 +16,7 @@ from ..values.text import text
 from .chains import at_most, facts, phrases, place, series_of
 from .words import counted, cut, ending, most_that_fits, one_line
 
-# %% ../../nbs/views/32_differences.ipynb #4618a73e
+# %% ../../nbs/views/32_differences.ipynb #d969d805
 _WAYS = {'branch': 'went another way', 'value': 'gave another value', 'count': 'only one of them ran'}
 
 def headline(comparison: Comparison) -> str:
@@ -29,7 +29,7 @@ def headline(comparison: Comparison) -> str:
         return f'The runs part at {hit}, which {_WAYS[parting.kind]} ({steps}):'
     doubts = '; '.join(comparison.doubts)
     if comparison.outcomes_differ:
-        verdict = 'The outcomes differ, but no followed statement does. If the cause is in a library, name it in target_func.'
+        verdict = 'The outcomes differ, but no followed statement does. If the cause is in a library, make that a target.'
         return verdict + f' Also, {doubts}.' * bool(doubts)
     if doubts: return f'No difference was found, but there may be one: {doubts}.'
     return 'The two runs behave alike: the same branches and values at the statements that they share, and the same outcome.'

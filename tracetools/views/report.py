@@ -6,7 +6,7 @@
 __all__ = ['UNSURE', 'LEVELS', 'unchecked', 'stretches', 'never_ran', 'trail', 'failure_values', 'short_name', 'heading',
            'is_rare', 'interest', 'Detail', 'report', 'is_told']
 
-# %% ../../nbs/views/20_report.ipynb #7fcac379
+# %% ../../nbs/views/20_report.ipynb #35346d65
 import re
 from bisect import bisect_left
 from collections import Counter
@@ -24,7 +24,7 @@ from .selection import in_order
 from .steps import rounds, table
 from .summary import FunctionSummary, Line, Series, Summary
 from .tree import arguments_text, outcome_text
-from .words import PYTHON, Front, counted, cut, ending, file_name, most_that_fits, one_line, source_line
+from .words import PYTHON, Front, counted, cut, ending, file_name, most_that_fits, one_line, short_names, source_line
 
 # %% ../../nbs/views/20_report.ipynb #07666750
 UNSURE = '~N: N hits at which the value was not always read in full, so it may have changed.'
@@ -176,7 +176,7 @@ def _call_runs(calls: list[tuple[Call, int]]) -> Iterator[list[tuple[Call, int]]
 
 def _other_arguments(a: Call, b: Call) -> bool: return any(map(differs, a.arguments.values(), b.arguments.values()))
 
-# %% ../../nbs/views/20_report.ipynb #da929648
+# %% ../../nbs/views/20_report.ipynb #185daf88
 class _Section:
     "The text of one function at one level of detail. With `n_lines`, only that many of its lines are shown."
     def __init__(self, function: FunctionSummary, summary: Summary, detail: Detail, n_lines: int | None = None):
@@ -227,7 +227,8 @@ class _Section:
             self._shown[series.name] = series
             return True
         if series.role in ('written', 'link'): return False
-        is_twin = series.role != 'watched' and len(series.picks) > 1 and any(other.picks == series.picks for other in beside)
+        twins = [other for other in beside if other.picks == series.picks and series.role != 'watched']
+        is_twin = any(len(series.picks) > 1 or line.text == f'{other.name} = {series.name}' for other in twins)
         return is_twin or (series.name in self._shown and _same_picks(self._shown[series.name], series))
 
     def _variables(self, line: Line) -> list[str]:
@@ -284,7 +285,7 @@ def _importance(series: Series) -> tuple[int, bool, bool]:
     role = ('watched', 'written', 'link', 'read').index(series.role)
     return role, series.role == 'link' or not is_rare(series), series.role == 'link' or len(series.picks) == 1
 
-# %% ../../nbs/views/20_report.ipynb #f269e7fc
+# %% ../../nbs/views/20_report.ipynb #77a874a7
 _LIBRARY, _NAMES = 300, 400  # characters for the functions that ran unrecorded, and for those not shown
 
 def _names(lead: str, names: list[str], room: int) -> list[str]:
@@ -297,6 +298,7 @@ class _Page:
                  max_chars: int, ranked: list[FunctionSummary] | None = None):
         self.ranked, self.max_chars = ranked or functions, max_chars
         self.summary, self.recording, self.detail, self.front, self.functions = summary, summary.recording, detail, front, functions
+        self.names = short_names(function.name for function in summary.functions)
         self.dropped: Counter[str] = Counter()
         self.head = [*self._outcome(), *map(describe, summary.anomalies), *self._output(), *self.recording.notes, *self._few_steps()]
 
@@ -336,8 +338,9 @@ class _Page:
     def _hints(self, sections: list[_Section], hidden: list[FunctionSummary]) -> Iterator[str]:
         ask, is_alone = self.front.ask, len(self.summary.functions) == 1
         partial = [section.function for section in sections if section.dropped.total()]
+        trimmed = [section.function for section in sections if section.dropped['statement']]
         if hidden or partial:
-            function = (partial + hidden)[0]
+            function = (trimmed + hidden + partial)[0]
             is_narrowed = len(self.functions) == 1 or function.name == '<module>'
             yield self.front.again(max_chars=max(5 * self.max_chars, 20_000)) if is_narrowed else ask(target_func=function.name)
         if folded := [section.function for section in sections if section.is_folded]:
@@ -353,7 +356,7 @@ class _Page:
         shown = {id(section.function): section for section in sections}
         hidden = [function for function in self.ranked if id(function) not in shown]
         body = [line for function in self.functions if id(function) in shown for line in shown[id(function)].lines]
-        foot = _names('Not shown: ', [function.name for function in hidden], _NAMES)
+        foot = _names('Not shown: ', [self.names[function.name] for function in hidden], _NAMES)
         foot += _names('Also called, and can be a target: ', recording.library[:recording.n_direct], _LIBRARY)
         if any(' ~' in line for line in body) and any(not p.is_sure for s in sections for line in s.function.lines for v in line.variables for p in v.picks):
             foot.append(UNSURE)
@@ -361,7 +364,7 @@ class _Page:
             foot.append(f'After step {recording.n_whole}, values are samples; a `when` condition tests every hit.')
         dropped = +sum((section.dropped for section in sections), self.dropped)
         if dropped: foot.append(f"Left out: {', '.join(counted(n, noun) for noun, n in dropped.items())}.")
-        if hints := list(self._hints(sections, hidden)): foot.append(f"More: {'; '.join(hints)}")
+        if hints := list(self._hints(sections, hidden)): foot.append(self.front.more(hints))
         return '\n'.join([*self.head, *body, *foot])
 
 # %% ../../nbs/views/20_report.ipynb #25e92dac

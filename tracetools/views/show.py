@@ -79,7 +79,7 @@ def value_view(recording: Recording, functions: list[Function], when: str | None
         parts.append(head + whole(value, max(max_chars // len(names) - len(head) - 1, 20)))
     return '\n'.join(parts)
 
-# %% ../../nbs/views/40_show.ipynb #0dc081ba
+# %% ../../nbs/views/40_show.ipynb #f043e8f3
 VIEWS = 'statements', 'steps', 'calls', 'value', 'why'
 
 def _step(recording: Recording, number: Any) -> Step | None:
@@ -111,7 +111,7 @@ def show(summary: Summary, view: str = 'statements', target_func: Any = None, wh
         steps = chosen and chosen.steps
         if steps and not when:  # a condition asks for its first step, a function for its last
             steps = [next((step for step in reversed(steps) if names and step.statement.variable(names[0])), steps[-1])]
-        return why(recording, names[0] if names else None, step=step, steps=steps, max_chars=max_chars)
+        return why(recording, names[0] if names else None, step=step, steps=steps, max_chars=max_chars, front=front)
     if view == 'calls':
         notes = list(coverage_notes(recording, chosen, when)) if chosen else []
         return cut(calls_view(recording, functions, [at] if at else chosen and chosen.steps, notes, max_chars, front), max_chars)

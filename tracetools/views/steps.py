@@ -163,7 +163,7 @@ def table(recording: Recording, rows: list[Round], gaps: dict[int, int], width: 
     for place in sorted(gaps, reverse=True): lines.insert(place + 1, f"… {counted(gaps[place], 'more row')}")
     return lines
 
-# %% ../../nbs/views/17_steps.ipynb #7203c126
+# %% ../../nbs/views/17_steps.ipynb #18444fd9
 def _by_worth(rows: list[Round], step: int | None) -> list[int]:
     "The places of the rows that could fit, the most worth showing first."
     reach = min(len(rows), 2000)
@@ -204,7 +204,7 @@ def steps_view(recording: Recording, chosen: Chosen, when: str | None = None, na
         if gaps:
             gap = max(gaps) if step else min(gaps)
             middle = rows[starts[gap] + min(gaps[gap], n) // 2].steps[-1].number  # a page that begins about where the gap does
-            lines.append(f"More: {front.again('steps', step=middle)}" + '; a name or a condition narrows it.' * (not names and not when))
+            lines.append(front.more([front.again('steps', step=middle)]) + '; a name or a condition narrows it.' * (not names and not when))
         return '\n'.join([*notes, *lines])
     return most_that_fits(draw, min(len(order), max_chars // 8), max_chars)
 

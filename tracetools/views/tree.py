@@ -173,7 +173,7 @@ class Drawing:
             yield indent + self._line(key, end - at, is_open, width)
             todo += [(depth, siblings, end), *[(depth + 1, children, 0)] * is_open]
 
-# %% ../../nbs/views/18_tree.ipynb #74d6e163
+# %% ../../nbs/views/18_tree.ipynb #06ddf4c9
 def calls_view(recording: Recording, functions: list[Function], steps: list[Step] | None = None, notes: list[str] | None = None,
                max_chars: int = 4000, front: Front = PYTHON) -> str:
     "The call tree; with `steps`, only under the calls that hold those. A single call that made none comes with those after it."
@@ -197,6 +197,6 @@ def calls_view(recording: Recording, functions: list[Function], steps: list[Step
     width = 100 if len(drawing.order) * 100 < max_chars else 50
 
     def draw(n: int) -> str:
-        hint = f" {front.again('calls', step=tree.calls[drawing.order[n]].end)} opens another." if n < len(drawing.order) else ''
-        return '\n'.join([*head, *drawing.lines(set(drawing.order[:n]), width), f"@N is the call's last step.{hint}"])
+        hints = [front.more([front.again('calls', step=tree.calls[key].end)]) for key in drawing.order[n:n + 1]]
+        return '\n'.join([*head, *drawing.lines(set(drawing.order[:n]), width), "@N is the call's last step.", *hints])
     return most_that_fits(draw, len(drawing.order), max_chars)

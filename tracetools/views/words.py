@@ -67,7 +67,7 @@ def most_that_fits(draw: Callable[[int], str], total: int, max_chars: int) -> st
     n = bisect_left(range(1, total), True, key=lambda n: len(draw(n)) > max_chars)
     return cut(draw(n), max_chars)
 
-# %% ../../nbs/views/02_words.ipynb #6f54b5d4
+# %% ../../nbs/views/02_words.ipynb #293ae057
 _FLAGS = {'target_func': '--target', 'max_chars': '--max-chars'}
 
 class Front(NamedTuple):
@@ -75,18 +75,27 @@ class Front(NamedTuple):
     command: str = ''     # the shell command that takes `--view`; empty in Python
     printed: bool = True  # false if the reader has just seen the program's output
     run: int | str = 0    # which run, if that is not the latest
+    first: str = ''       # what has to be done before the command works
     asked: dict[str, object] = {}  # the options of the view at hand
 
     def ask(self, view: str = 'statements', **options: object) -> str:
         "The call or the command that shows a view."
         if self.command:
-            flags = [(_FLAGS.get(name, f'--{name}'), value) for name, given in options.items()
+            flags = [(self.option(name), value) for name, given in options.items()
                      for value in (given if isinstance(given, list) else [given])]
             words = [f'{flag} {shlex.quote(str(value))}' for flag, value in [('--view', view)] * (view != 'statements') + flags]
             return ' '.join([self.command, *words]).strip()
         options |= {'run': self.run} if self.run else {}
         arguments = [repr(view)] * (view != 'statements') + [f'{name}={value!r}' for name, value in options.items()]
         return f"trace_show({', '.join(arguments)})"
+
+    def option(self, name: str) -> str:
+        "An option's name, as the reader would type it."
+        return _FLAGS.get(name, f'--{name}') if self.command else name
+
+    def more(self, hints: Iterable[str]) -> str:
+        "The last line of a view that leaves something out."
+        return f"More{f', after {self.first}' if self.first else ''}: {'; '.join(hints)}"
 
     def again(self, view: str = 'statements', **changes: object) -> str:
         "Like `ask`, for the same functions, names and condition as now."
