@@ -38,7 +38,7 @@ def _discount(statement: Statement | None, failed_at: int) -> float:
     if statement.kind == 'raise': return 0.7
     return 0.7 if _PASSES_ALONG.fullmatch(statement.text) else 1
 
-# %% ../../nbs/explain/80_evidence.ipynb #5d84e3e4
+# %% ../../nbs/explain/80_evidence.ipynb #5a900b0a
 class Evidence:
     "A recording, joined to the coverage of the test's first run."
     def __init__(self, recording: Recording, failed: FailedTest, compared: list[Snapshot], wording: list[range]):
@@ -125,7 +125,7 @@ class Evidence:
             clues.append(Clue(place, 'origin', ORIGIN, f'{text(part, 40)} first appears at line {place.line}'))
         if self.first_raise:
             place = self.places[self.first_raise.statement]
-            clues.append(Clue(place, 'first raised', RAISED, f'line {place.line} raised it first'))
+            clues.append(Clue(place, 'first raised', RAISED, f'line {place.line} raised'))
         for statement, link in self.links.items():
             if statement not in self.places: continue
             place, weight = self.places[statement], CHAIN[link.role] / (1 + link.distance / 5)

@@ -15,7 +15,7 @@ from typing import NamedTuple
 from ..code.files import is_library
 from .monitor import DISABLE, Session, events
 
-# %% ../../nbs/tracer/60_coverage.ipynb #1278c55a
+# %% ../../nbs/tracer/60_coverage.ipynb #24fb6518
 class Trail(NamedTuple):
     "The lines of one function that one test ran, in the order in which it first reached them."
     file: str
@@ -26,7 +26,11 @@ def is_project_file(filename: str) -> bool:
     "Is this a Python file outside the standard library and installed packages?"
     return filename.endswith('.py') and not is_library(filename)
 
-# %% ../../nbs/tracer/60_coverage.ipynb #9e2b3e55
+def _is_covered(code: CodeType) -> bool:
+    "Not a module or a class body, which only one test would run, nor one of pytest's hooks, which they all do."
+    return bool(code.co_flags & CO_OPTIMIZED) and is_project_file(code.co_filename) and not code.co_name.startswith('pytest_')
+
+# %% ../../nbs/tracer/60_coverage.ipynb #fa30da25
 _EVENTS = events.LINE | events.PY_RETURN | events.PY_YIELD
 
 class LineCoverage(Session):
@@ -45,7 +49,7 @@ class LineCoverage(Session):
             self.paused += 1
             self.watch(code, events.PY_RETURN)
             return None
-        if id(code) not in self.watched and code.co_flags & CO_OPTIMIZED and is_project_file(code.co_filename):
+        if id(code) not in self.watched and _is_covered(code):
             self.names[id(code)] = code.co_filename, code.co_qualname
             if {line for *_, line in code.co_lines()} <= {code.co_firstlineno, None}: self.one_liners.add(id(code))
             self.watch(code, _EVENTS if id(code) in self.one_liners else events.LINE)

@@ -75,7 +75,7 @@ def _outcome(body: Body, call: int) -> str:
     kind, value = exits[-1]
     return f' raised {kind}' if kind != 'return' else f' → {text(value, WIDTH)}' if _is_known(value) else ''
 
-# %% ../../nbs/views/75_findings.ipynb #6046334e
+# %% ../../nbs/views/75_findings.ipynb #94c3bceb
 class _Focus:
     "One suspect, and the call that is shown."
     def __init__(self, evidence: Evidence, suspect: Suspect):
@@ -106,7 +106,8 @@ class _Focus:
         indexes = [at for at, call in enumerate(statement.calls) if call == step.call and self.evidence.counts(Step(statement, at))]
         values = tuple(_variables(statement, indexes, set(self.arguments)))
         facts = list(_outcomes(statement, indexes))
-        if len(statement.steps) < (statement.hits or 0): facts.insert(0, f'samples of {statement.hits:,} hits')
+        if not self._is_whole() and len(statement.steps) < (statement.hits or 0):
+            facts.insert(0, f'samples of {statement.hits:,} hits')
         if not in_focus and statement.body == focus.statement.body: facts.insert(0, 'other call')
         return Shown(statement.line, statement.depth, statement.text, ', '.join(facts), values)
 
