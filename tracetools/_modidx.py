@@ -1899,6 +1899,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                                                                                 'tracetools/tracer/coverage.py'),
                                             'tracetools.tracer.coverage.Trail': ( 'tracer/coverage.html#trail',
                                                                                   'tracetools/tracer/coverage.py'),
+                                            'tracetools.tracer.coverage._is_covered': ( 'tracer/coverage.html#_is_covered',
+                                                                                        'tracetools/tracer/coverage.py'),
                                             'tracetools.tracer.coverage.is_project_file': ( 'tracer/coverage.html#is_project_file',
                                                                                             'tracetools/tracer/coverage.py')},
             'tracetools.tracer.deadline': { 'tracetools.tracer.deadline.Deadline': ( 'tracer/deadline.html#deadline',
