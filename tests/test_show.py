@@ -3,6 +3,7 @@ import re
 import shlex
 import subprocess
 import sys
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -305,3 +306,16 @@ def test_the_hints_of_the_shell_work_as_typed(tmp_path):
     shell('tracetools run --save FILE sums.py')
     assert all(shell(hint) for hint in hints.split('; '))
     assert 'Raise --max-chars' in shell('tracetools why --name t --max-chars 600 sums.py')
+
+
+@pytest.mark.parametrize('view', ['steps', 'value'])
+def test_an_unknown_name_offers_only_variables(view):
+    traces = tracetool(load('def f():\n    for i in range(2): pass')['f'])
+    with pytest.raises(ValueError, match='It has i$'): traces.show(view, name='zz')
+
+
+def test_a_counter_outlasts_a_list_when_room_is_short():
+    appends = ''.join(f'        self.items{n}.append(str(word) * 9)\n' for n in range(12))
+    space = load(f'def f(self):\n    for word in range(9):\n        self.level += word\n{appends}')
+    state = SimpleNamespace(level=0, **{f'items{n}': [] for n in range(12)})
+    assert 'self.level: 0' in str(tracetool(space['f'], [state], max_chars=700))

@@ -76,7 +76,7 @@ def is_rare(series: Series) -> bool:
     is_blip = len(picks) == 3 and picks[1].length < picks[0].length // 9
     return is_blip or any(p.rank == RARE for p in picks)
 
-# %% ../../nbs/views/20_report.ipynb #e1c32bef
+# %% ../../nbs/views/20_report.ipynb #0c2f484c
 def _distances(lines: list[Line]) -> list[int]:
     "For each line, through how many statements it reaches the function's outcome; 9 if it does not."
     wanted: dict[str, int] = {}
@@ -103,7 +103,8 @@ def _worth(line: Line, distance: int) -> float:
     if any(series.role == 'watched' for series in changing): return 9
     if any(note.startswith('raised') or ' at step ' in note for note in line.notes): return 8
     if not distance: return 8 if line.variables else 6.5
-    if is_writing and (distance < 9 or any(map(is_rare, changing))): return 8
+    has_scalars = any(series.role == 'written' and type(series.picks[-1].value) is not Value for series in changing)
+    if is_writing and (distance < 9 or any(map(is_rare, changing))): return 8.5 if has_scalars else 7  # objects are long, and say less
     if any(is_rare(series) and type(series.picks[0].value) is not Value for series in changing): return 7
     if distance < 9: return 7 - distance / 2 - (not line.variables or line.is_nested)
     if is_writing or any(re.match(r'true [1-9]\d*, false [1-9]', note) for note in line.notes): return 5 - line.is_nested

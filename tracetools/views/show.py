@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['VIEWS', 'value_view', 'show']
 
-# %% ../../nbs/views/40_show.ipynb #ae8dcb24
+# %% ../../nbs/views/40_show.ipynb #702edee4
 from bisect import bisect_right
 from itertools import islice
 from typing import Any
@@ -18,13 +18,13 @@ from ..recording.calls import Calls
 from ..recording.types import NESTED, Function, Recording, Step
 from .remarks import is_read
 from .report import report
-from .selection import choose_steps, functions_named, in_order, names_of, target_names, unknown
+from .selection import choose_steps, functions_named, in_order, names_of, recorded_names, target_names, unknown
 from .steps import coverage_notes, steps_view
 from .summary import Summary
 from .tree import calls_view
 from .words import PYTHON, Front, cut, file_name, source_line
 
-# %% ../../nbs/views/40_show.ipynb #72320b0e
+# %% ../../nbs/views/40_show.ipynb #e23cb650
 def _last_read(steps: list[Step], name: str, call: tuple[int, int] | None) -> Step | None:
     read = (step for step in reversed(steps) if is_read(step.values[name]))
     latest = list(islice(read, 5000))
@@ -61,7 +61,7 @@ def _find_value(recording: Recording, functions: list[Function], steps: list[Ste
     if argument := _last_argument(recording, functions, name, until): return argument
     held = recording.failure and (recording.failure.values | recording.failure.variables).get(name, UNBOUND)
     if recording.failure and is_read(held): return f'{name} where the run ended, in {recording.failure.where}', held
-    known = [variable.name for function in functions for statement in function.statements for variable in statement.variables]
+    known = recorded_names(statement for function in functions for statement in function.statements)
     raise ValueError(f'{name} was not read at any such step') if name in known else unknown('variable', name, known)
 
 def value_view(recording: Recording, functions: list[Function], when: str | None, names: list[str], at: Step | None, max_chars: int) -> str:

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Place', 'Round', 'rounds', 'folded', 'row_texts', 'table', 'coverage_notes', 'steps_view', 'step_dicts']
 
-# %% ../../nbs/views/17_steps.ipynb #02b84f00
+# %% ../../nbs/views/17_steps.ipynb #14348f85
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import groupby, islice, repeat
@@ -17,7 +17,7 @@ from ..values.text import text
 from ..recording.types import NESTED, Recording, Snapshot, Statement, Step, Variable
 from .remarks import says_nothing
 from .sampling import RARE, Pick, pick, texts, were_compared
-from .selection import Chosen, unknown
+from .selection import Chosen, recorded_names, unknown
 from .words import PYTHON, Front, counted, most_that_fits, short_names, source_line
 
 # %% ../../nbs/views/17_steps.ipynb #4f128bf9
@@ -163,7 +163,7 @@ def table(recording: Recording, rows: list[Round], gaps: dict[int, int], width: 
     for place in sorted(gaps, reverse=True): lines.insert(place + 1, f"… {counted(gaps[place], 'more row')}")
     return lines
 
-# %% ../../nbs/views/17_steps.ipynb #18444fd9
+# %% ../../nbs/views/17_steps.ipynb #7a961f8d
 def _by_worth(rows: list[Round], step: int | None) -> list[int]:
     "The places of the rows that could fit, the most worth showing first."
     reach = min(len(rows), 2000)
@@ -187,7 +187,7 @@ def coverage_notes(recording: Recording, chosen: Chosen, when: str | None) -> It
 def steps_view(recording: Recording, chosen: Chosen, when: str | None = None, names: list[str] | None = None,
                step: int | None = None, max_chars: int = 4000, front: Front = PYTHON) -> str:
     "A row for each round, with the variables side by side."
-    known = [variable.name for statement in recording.statements for variable in statement.variables]
+    known = recorded_names(recording.statements) if names else []
     for name in names or ():
         if name not in known: raise unknown('variable', name, known)
     rows, notes = folded(rounds(chosen.steps, names or [])), list(coverage_notes(recording, chosen, when))
