@@ -3635,6 +3635,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                                                                      'tracetools/views/selection.py'),
                                             'tracetools.views.selection.names_of': ( 'views/selection.html#names_of',
                                                                                      'tracetools/views/selection.py'),
+                                            'tracetools.views.selection.recorded_names': ( 'views/selection.html#recorded_names',
+                                                                                           'tracetools/views/selection.py'),
                                             'tracetools.views.selection.target_names': ( 'views/selection.html#target_names',
                                                                                          'tracetools/views/selection.py'),
                                             'tracetools.views.selection.unknown': ( 'views/selection.html#unknown',
