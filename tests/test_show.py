@@ -319,3 +319,21 @@ def test_a_counter_outlasts_a_list_when_room_is_short():
     space = load(f'def f(self):\n    for word in range(9):\n        self.level += word\n{appends}')
     state = SimpleNamespace(level=0, **{f'items{n}': [] for n in range(12)})
     assert 'self.level: 0' in str(tracetool(space['f'], [state], max_chars=700))
+
+
+def test_one_short_value_between_two_is_shown_rather_than_counted():
+    sources = ['the default', 'an environment variable, FLAG', 'the default']
+    assert 'FLAG' in join(within(pick(sources), RARE), 80)
+
+
+def test_a_function_that_only_formats_does_not_fill_a_crowded_report():
+    bodies = ''.join(f'def f{n}(x):\n' + '    if x > 1: x = x * 3 + 1\n' * 9 + '    return x\n' for n in range(9))
+    calls = ' + '.join(f'f{n}(k)' for n in range(9))
+    space = load(f'{bodies}def label(x): return f"<{{x}}>"\ndef run(): return [label({calls}) for k in range(4)]')
+    targets = [space[name] for name in ('run', 'label', *(f'f{n}' for n in range(9)))]
+    assert re.search('Not shown: .*label', str(tracetool(space['run'], target_func=targets)))
+
+
+def test_a_context_manager_made_from_a_generator_is_not_spelt_out():
+    f = load('import contextlib\n@contextlib.contextmanager\ndef held(n): yield\ndef f():\n    with held(1): pass')['f']
+    assert 'ContextManager' not in str(tracetool(f))

@@ -76,7 +76,7 @@ def is_rare(series: Series) -> bool:
     is_blip = len(picks) == 3 and picks[1].length < picks[0].length // 9
     return is_blip or any(p.rank == RARE for p in picks)
 
-# %% ../../nbs/views/20_report.ipynb #0c2f484c
+# %% ../../nbs/views/20_report.ipynb #dfdafe3b
 def _distances(lines: list[Line]) -> list[int]:
     "For each line, through how many statements it reaches the function's outcome; 9 if it does not."
     wanted: dict[str, int] = {}
@@ -131,13 +131,14 @@ def _by_worth(groups: list[list[Line]]) -> list[int]:
         inner[line.depth] = max(inner.get(line.depth, 0), worths[n], best)
     return sorted(range(len(lines)), key=lambda n: (-worths[n], -n))
 
+_STRINGS = re.compile(r'"[^"]*"|\'[^\']*\'')
 _COMPUTING = re.compile(r'[-+*/%<>]|[=!]=|\w\[|\b(if|and|or)\b')
 
 def interest(function: FunctionSummary, summary: Summary) -> float:
     "How much a function tells for its length. One that only stores its arguments, or whose tests all went one way, decided little."
     statements = [statement for statement in function.function.statements if statement.hits]
     decisions = sum(statement.ways.get('true', 0) > 0 < statement.ways.get('false', 0) for statement in statements)
-    computes = sum(statement.kind in ('simple', 'return') and bool(_COMPUTING.search(statement.text)) for statement in statements)
+    computes = sum(statement.kind in ('simple', 'return') and bool(_COMPUTING.search(_STRINGS.sub('', statement.text))) for statement in statements)
     has_failed = bool(summary.failure and summary.failure.where.startswith((f'{function.name} ', f'{function.name}.<')))
     has_anomaly = any(anomaly.function is function.function for anomaly in summary.anomalies)
     is_outermost = any(statement.steps[-1:] == [summary.recording.n_steps] for statement in statements)
@@ -368,7 +369,7 @@ class _Page:
         if hints := list(self._hints(sections, hidden)): foot.append(self.front.more(hints))
         return '\n'.join([*self.head, *body, *foot])
 
-# %% ../../nbs/views/20_report.ipynb #25e92dac
+# %% ../../nbs/views/20_report.ipynb #a92f52f6
 def _trimmed(function: FunctionSummary, summary: Summary, detail: Detail, room: int) -> _Section:
     low, high = 0, min(len(function.lines), room // 12)
     while low < high:
@@ -393,7 +394,8 @@ def _crowded(summary: Summary, functions: list[FunctionSummary], max_chars: int,
     room = max_chars - len(page.text([])) - 130 * (len(functions) > 1) - 50
     sections: list[_Section] = []
     for n, function in enumerate(ranked[:60]):
-        if not interests[function] and any(section.dropped['statement'] for section in sections): break
+        if not interests[function] and (len(sections) < n or any(section.dropped['statement'] for section in sections)):
+            break
         is_last = n + 1 == len(ranked) or room < 2 * _LEAST_SHARE
         may_trim = not sections or (len(sections) < 3 and room >= _LEAST_SHARE)
         share = room if is_last else room * 3 // 5

@@ -181,12 +181,12 @@ def pick(column: list[Snapshot], hit_of: Callable[[int], int] = int, n_unbroken:
         picks.append(Pick(start, length, shown, min(ranks[i], MAX_RANK), is_sure, indexes[first]))
     return picks
 
-# %% ../../nbs/views/05_sampling.ipynb #e829e9f4
+# %% ../../nbs/views/05_sampling.ipynb #e6b247b0
 def within(picks: list[Pick], rank: int) -> list[Pick]:
     "The picks up to `rank`, and any short one that alone fills the gap between two of those."
     def bridges(before: Pick, middle: Pick, after: Pick) -> bool:
         is_between = before.start + before.length == middle.start and middle.start + middle.length == after.start
-        return is_between and max(before.rank, after.rank) <= rank and len(text(middle.value)) < 20
+        return is_between and max(before.rank, after.rank) <= rank and len(text(middle.value)) < 40
     is_whole = picks and sum(p.length for p in picks) == picks[-1].start + picks[-1].length - picks[0].start
     if is_whole and len(picks) <= 6 and sum(len(text(p.value)) for p in picks[1:-1]) <= 24: return picks  # hardly longer than their count
     return [p for i, p in enumerate(picks) if p.rank <= rank or (0 < i < len(picks) - 1 and bridges(picks[i - 1], p, picks[i + 1]))]

@@ -120,12 +120,13 @@ def _boundaries(statement: Statement) -> Iterator[str]:
         if type(step.outcome) is bool:
             yield f'{left} == {right} at step {step.number} ({with_values(step, names)}): {str(step.outcome).lower()}'
 
-# %% ../../nbs/views/15_summary.ipynb #aa91b16f
+# %% ../../nbs/views/15_summary.ipynb #6c230db8
 def _adds_nothing(link: Series, statement: Statement, others: list[Series], is_result: bool) -> bool:
     values = [p.value for p in link.picks]
     if all(value is None or (type(value) is Value and value.form == 'object' and not value.items and not value.label) for value in values):
         return statement.kind == 'simple' and link.name == _whole_expression(statement) or any(value is not None for value in values)
     if statement.kind in ('if', 'elif', 'while', 'assert') and all(type(value) is bool for value in values): return True
+    if all(type_name(value).endswith('GeneratorContextManager') for value in values): return True
     if link.name == _whole_expression(statement) and (is_result or statement.kind != 'simple'): return True
     return any(len(other.picks) == len(values) and not any(map(differs, values, (p.value for p in other.picks)))
                for other in others if other.role != 'link' and type(values[0]) is Value)
