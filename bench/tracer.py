@@ -1,4 +1,4 @@
-"The tracer beside line_profiler, an empty LINE callback, PySnooper, snoop and tracefunc: tracer.py [SCALE]"
+"The tracer beside line_profiler, an empty LINE callback, PySnooper, snoop and tracefunc: tracer.py [SCALE [GROUP...]]"
 import io
 import platform
 import random
@@ -38,19 +38,25 @@ def with_empty_callback(target, job):
 
 def compare(run, target, scale, rounds):
     def job(): run(scale)
-    plain, ours, after, profiler, empty = best(job, lambda: str(tracetool(run, [scale], target_func=target, timeout=0)), job,
-                                               lambda: profiled(target, job), lambda: with_empty_callback(target, job), rounds=rounds)
-    hits = sum(line.hits or 0 for line in tracetool(run, [scale], target_func=target, timeout=0).summary.functions[0].lines)
-    row(run.__name__, f'{hits:,}', ms(plain), ours / plain, ours / profiler, ours / empty, after / plain)
+    hits = []
+    def traced():
+        traces = tracetool(run, [scale], target_func=target, timeout=0)
+        hits.append(sum(statement.hits or 0 for statement in traces.recording.statements))
+        return str(traces)
+    plain, ours, after, profiler, empty = best(job, traced, job, lambda: profiled(target, job), lambda: with_empty_callback(target, job), rounds=rounds)
+    row(run.__name__, f'{hits[0]:,}', ms(plain), ours / plain, ours / profiler, ours / empty, after / plain)
     return ours / profiler, ours / empty
 
 
-def long_runs(scale):
+def long_runs(scale, names):
     rounds = 3 if scale <= 1 else 1
-    for title, group in (('Idioms', idioms.IDIOMS), ('Library code', library.LIBRARY), ('Long runs', workloads.LONG)):
-        heading(f'{title} at scale {scale}', 'Workload', 'Hits', 'Untraced', '÷ untraced', '÷ line_profiler', '÷ empty LINE', 'Afterwards')
+    groups = {'idioms': idioms.IDIOMS, 'library': library.LIBRARY, 'long': workloads.LONG}
+    for name, group in groups.items():
+        if names and name not in names: continue
+        heading(f'{name.title()} at scale {scale}', 'Workload', 'Hits', 'Untraced', '÷ untraced', '÷ line_profiler', '÷ empty LINE', 'Afterwards')
         ratios = [compare(run, target, scale, rounds) for run, target in group]
         row('geometric mean', '', '', '', *map(geometric_mean, zip(*ratios)), '')
+    if names: return
     # These two stay out of the mean: the first is not a long run, and line events are so slow on the second that it would flatter us.
     compare(workloads.numpy_and_pandas, workloads.numpy_and_pandas, scale, rounds)
     with tempfile.TemporaryDirectory() as folder:
@@ -132,5 +138,6 @@ def small_runs():
 
 if __name__ == '__main__':
     print(f'# Python {platform.python_version()} on {platform.machine()}')
-    if len(sys.argv) < 2: small_runs()
-    long_runs(float(sys.argv[1]) if len(sys.argv) > 1 else 1)
+    scale, *names = sys.argv[1:] or ['']
+    if not scale or 'small' in names: small_runs()
+    long_runs(float(scale or 1), names)

@@ -46,7 +46,7 @@ class Listener(Selection):
     def returned_elsewhere(self, code: CodeType, value: object) -> object: "A frame that the cursor is not in has returned."
     def tick(self) -> None: "Called every few thousand events while not reading."
 
-# %% ../../nbs/tracer/30_counting.ipynb #3fc23ea3
+# %% ../../nbs/tracer/30_counting.ipynb #840a949e
 FIRST_LOOKS = 10
 _RARELY = 2000  # events between two reviews of a probe that has to stay
 
@@ -129,7 +129,8 @@ class Counting(Listener):
         level = cursor.level
         bookmark = level.bookmark
         if bookmark is None:
-            bookmark = self._bookmarks[id(frame_of(code))] = Bookmark()
+            frame = _getframe(1)
+            bookmark = self._bookmarks[id(frame if frame.f_code is code else frame_of(code))] = Bookmark()
             bookmark.number = level.number
         bookmark.edge = edge
         cursor.edge, cursor.level = level.caller, level.outer
@@ -149,7 +150,12 @@ class Counting(Listener):
 
     # Exceptions, which before 3.15 are reported for all code.
     def on_py_throw(self, code: CodeType, offset: int, error: BaseException) -> None:
-        if id(code) not in self.plans or not self.wants(code) & events.PY_RETURN: return
+        if id(code) not in self.plans: return
+        # `any` and `all` close a generator expression early, which runs nothing of it. It then unwinds unheard.
+        if code.co_name == '<genexpr>' and type(error) is GeneratorExit and not self._cursor_in(code):
+            self._bookmarks.pop(id(_getframe(1)), None)
+            return
+        if not self.wants(code) & events.PY_RETURN: return
         cursor = self._resume(code, offset)
         cursor.edge = cursor.edge.track.place(cursor.edge.offset)
 
