@@ -6,8 +6,8 @@
 from __future__ import annotations
 
 # %% auto #0
-__all__ = ['TYPE_CHECKING', 'Names', 'COROUTINE', 'RESUMABLE', 'LocalReading', 'local_names', 'parameters', 'is_function',
-           'is_comprehension', 'is_fragile', 'frames_above', 'all_variables', 'name_reader']
+__all__ = ['TYPE_CHECKING', 'Names', 'COROUTINE', 'RESUMABLE', 'local_key', 'LocalReading', 'local_names', 'parameters',
+           'is_function', 'is_comprehension', 'is_fragile', 'frames_above', 'all_variables', 'name_reader']
 
 # %% ../../nbs/values/50_frames.ipynb #9f8e2e0e
 import dis, sys
@@ -20,7 +20,7 @@ from .objects import ABSENT, plain_dict
 TYPE_CHECKING = False  # `typing` is slow to import, and a traced child process loads this module
 if TYPE_CHECKING: from typing import Any
 
-# %% ../../nbs/values/50_frames.ipynb #fa2a9447
+# %% ../../nbs/values/50_frames.ipynb #211c23d2
 Names = dict[str, 'Any']
 _OPTIMIZED, _VARARGS, _VARKEYWORDS, COROUTINE = 0x01, 0x04, 0x08, 0x80  # code flags; `inspect` is slow to import
 RESUMABLE = 0x20 | COROUTINE | 0x200  # generators, plain and asynchronous, and coroutines
@@ -31,6 +31,8 @@ class LocalReading:
         self.start = start  # a line that prepares `_frame`
         self.read = read    # an expression, with a place for the `local_key` of a name
         self.helpers = helpers
+
+local_key: Callable[[str], Any]
 
 if sys.version_info < (3, 13, 3):
     from ctypes import PYFUNCTYPE, c_void_p, py_object, pythonapi
@@ -48,7 +50,7 @@ if sys.version_info < (3, 13, 3):
             except NameError: pass
         return found
 else:
-    def local_key(name: str) -> Any: return sys.intern(name)
+    local_key = sys.intern
     LOCAL_READING = LocalReading('_locals = _frame.f_locals', '_locals[{}]', {})
 
     def read_locals(frame: FrameType, names: Iterable[str]) -> Names:
