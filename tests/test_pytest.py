@@ -388,3 +388,8 @@ def test_both_statements_of_one_line_are_shown(project):
     project.write(shop=SHOP.replace('if n > 50:\n        r = 10', 'if n > 49: r = n // 10'))
     section = project.section('-k', 'fifty')
     assert '3 if n > 49:  true' in section and 'r = n // 10  r: 5' in section
+
+
+def test_work_in_another_process_is_said_to_be_missing(project):
+    project.write(test_shop="import subprocess, sys\ndef test_it(): assert subprocess.call([sys.executable, '-c', 'import shop'])")
+    assert 'Other processes ran' in project.section()

@@ -33,7 +33,7 @@ class Pending(NamedTuple):
     ending: Ending
     doctest_globals: dict[str, Any] | None
 
-# %% ../../nbs/fronts/58_pytest_explainer.ipynb #90321d1d
+# %% ../../nbs/fronts/58_pytest_explainer.ipynb #4ab5e9b9
 class Explainer:
     "The failures of one process."
     def __init__(self, config: Any, spectrum: Spectrum, folder: Path | None):
@@ -76,7 +76,8 @@ class Explainer:
             with suppress(OSError):  # pytest goes on without its cache too
                 recorded.save(file := failure_file(self.folder, case.test.id))
                 shown = os.path.relpath(file, self.config.invocation_params.dir)
-        return replace(recorded.findings(case.test, self.sections.clues(case), shown), saved=shown)
+        findings = recorded.findings(case.test, self.sections.clues(case), shown)
+        return replace(findings, saved=shown, other_processes=recorded.recording.other_processes)
 
     def run_again(self, case: Case, nextitem: Any, leave: Callable[[], None]) -> None:
         "Record a second run, if this case is still due one. In the fork, `leave` first stops the hooks of the first run."

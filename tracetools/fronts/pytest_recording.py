@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Recorded', 'RecordedTest']
 
-# %% ../../nbs/fronts/50_pytest_recording.ipynb #8af5fb64
+# %% ../../nbs/fronts/50_pytest_recording.ipynb #15d6b5f6
 import shlex, sys, traceback
 from collections.abc import Callable, Generator
 from dataclasses import dataclass
@@ -16,6 +16,7 @@ from typing import Any, Self
 import pytest
 from _pytest.assertion import rewrite
 
+from ..values.capture import COMPARED, Capturer
 from ..recording.types import Recording, Snapshot
 from ..recording.files import dumps
 from ..tracer.deadline import Stopped
@@ -60,7 +61,12 @@ def _compared(error: BaseException) -> list[object]:
             return [frame.f_locals.get('first'), frame.f_locals.get('second')]
     return []
 
-# %% ../../nbs/fronts/50_pytest_recording.ipynb #68779a10
+# %% ../../nbs/fronts/50_pytest_recording.ipynb #e33ba743
+class _BriefCapturer(Capturer):
+    def take(self, value: Any, brief: bool = False, limit: int = COMPARED) -> Snapshot:
+        return super().take(value, brief or (limit == COMPARED and self.work > 500_000), limit)
+
+# %% ../../nbs/fronts/50_pytest_recording.ipynb #4e714f4a
 class RecordedTest:
     "Records the test that runs inside its `with` block."
     def __init__(self, item: Any, timeout: float):
@@ -70,7 +76,8 @@ class RecordedTest:
         try: self.chosen = chooser(targets)
         except (NameError, AttributeError, LookupError, ValueError) as error:  # the test may yet import it
             self.chosen, self.notes = by_name(targets), [str(error)]
-        self.recorder = Recorder(self.options.tracetools_when, self.options.tracetools_watch, self._choose, self.options.tracetools_trust)
+        capturer = (Capturer if targets else _BriefCapturer)(self.options.tracetools_trust)
+        self.recorder = Recorder(self.options.tracetools_when, self.options.tracetools_watch, self._choose, capturer=capturer)
         self.recorder.lists_library = False  # they would be pytest's
         self.run = Run(self.recorder, timeout)
         self.patch = pytest.MonkeyPatch()

@@ -24,7 +24,7 @@ class Case:
     note: str = ''  # where the values come from, or why there are none
     recorded: bool = False
 
-# %% ../../nbs/fronts/55_pytest_sections.ipynb #ce06c5d0
+# %% ../../nbs/fronts/55_pytest_sections.ipynb #38fe563a
 class Sections:
     "Ranks the suspects of each case, and words its section."
     def __init__(self, spectrum: Spectrum, root: str, max_chars: int):
@@ -72,6 +72,7 @@ class Sections:
         ran, passing = len(suspects), len(self.spectrum.tests)
         compared = f"{passing:,} passing test{'s' * (passing > 1)}" if passing else 'no passing test'
         head = f"Suspects, best first, of {ran:,} function{'s' * (ran > 1)} that ran, with {compared} to compare. {case.note}".rstrip()
+        if case.findings.other_processes: head += ' Other processes ran, and their code is not among the suspects.'
         tail = _follow_up(case)
         return '\n'.join([head, suspects_text(suspects, case.findings, self.root, self.max_chars - len(head) - len(tail) - 2), tail])
 

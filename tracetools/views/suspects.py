@@ -16,7 +16,7 @@ from ..code.statements import FUNCTIONS, Row
 from ..explain.suspects import Clue, Place, Suspect
 from ..values.masking import Secrets
 
-# %% ../../nbs/views/70_suspects.ipynb #8e9c8ce1
+# %% ../../nbs/views/70_suspects.ipynb #cc11c57b
 MAX_SUSPECTS, SOURCE_WIDTH = 5, 90
 
 class Shown(NamedTuple):
@@ -36,6 +36,7 @@ class Findings:
     calls: dict[tuple[str, str], str] = field(default_factory=dict)  # the call of each that those values are from
     view: str = ''  # a view that the user asked for, to show in place of the suspects
     saved: str = ''  # the recording's file
+    other_processes: bool = False
 
 # %% ../../nbs/views/70_suspects.ipynb #0845ec69
 def _from_source(suspect: Suspect) -> list[Shown]:
