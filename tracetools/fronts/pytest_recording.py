@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Recorded', 'RecordedTest']
 
-# %% ../../nbs/fronts/50_pytest_recording.ipynb #15d6b5f6
+# %% ../../nbs/fronts/50_pytest_recording.ipynb #6030bab7
 import shlex, sys, traceback
 from collections.abc import Callable, Generator
 from dataclasses import dataclass
@@ -16,9 +16,9 @@ from typing import Any, Self
 import pytest
 from _pytest.assertion import rewrite
 
-from ..values.capture import COMPARED, Capturer
 from ..recording.types import Recording, Snapshot
 from ..recording.files import dumps
+from ..tracer.budget import Budget
 from ..tracer.deadline import Stopped
 from ..tracer.record import Recorder
 from ..run.finishing import finish
@@ -61,12 +61,11 @@ def _compared(error: BaseException) -> list[object]:
             return [frame.f_locals.get('first'), frame.f_locals.get('second')]
     return []
 
-# %% ../../nbs/fronts/50_pytest_recording.ipynb #e33ba743
-class _BriefCapturer(Capturer):
-    def take(self, value: Any, brief: bool = False, limit: int = COMPARED) -> Snapshot:
-        return super().take(value, brief or (limit == COMPARED and self.work > 500_000), limit)
+# %% ../../nbs/fronts/50_pytest_recording.ipynb #bb7af530
+class _TestBudget(Budget):
+    def __init__(self, recorder: Recorder): super().__init__(recorder.capturer, n_steps=lambda: sys.maxsize)
 
-# %% ../../nbs/fronts/50_pytest_recording.ipynb #4e714f4a
+# %% ../../nbs/fronts/50_pytest_recording.ipynb #63ca02fa
 class RecordedTest:
     "Records the test that runs inside its `with` block."
     def __init__(self, item: Any, timeout: float):
@@ -76,8 +75,8 @@ class RecordedTest:
         try: self.chosen = chooser(targets)
         except (NameError, AttributeError, LookupError, ValueError) as error:  # the test may yet import it
             self.chosen, self.notes = by_name(targets), [str(error)]
-        capturer = (Capturer if targets else _BriefCapturer)(self.options.tracetools_trust)
-        self.recorder = Recorder(self.options.tracetools_when, self.options.tracetools_watch, self._choose, capturer=capturer)
+        self.recorder = Recorder(self.options.tracetools_when, self.options.tracetools_watch, self._choose, self.options.tracetools_trust)
+        if not targets: self.recorder.budget = _TestBudget(self.recorder)
         self.recorder.lists_library = False  # they would be pytest's
         self.run = Run(self.recorder, timeout)
         self.patch = pytest.MonkeyPatch()
