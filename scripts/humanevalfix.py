@@ -67,7 +67,7 @@ def measure(task):
     head = (whole := in_dialog(trace_diff, good, bad))[:800]
     def named(text, side): return {int(n) for n in re.findall(rf'(?m)^  A?{side}B? <snippet>:(\d+)', text)}
     why = in_dialog(trace_why, bad)
-    listed, executed = {int(n) for n in re.findall(r'(?m)^ *(\d+) @', why)}, {n for n, lines in spans.items() if lines}
+    listed, executed = {int(n) for n in re.findall(r'(?m)^ *(\d+) (?!of the )', why)}, {n for n, lines in spans.items() if lines}
     return {'ours': len(str(traces)), 'PySnooper': peer_size(lambda: snooped(space, name)), 'tracefunc': peer_size(lambda: through_tracefunc(space, name)),
             'diff': bool(named(head, 'A') & in_good or named(head, 'B') & (in_bad | faulty)), 'why': bool(listed & faulty) if faulty else None,
             'diff share': len(named(head, 'B') & executed) / max(len(executed), 1), 'why share': len(listed & executed) / max(len(executed), 1),

@@ -97,7 +97,7 @@ def trial(library, line, source, path):
         in_traceback = {frame.name for frame in traceback.extract_tb(outcome.exc.__traceback__)}
         if not (found := depths(test, space, str(path), line)) or any(name in in_traceback or depth < 2 for name, depth in found): return None
         report = eval(f'trace_why({test!r})', space)
-        listed = re.findall(r'(?m)^ *(\d+) @', report)
+        listed = re.findall(r'(?m)^ *(\d+) (?!of the )', report)
         in_chain = any(link.statement.line == line and link.body.kind != 'module' for link in report.chain.links)
         return str(line) in listed, in_chain, len(listed) / report.chain.n_ran
     return None

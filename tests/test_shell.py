@@ -224,3 +224,19 @@ def test_hints_are_in_the_words_of_the_shell(sh, tmp_path):
     hint = report.rpartition('More: ')[2].partition(';')[0]
     assert hint.startswith("tracetools show 'my run' --view") and 'trace_show' not in report
     assert 'price' in sh(*shlex.split(hint)[1:]).stdout
+
+
+@pytest.mark.parametrize('saving, program', [([], ['long.py']), (['--save', 'long.trace'], [])])
+def test_a_cut_chain_names_the_command_that_goes_on(sh, tmp_path, saving, program):
+    write(tmp_path, {'long.py': 'v0 = 1\n' + ''.join(f'v{n + 1} = v{n} + 1\n' for n in range(99))})
+    first = sh('why', '--max-chars=600', *saving, 'long.py').stdout
+    further = sh(*shlex.split(first.partition('Raise --max-chars, or ask tracetools ')[2]), *program).stdout
+    statement = further.split('\n')[1].rpartition(': ')[2]
+    assert statement.endswith(' + 1') and statement not in first
+
+
+def test_the_hints_of_diff_are_in_the_words_of_the_shell(sh):
+    assert 'name it in --target.' in sh('diff', 'abs(-1)', 'abs(-2)').stdout
+    code = 'v0 = 1\n' + ''.join(f'v{n + 1} = v{n} + 1\n' for n in range(30)) + 'if v30 > {}: print(1)'
+    text = sh('diff', code.format(0), code.format(99)).stdout
+    assert 'for the whole chain of B: tracetools why --step 32' in text and ', run ' not in text

@@ -521,3 +521,27 @@ def test_a_loaded_recording_needs_no_source(module, tmp_path):
     Path(shop.__file__).unlink()
     text = why(load(tmp_path/'run.trace').recording)
     assert text == why(traces.recording) and 'return a + b  → 9' in text and 'note =' not in text
+
+
+def test_a_crowded_chain_drops_plumbing_and_mere_conditions_first(dialog):
+    handed_on = ''.join(f'v{n + 1} = v{n}\n' for n in range(3))
+    checks = ''.join(f'if level > {n + 100}: result = level\n' for n in range(60))
+    code = f'level, done = 0, 0\nif level <= 0:\n    done = 1\na, b = done, 5\na, b = b, a\nv0 = a + b\n{handed_on}result = v3 * 2\n{checks}result'
+    shown = {max_chars: dialog(trace_why, code, max_chars=max_chars) for max_chars in (600, 1500)}
+    for text in shown.values():
+        assert all(line in text for line in ('a, b = b, a', 'v0 = a + b', 'if level <= 0:')), text
+    assert 'if level >' not in shown[600] and 'if level >' in shown[1500]
+
+
+def test_values_go_before_statements_and_only_as_far_as_needed(dialog):
+    code = 'v0 = 1\n' + ''.join(f'v{n + 1} = v{n} + 1\n' for n in range(60)) + 'v60'
+    text = dialog(trace_why, code, max_chars=1700)
+    assert all(f'v{n + 1} = v{n} + 1' in text for n in range(60)) and 1680 < len(text) <= 1700
+    assert 'v35 = v34 + 1  v35: 36\n' in text and '   2 v1 = v0 + 1\n' in text
+
+
+def test_a_cut_chain_names_the_call_that_goes_on(dialog):
+    text = dialog(trace_why, 'v0 = 1\n' + ''.join(f'v{n + 1} = v{n} + 1\n' for n in range(99)) + 'v99', max_chars=600)
+    further = eval(text.partition('Raise max_chars, or ask ')[2], {'trace_show': trace_show})
+    statement = further.split('\n')[1].rpartition(': ')[2]
+    assert statement.endswith(' + 1') and statement not in text

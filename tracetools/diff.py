@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Diff', 'compare_recordings', 'compare', 'trace_diff']
 
-# %% ../nbs/20_diff.ipynb #06cc990c
+# %% ../nbs/20_diff.ipynb #39f08b3c
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -26,28 +26,30 @@ from .traces import FullResponse, remember
 from .values.capture import Capturer
 from .values.text import shorten
 from .views.differences import comparison_text
+from .views.words import PYTHON, Front
 
-# %% ../nbs/20_diff.ipynb #1d367575
+# %% ../nbs/20_diff.ipynb #26875e7a
 class Diff(FullResponse):
     "The text of a comparison, which carries the comparison. A copy or a pickle is the text alone."
     comparison: Comparison
+    front: Front
 
     def __reduce__(self) -> tuple[type, tuple[str]]: return FullResponse, (str(self),)
 
     def _repr_html_(self) -> str:
         from tracetools.views.html_chains import comparison_html
-        return comparison_html(self.comparison)
+        return comparison_html(self.comparison, self.front)
 
-def _report(comparison: Comparison, max_chars: int) -> Diff:
-    report = Diff(comparison_text(comparison, max_chars))
-    report.comparison = comparison
+def _report(comparison: Comparison, max_chars: int, front: Front) -> Diff:
+    report = Diff(comparison_text(comparison, max_chars, front))
+    report.comparison, report.front = comparison, front
     return report
 
-def compare_recordings(a: Recording, b: Recording, max_chars: int = 4000) -> Diff:
+def compare_recordings(a: Recording, b: Recording, max_chars: int = 4000, front: Front = PYTHON) -> Diff:
     "Report where two recorded runs part."
-    return _report(align(a, b), max_chars)
+    return _report(align(a, b), max_chars, front)
 
-# %% ../nbs/20_diff.ipynb #893010c9
+# %% ../nbs/20_diff.ipynb #b648f370
 _RESULT_ITEMS = 100_000  # a result is read only once, so far more of it is compared than of a variable
 
 def _record(code: Snippet, choose: Chooser, capturer: Capturer, timeout: float,
@@ -70,7 +72,8 @@ def _notes(shared: set[str], forgotten: set[str]) -> Iterator[str]:
     if forgotten:
         yield f"Imported afresh by each run, with any side effects: {shorten(', '.join(sorted(forgotten)), 200)}"
 
-def compare(snippets: Sequence[Snippet], choose: Chooser, timeout: float, max_chars: int, trust: Sequence[str] = ()) -> Diff:
+def compare(snippets: Sequence[Snippet], choose: Chooser, timeout: float, max_chars: int,
+            trust: Sequence[str] = (), front: Front = PYTHON) -> Diff:
     "Run both, and report where they part."
     capturer, shared, forgotten = Capturer(trust), set[str](), set[str]()
     for code in snippets: import_ahead(code, timeout)
@@ -79,7 +82,7 @@ def compare(snippets: Sequence[Snippet], choose: Chooser, timeout: float, max_ch
     for recording in a, b, a: seal(recording, capturer)
     comparison.runs = remember(a), remember(b)
     comparison.notes += _notes(shared, forgotten)
-    return _report(comparison, max_chars)
+    return _report(comparison, max_chars, front)
 
 # %% ../nbs/20_diff.ipynb #8984b0dc
 @tool

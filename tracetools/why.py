@@ -20,7 +20,7 @@ from .traces import FullResponse, remember
 from .views.chains import answer_text
 from .views.words import PYTHON, Front
 
-# %% ../nbs/15_why.ipynb #9f4286f5
+# %% ../nbs/15_why.ipynb #c9b439ac
 class Why(FullResponse):
     "The text of a chain, which carries the chain. A copy or a pickle is the text alone."
     chain: Chain
@@ -32,9 +32,9 @@ class Why(FullResponse):
         return chain_html(self.chain)
 
 def answer(recording: Recording, name: str | None = None, line: int | None = None, max_chars: int = 4000,
-           front: Front = PYTHON) -> Why:
+           step: int | None = None, front: Front = PYTHON) -> Why:
     "Explain a variable of a recording, or its outcome."
-    chain = chain_of(recording, name, line)
+    chain = chain_of(recording, name, line, step)
     report = Why(answer_text(chain, max_chars, front))
     report.chain = chain
     return report

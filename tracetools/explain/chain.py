@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Link', 'results', 'links_of', 'Chain', 'chain_of']
 
-# %% ../../nbs/explain/17_chain.ipynb #489ae6ff
+# %% ../../nbs/explain/17_chain.ipynb #8adad1da
 import ast
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
@@ -13,7 +13,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import repeat
 
-from .effects import WHOLE, only_copies, writes
+from ..code.statements import TESTS
+from .effects import WHOLE, gives_constant, makes_nothing, only_copies, writes
 from .history import Feeds, History, call_of, last_of, latest
 from .parsing import Hit, Parsed
 from .search import CONDITION, Found
@@ -22,7 +23,7 @@ from ..recording.types import Body, Function, Recording, Snapshot, Statement, St
 from ..values.objects import ABSENT
 from ..values.snapshots import anomaly
 
-# %% ../../nbs/explain/17_chain.ipynb #28ea8a0c
+# %% ../../nbs/explain/17_chain.ipynb #8e31e687
 @dataclass(eq=False)
 class Link:
     "Some hits of one statement."
@@ -33,6 +34,7 @@ class Link:
     approximate: bool = False  # were its earlier hits taken without being followed?
     guessed: bool = False      # is it only suspected of changing an object?
     edited: bool = False       # in a comparison: does the other run lack this text?
+    rank: int = 0              # when a chain is too long to show, the lowest are kept
 
     @property
     def statement(self) -> Statement: return self.parsed.recorded
@@ -64,8 +66,8 @@ def results(statement: Parsed) -> list[Snapshot]:
     if not statement.errors: return list(found)
     return [ABSENT if outcome else value for value, outcome in zip(found, statement.outcomes)]
 
-# %% ../../nbs/explain/17_chain.ipynb #b5d57107
-_DULL = 12
+# %% ../../nbs/explain/17_chain.ipynb #ace44367
+_DULL, _ASIDE = 12, 3  # what is added for plumbing, and for bearing only on a condition
 
 def _distance(found: Slice, statement: Parsed, hits: Found) -> int:
     "A statement that only hands a value on counts as farther, and so does a condition, unless it is a test that went both ways."
@@ -74,11 +76,27 @@ def _distance(found: Slice, statement: Parsed, hits: Found) -> int:
     is_mere_condition = hits.distance >= CONDITION and not (ways.get('true') and ways.get('false'))
     return hits.distance % CONDITION + _DULL * (forwards or is_mere_condition)
 
+def _picks_constant(found: Slice, test: Parsed) -> bool:
+    "Is a statement of the slice, such as `done = True` or `return -1`, right under this test? Then the test made that value."
+    node = test.row.node
+    if not isinstance(node, ast.If): return False
+    under = [other for other in found.history.of_body[test.body] if other.row.node in node.body]
+    return any(gives_constant(other.row) for other in under if other in found.data or other in found.conditions)
+
+def _rank(found: Slice, statement: Parsed, hits: Found) -> int:
+    "Statements that compute, pick or regroup values, and tests that told values apart, are kept longest."
+    ways, distance = statement.recorded.ways, hits.distance % CONDITION
+    if (ways.get('true') and ways.get('false')) or _picks_constant(found, statement): return distance
+    is_plumbing = hits.distance > 0 and (found.forwards(statement) or makes_nothing(statement.row))
+    is_one_way = isinstance(statement.row.node, TESTS)
+    return distance + _DULL * (is_plumbing or is_one_way) + _ASIDE * (hits.distance >= CONDITION)
+
 def _link(found: Slice, statement: Parsed, hits: Found, role: str) -> Link:
     later = sorted(at for at in hits.places if at >= hits.crowded)
     indexes = [*range(hits.crowded), *later]
     approximate = len(indexes) > len(hits.places)
-    return Link(statement, indexes, role, _distance(found, statement, hits), approximate, statement in found.guessed)
+    return Link(statement, indexes, role, _distance(found, statement, hits), approximate, statement in found.guessed,
+                rank=_rank(found, statement, hits))
 
 def links_of(found: Slice) -> list[Link]:
     "The links of a slice, in the order in which to read them."

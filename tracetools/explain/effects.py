@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['OWNER', 'REFERENCE', 'ITEMS', 'WHOLE', 'Calls', 'Depths', 'MUTATORS', 'depths', 'reads', 'calls', 'picked_parts',
-           'has', 'Writes', 'writes', 'only_copies']
+           'has', 'Writes', 'writes', 'only_copies', 'gives_constant', 'makes_nothing']
 
 # %% ../../nbs/explain/05_effects.ipynb #a75ffb51
 import ast, builtins
@@ -128,7 +128,7 @@ def _suspected(row: Row) -> list[ast.expr]:
     if files or not isinstance(row.node, ast.Expr) or hasattr(builtins, label(call.func)): return files
     return [call.func, *call.args[:1]]
 
-# %% ../../nbs/explain/05_effects.ipynb #46e6d069
+# %% ../../nbs/explain/05_effects.ipynb #e3d50bd7
 _DISPLAYS = ast.List, ast.Tuple, ast.Dict, ast.Set, ast.ListComp, ast.DictComp, ast.SetComp, ast.BinOp
 _MAKERS = {'list', 'dict', 'set', 'sorted', 'deque', 'defaultdict', 'Counter', 'bytearray', 'copy', 'deepcopy', 'split'}
 _PICKERS = {'get', 'setdefault', 'next', 'min', 'max', 'choice'}
@@ -178,3 +178,14 @@ def only_copies(row: Row) -> bool:
     value = node.iter if isinstance(node, FOR_LOOPS) else getattr(node, 'value', None)
     if isinstance(value, ast.Yield): value = value.value
     return isinstance(value, ast.AST) and all(isinstance(part, _COPIED) for part in ast.walk(value))
+
+def gives_constant(row: Row) -> bool:
+    "Does it store or return a literal, as `done = True` and `return -1` do?"
+    value = getattr(row.node, 'value', None)
+    return isinstance(value.operand if isinstance(value, ast.UnaryOp) else value, ast.Constant)
+
+def makes_nothing(row: Row) -> bool:
+    "Does it pass on one whole variable, as `self.n = n` does, or start an empty one, as `found = []` does?"
+    value = getattr(row.node, 'value', None)
+    if isinstance(value, ast.Name | ast.Attribute): return only_copies(row)
+    return isinstance(row.node, ast.Assign) and ast.unparse(row.node.value) in ('None', '[]', '{}', '()', 'set()')

@@ -68,7 +68,7 @@ def _complain(error: object) -> int:
     print(f'tracetools: {error}', file=sys.stderr)
     return 2
 
-# %% ../../nbs/fronts/30_cli.ipynb #8398bca9
+# %% ../../nbs/fronts/30_cli.ipynb #c3ea771b
 def _chooser(options: Namespace, program: Program) -> Chooser:
     is_only = options.target and options.command == 'run'
     named = by_name(options.target) if is_only else own_and(by_name(['__main__', *options.target, *options.also]))
@@ -104,7 +104,9 @@ class _Job:
         traces.front = Front(command, printed=bool(options.output), first='' if options.save else 'a run with --save FILE')
         if options.command == 'run': return _rendered(traces, options)
         from tracetools.why import answer
-        return _explanation(answer(traces.recording, options.name, options.line, options.max_chars, traces.front), options)
+        front = traces.front if options.save else Front('tracetools why')
+        report = answer(traces.recording, options.name, options.line, options.max_chars, options.step, front)
+        return _explanation(report, options)
 
     def _report(self, abrupt_end: BaseException | None) -> None:
         if abrupt_end: self.run.close(abrupt_end)
@@ -159,23 +161,26 @@ def _show(options: Namespace) -> None:
     output.write(_rendered(traces, options, options.target or None, options.when))
     if note: print(note, file=sys.stderr)
 
-# %% ../../nbs/fronts/30_cli.ipynb #e4ffc6de
+# %% ../../nbs/fronts/30_cli.ipynb #9ea32455
 def _is_file(side: str) -> bool: return os.path.isfile(side) or (side.endswith(('.py', '.trace')) and '\n' not in side)
 
 def _diff(options: Namespace) -> None:
     from tracetools.diff import compare, compare_recordings
     from tracetools.process.sides import record_sides
     output = _Output(options, [*options.sides, *options.program[:1]])
+    is_saved = any(side.endswith('.trace') for side in options.sides[1:])
+    front = Front(f'tracetools show {shlex.quote(options.sides[1])}' if is_saved else 'tracetools why')
     if options.rev or any(map(_is_file, options.sides)):
         flags = [f'--timeout={options.timeout}', *(f'--also={name}' for name in options.target), *(f'--trust={name}' for name in options.trust)]
         programs = [options.program] * 2 if options.rev else [[side] if _is_file(side) else ['-c', side] for side in options.sides]
         a, b = record_sides(programs, flags, options.rev)
-        report = compare_recordings(a, b, options.max_chars)
+        report = compare_recordings(a, b, options.max_chars, front)
     else:
         sys.modules['__main__'] = Program(['-c', '']).main
         sys.argv = ['-c']
         snippets = [snippet(side, name) for name, side in zip('AB', options.sides)]
-        report = compare(snippets, own_and(by_name(['__main__', *options.target])), options.timeout, options.max_chars, options.trust)
+        choose = own_and(by_name(['__main__', *options.target]))
+        report = compare(snippets, choose, options.timeout, options.max_chars, options.trust, front)
     output.write(_explanation(report, options))
 
 # %% ../../nbs/fronts/30_cli.ipynb #c6dded64

@@ -12,7 +12,7 @@ from ..code.inputs import check_number
 from .options import add_options
 from ..run.targets import as_list
 
-# %% ../../nbs/fronts/28_commands.ipynb #be12b6fe
+# %% ../../nbs/fronts/28_commands.ipynb #a75c6b47
 _PROGRAM = '(SCRIPT | -m MODULE | -c CODE | -) [ARG ...]'
 
 def _add_view(parser: ArgumentParser) -> None:
@@ -39,6 +39,7 @@ def _parser() -> ArgumentParser:
     why = add_options(command('why', _PROGRAM, 'run a program, and explain its failure or a variable'), focus=False)
     why.add_argument('--name', help='the variable to explain')
     why.add_argument('--line', type=int, help='the line at which to ask')
+    why.add_argument('--step', type=int, help='the step at which to ask, as numbered in an earlier answer')
     diff = add_options(command('diff', f'(A B | --rev REV {_PROGRAM})', 'find where two runs part'), focus=False)
     diff.add_argument('sides', nargs='*', metavar='A B', help='two scripts, two saved runs, or two pieces of code')
     diff.add_argument('--rev', help='run the program on this git revision (A) and on the working tree (B)')

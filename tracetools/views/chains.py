@@ -6,7 +6,7 @@
 __all__ = ['Series', 'series_of', 'outcomes', 'phrases', 'facts', 'at_most', 'place', 'link_heading', 'times', 'link_notes',
            'chain_text', 'question', 'answer_text', 'why']
 
-# %% ../../nbs/views/30_chains.ipynb #d8b16e29
+# %% ../../nbs/views/30_chains.ipynb #52147eac
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cache
@@ -21,7 +21,7 @@ from ..values.objects import ABSENT
 from ..values.snapshots import Unread
 from ..values.text import text
 from .sampling import ALWAYS, RARE, Pick, join, pick, within
-from .words import PYTHON, Front, counted, ending, file_name, most_that_fits, one_line
+from .words import PYTHON, Front, counted, ending, file_name, most_that_fits, one_line, source_line
 
 # %% ../../nbs/views/30_chains.ipynb #2cd3cae3
 class Series(NamedTuple):
@@ -101,15 +101,29 @@ def place(link: Link) -> str:
     "As in `shop.py:12 Cart.total`."
     return f'{file_name(link.function)}:{link.statement.line}{_scope_name(link)}'
 
-# %% ../../nbs/views/30_chains.ipynb #b32648a1
-_VALUED = 20  # in a chain that is short of room, only so many statements show a value
+# %% ../../nbs/views/30_chains.ipynb #887b3626
+_VALUED = 20  # in a chain that is short of room, so many statements keep their step and a value, whatever must go
 _DETAILS = (80, 10), (50, 6), (30, 3)  # the width of a value, and the most facts on a line
 
 def link_heading(link: Link) -> str: return file_name(link.function) + _scope_name(link)
 
+def _brief_heading(link: Link, above: Link | None) -> str:
+    "Without the file and the class, where they are those of the link `above`."
+    if not above or above.function.file != link.function.file or link.body.kind == 'module': return link_heading(link)
+    owner, dot, name = link.body.name.rpartition('.')
+    return dot + name if owner == above.body.name.rpartition('.')[0] else link.body.name
+
+def _way(link: Link) -> list[str]:
+    "Its outcomes, with no counts unless a test went both ways."
+    seen = set(map(link.statement.outcomes.__getitem__, link.indexes))
+    is_sampled = link.approximate and link.statement.skips
+    if isinstance(link.parsed.row.node, TESTS) and not is_sampled and seen in ({True}, {False}):
+        return ['true' if True in seen else 'false']
+    return outcomes(link)
+
 def _by_function(links: list[Link]) -> list[Link]:
     "The function with the nearest link comes first."
-    nearest = sorted(links, key=lambda link: link.distance)
+    nearest = sorted(links, key=lambda link: link.rank)
     order = {heading: n for n, heading in enumerate(dict.fromkeys(map(link_heading, nearest)))}
     return sorted(links, key=lambda link: order[link_heading(link)])
 
@@ -126,30 +140,36 @@ def link_notes(link: Link, is_brief: bool = False) -> Iterator[str]:
         yield 'the other branch would have set it' if isinstance(link.parsed.row.node, TESTS) else 'so it was not set'
     if link.guessed: yield 'assumed to change its object'
 
+def _step_to_ask(links: list[Link]) -> int:
+    "The first of these links in the function that holds most of them."
+    (body, _), = Counter(link.body for link in links).most_common(1)
+    return next(link.number for link in links if link.body is body)
+
 class _Page:
     "Draws one chain, at any `width` of a value and with the `most` facts on a line."
     def __init__(self, chain: Chain, head: list[str], front: Front):
-        self.front = front
-        self.chain, self.head = chain, head
-        self.nearest = sorted(chain.links, key=lambda link: link.distance)
-        self.valued = set(self.nearest[:_VALUED])
+        self.chain, self.head, self.front = chain, head, front
+        self.nearest = sorted(chain.links, key=lambda link: link.rank)
+        self.position = {link: n for n, link in enumerate(self.nearest)}
         self._series, self._line = cache(series_of), cache(self._draw_line)
 
-    def _draw_line(self, link: Link, width: int, most: int) -> str:
-        said = outcomes(link) if most <= 1 and link not in self.valued else facts(link, width, self._series(link))
+    def _draw_line(self, link: Link, width: int, most: int, is_bare: bool) -> str:
+        said = _way(link) if is_bare else facts(link, width, self._series(link))
         said = at_most(said, most) if most > 1 else said[:2 if link.hits == 1 and outcomes(link) else 1]
         said += link_notes(link, is_brief=most <= 1)
-        source = one_line(link.statement.text, 44 + width)
-        return f"{link.statement.line:4} @{link.number} {times(link)}{source}  {'; '.join(said)}".rstrip()
+        source = source_line(link.statement.text, 44 + width)
+        when = '' if is_bare else f'@{link.number} {times(link)}'
+        return f"{link.statement.line:4} {when}{source}  {'; '.join(said)}".rstrip()
 
-    def _lines(self, links: list[Link], width: int, most: int) -> Iterator[str]:
-        file = ''
-        for heading, group in groupby(links, link_heading):
-            yield heading if most > 1 else heading.removeprefix(f'{file} ')  # in brief, a file is named only as it changes
-            file = heading.partition(' ')[0]
-            yield from (self._line(link, width, most) for link in group)
+    def _lines(self, links: list[Link], width: int, most: int, n_valued: int) -> Iterator[str]:
+        above = None
+        for heading, grouped in groupby(links, link_heading):
+            group = list(grouped)
+            yield heading if most > 1 else _brief_heading(group[0], above)
+            yield from (self._line(link, width, most, self.position[link] >= n_valued) for link in group)
+            above = group[0]
 
-    def text(self, links: list[Link], width: int, most: int) -> str:
+    def text(self, links: list[Link], width: int, most: int, n_valued: int) -> str:
         "In brief, each function gets its heading only once in each part."
         chain, lines = self.chain, list(self.head)
         data = [link for link in links if link.role == 'data']
@@ -157,42 +177,44 @@ class _Page:
         if chain.links:
             lines.append(f'{len(chain.links)} of the {chain.n_ran} statements that ran bear on it (line, @step). '
                          f"What made it, {'last' if most > 1 else 'nearest'} first:")
-        lines += self._lines(data if most > 1 else _by_function(data), width, most)
-        if conditions: lines += ['Conditions, and what they read:', *self._lines(conditions, width, most)]
+        lines += self._lines(data if most > 1 else _by_function(data), width, most, n_valued)
+        if conditions: lines += ['Conditions, and what they read:', *self._lines(conditions, width, most, n_valued)]
         return '\n'.join([*lines, *chain.notes])
 
-    def brief(self, n: int) -> str:
-        "The `n` nearest statements, with one value each."
+    def brief(self, n: int, n_valued: int = _VALUED) -> str:
+        "The `n` nearest statements, of which the first `n_valued` have a step and one value."
         chosen, gone = set(self.nearest[:n]), self.nearest[n:]
-        shown = self.text([link for link in self.chain.links if link in chosen], _BRIEF, 1)
+        shown = self.text([link for link in self.chain.links if link in chosen], _BRIEF, 1, n_valued)
         left_out = f"{counted(len(gone), 'statement')}{self._whereabouts(gone)}, and " if gone else ''
-        lines = f'each of the nearest {_VALUED} lines' if n > _VALUED else 'each line'
-        advice = f"Raise {self.front.option('max_chars')}, or ask at a line or a step."
-        return f'{shown}\nLeft out: {left_out}all but one value on {lines}. {advice}'
+        details = f'steps and values beyond the nearest {n_valued}' if n > n_valued else 'all but one value on each line'
+        further = f", or ask {self.front.ask('why', step=_step_to_ask(gone))}" if gone else '.'
+        return f"{shown}\nLeft out: {left_out}{details}. Raise {self.front.option('max_chars')}{further}"
 
     def _whereabouts(self, links: list[Link]) -> str:
         "The functions that hold most of these links, each with the step of its nearest one."
         nearest = {link.body: link for link in reversed(links)}
         sizes = Counter(link.body for link in links if link.body.kind == 'function')
-        named = [f"{n} in {body.name.rpartition('<locals>.')[2]} @{nearest[body].number}" for body, n in sizes.most_common(3)]
+        named = [f"{n} in {body.name.rpartition('.')[2]} @{nearest[body].number}" for body, n in sizes.most_common(3)]
         return f" ({', '.join(named)})" if len(nearest) > 1 and named else ''
 
 def chain_text(chain: Chain, head: list[str], max_chars: int, front: Front = PYTHON) -> str:
     "The report of a chain, under the lines `head`."
-    page = _Page(chain, head, front)
-    for width, most in _DETAILS if len(chain.links) * 30 < max_chars else ():
-        whole = page.text(chain.links, width, most)
+    page, total = _Page(chain, head, front), len(chain.links)
+    for width, most in _DETAILS if total * 30 < max_chars else ():
+        whole = page.text(chain.links, width, most, total)
         if len(whole) <= max_chars: return whole
-    return most_that_fits(page.brief, min(len(chain.links), max_chars // 15), max_chars)
+    if _VALUED < total < max_chars // 10 and len(page.brief(total)) <= max_chars:
+        return most_that_fits(lambda n_valued: page.brief(total, n_valued), total, max_chars)
+    return most_that_fits(page.brief, min(total, max_chars // 10), max_chars)
 
-# %% ../../nbs/views/30_chains.ipynb #253bd7f0
+# %% ../../nbs/views/30_chains.ipynb #4daeb39b
 def question(chain: Chain) -> str:
     "What a chain answers, in a line; nothing if that is the outcome of the run."
     if chain.problem or not chain.asked: return chain.problem
     asked = chain.asked
     where = f'{place(asked)}, step {asked.number}'
     if chain.first_nan: return f'The first NaN behind it was made at {where}'
-    if not chain.name: return f'Why {where}: {one_line(asked.statement.text, 100)}'
+    if not chain.name: return f'Why {where}: {source_line(asked.statement.text, 100)}'
     value = asked.parsed.columns[chain.name][asked.indexes[0]] if chain.name in asked.parsed.columns else ABSENT
     said = '' if value is ABSENT or type(value) is Unread else f' is {text(value, 120)}'
     return f'Why {chain.name}{said} at {where}'

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['headline', 'parting_facts', 'cause_rank', 'endings', 'comparison_text']
 
-# %% ../../nbs/views/32_differences.ipynb #a3e90587
+# %% ../../nbs/views/32_differences.ipynb #fe17ad89
 from collections.abc import Iterator
 
 from ..explain.align import Comparison
@@ -14,27 +14,29 @@ from ..values.changes import contrast
 from ..values.snapshots import differs
 from ..values.text import text
 from .chains import at_most, facts, phrases, place, series_of
-from .words import counted, cut, ending, most_that_fits, one_line
+from .words import PYTHON, Front, counted, cut, ending, most_that_fits, one_line, source_line
 
-# %% ../../nbs/views/32_differences.ipynb #d969d805
+# %% ../../nbs/views/32_differences.ipynb #62d64fea
 _WAYS = {'branch': 'went another way', 'value': 'gave another value', 'count': 'only one of them ran'}
 
-def headline(comparison: Comparison) -> str:
+def headline(comparison: Comparison, front: Front = PYTHON) -> str:
     "The verdict, in a sentence."
     parting = comparison.parting
     if parting:
         hit = 'a statement' if parting.hit == 1 else f'hit {parting.hit} of a statement'
-        names = [f'{side}, run {run}' for side, run in zip('AB', comparison.runs)] if comparison.runs else ['A', 'B']
+        names = ['A', 'B']
+        if comparison.runs and not front.command: names = [f'{side}, run {run}' for side, run in zip(names, comparison.runs)]
         steps = '; '.join(f'step {link.number} of {name}' for name, link in zip(names, parting.links) if link)
         return f'The runs part at {hit}, which {_WAYS[parting.kind]} ({steps}):'
     doubts = '; '.join(comparison.doubts)
     if comparison.outcomes_differ:
-        verdict = 'The outcomes differ, but no followed statement does. If the cause is in a library, make that a target.'
+        verdict = ('The outcomes differ, but no followed statement does. '
+                   f"If the cause is in a library, name it in {front.option('target_func')}.")
         return verdict + f' Also, {doubts}.' * bool(doubts)
     if doubts: return f'No difference was found, but there may be one: {doubts}.'
     return 'The two runs behave alike: the same branches and values at the statements that they share, and the same outcome.'
 
-# %% ../../nbs/views/32_differences.ipynb #9c0219d9
+# %% ../../nbs/views/32_differences.ipynb #5932cf7c
 _WIDTH = 60
 
 def parting_facts(comparison: Comparison) -> tuple[list[str], list[str]]:
@@ -49,13 +51,13 @@ def parting_facts(comparison: Comparison) -> tuple[list[str], list[str]]:
 
 def _line(link: Link, said: list[str], most: int = 6) -> str:
     marks = f' ×{link.hits}' * (link.hits > 1) + ' (edited)' * link.edited
-    return f"{place(link)}: {one_line(link.statement.text, 100)}{marks}  {'; '.join(at_most(said, most))}".rstrip()
+    return f"{place(link)}: {source_line(link.statement.text, 100)}{marks}  {'; '.join(at_most(said, most))}".rstrip()
 
 def _parting(comparison: Comparison, links: tuple[Link | None, Link | None]) -> Iterator[str]:
     for side, link, said in zip('AB', links, parting_facts(comparison)):
         yield f'  {side} {_line(link, said)}' if link else f'  {side} did not get there'
 
-# %% ../../nbs/views/32_differences.ipynb #fdb9b5b8
+# %% ../../nbs/views/32_differences.ipynb #a7925013
 _MAX_CAUSES = 16
 
 def cause_rank(link: Link) -> tuple[bool, bool, int]: return not link.edited, link.role != 'data', link.distance
@@ -84,16 +86,23 @@ def endings(comparison: Comparison) -> list[str]:
         lines += [f'{side} printed: {said}' for side, said in zip('AB', contrast(a.printed, b.printed, 200))]
     return lines
 
-def comparison_text(comparison: Comparison, max_chars: int) -> str:
+def _whole_chain(comparison: Comparison, links: tuple[Link | None, Link | None], front: Front) -> str:
+    "How to ask for all that led to the parting: in B, the newer side, if it got there."
+    side, link = next((side, link) for side, link in [(1, links[1]), (0, links[0])] if link)
+    if comparison.runs: front = front._replace(run=comparison.runs[side])
+    return f"for the whole chain of {'AB'[side]}: {front.ask('why', step=link.number)}"
+
+def comparison_text(comparison: Comparison, max_chars: int, front: Front = PYTHON) -> str:
     "The report of a comparison."
-    head, ends = [headline(comparison)], endings(comparison)
+    head, ends = [headline(comparison, front)], endings(comparison)
     if not comparison.parting:
         return cut('\n'.join([*head, *_unshared(comparison), *ends, *comparison.notes]), max_chars)
     causes = _causes(comparison)
     head += [*_parting(comparison, comparison.parting.links), *['What led there:'] * bool(causes)]
     if not comparison.outcomes_differ:
         ends.append('Yet no difference was found in the outcomes.' if comparison.doubts else 'Yet the outcomes are the same.')
+    further = _whole_chain(comparison, comparison.parting.links, front)
     def draw(n: int) -> str:
-        more = ['  … and more; ask why at those steps for the whole chains'] * (n < len(causes))
+        more = [f'  … and more; {further}'] * (n < len(causes))
         return '\n'.join([*head, *causes[:n], *more, *ends, *comparison.notes])
     return most_that_fits(draw, min(len(causes), _MAX_CAUSES), max_chars)

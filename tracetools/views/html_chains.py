@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Pair', 'link_row', 'chain_html', 'comparison_html']
 
-# %% ../../nbs/views/62_html_chains.ipynb #e4ad5183
+# %% ../../nbs/views/62_html_chains.ipynb #8e8a5415
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import groupby
@@ -23,7 +23,7 @@ from .html_sparks import curve, sparkline
 from .html_style import styled
 from .html_values import in_full
 from .sampling import join, pick
-from .words import counted, one_line
+from .words import PYTHON, Front, counted, one_line
 
 # %% ../../nbs/views/62_html_chains.ipynb #9162d476
 _MAX_LINKS, _MAX_VARIABLES = 120, 8
@@ -57,7 +57,7 @@ def link_row(link: Link, said: list[str], mark: str = '', side: str = '', other:
     source = coloured(tokens_by_line(one_line(link.statement.text, 200))[0])
     return row([line(gutter, source, says)], ''.join(under), 'odd' if mark else '')
 
-# %% ../../nbs/views/62_html_chains.ipynb #8c1af773
+# %% ../../nbs/views/62_html_chains.ipynb #8a8be693
 def _heading(heading: str) -> str: return opening(code(shorten(heading, 160), 'aside'), '')
 
 def _rows(links: list[Link], asked: Link | None) -> Iterator[str]:
@@ -75,7 +75,7 @@ def _notes(notes: list[str]) -> str: return Room(8000).first((remark(shorten(not
 
 def chain_html(chain: Chain) -> str:
     "The outcome, the question, what made the value and the conditions that let it."
-    nearest = set(sorted(chain.links, key=lambda link: link.distance)[:_MAX_LINKS])
+    nearest = set(sorted(chain.links, key=lambda link: link.rank)[:_MAX_LINKS])
     links, room = [link for link in chain.links if link in nearest], Room(200_000)
     count = f'{len(chain.links)} of the {chain.n_ran} statements that ran bear on it.'
     if len(links) < len(chain.links): count += f' The nearest {len(links)} are shown.'
@@ -85,7 +85,7 @@ def chain_html(chain: Chain) -> str:
              _notes([count] * bool(links) + chain.notes)]
     return styled(''.join(parts))
 
-# %% ../../nbs/views/62_html_chains.ipynb #e7213ea4
+# %% ../../nbs/views/62_html_chains.ipynb #b55417b9
 _MAX_CAUSES = 20
 
 def _pair(a: str, b: str) -> str: return f'<div class="pair"><div>{a}</div><div>{b}</div></div>'
@@ -122,10 +122,10 @@ def _side_by_side(title: str, sides: tuple[list[Link], list[Link]], room: Room) 
         last_heading = heading
     return opening(f'<b>{title}</b>', room.first(rows, len(pairs), 'statement'), 'box', True) if pairs else ''
 
-def comparison_html(comparison: Comparison) -> str:
+def comparison_html(comparison: Comparison, front: Front = PYTHON) -> str:
     "The verdict, how each run ended, where they part and what led there."
     room, ends = Room(200_000), [code(shorten(end, 600)) for end in endings(comparison)]
-    parts = [opening(element('b', code(shorten(headline(comparison).removesuffix(':'), 1000))), ''),
+    parts = [opening(element('b', code(shorten(headline(comparison, front).removesuffix(':'), 1000))), ''),
              opening('<b>Outcomes</b>', ''.join(_pair(*ends[n:n + 2]) for n in range(0, len(ends), 2)), 'box', True)]
     if comparison.parting:
         links = comparison.parting.links

@@ -67,7 +67,7 @@ def most_that_fits(draw: Callable[[int], str], total: int, max_chars: int) -> st
     n = bisect_left(range(1, total), True, key=lambda n: len(draw(n)) > max_chars)
     return cut(draw(n), max_chars)
 
-# %% ../../nbs/views/02_words.ipynb #293ae057
+# %% ../../nbs/views/02_words.ipynb #bef6578d
 _FLAGS = {'target_func': '--target', 'max_chars': '--max-chars'}
 
 class Front(NamedTuple):
@@ -78,12 +78,17 @@ class Front(NamedTuple):
     first: str = ''       # what has to be done before the command works
     asked: dict[str, object] = {}  # the options of the view at hand
 
+    def option(self, name: str) -> str:
+        "A parameter, as the reader spells it."
+        return _FLAGS.get(name, f'--{name}') if self.command else name
+
     def ask(self, view: str = 'statements', **options: object) -> str:
         "The call or the command that shows a view."
         if self.command:
             flags = [(self.option(name), value) for name, given in options.items()
                      for value in (given if isinstance(given, list) else [given])]
-            words = [f'{flag} {shlex.quote(str(value))}' for flag, value in [('--view', view)] * (view != 'statements') + flags]
+            needs_view = view != 'statements' and self.command != f'tracetools {view}'
+            words = [f'{flag} {shlex.quote(str(value))}' for flag, value in [('--view', view)] * needs_view + flags]
             return ' '.join([self.command, *words]).strip()
         options |= {'run': self.run} if self.run else {}
         arguments = [repr(view)] * (view != 'statements') + [f'{name}={value!r}' for name, value in options.items()]
