@@ -101,7 +101,7 @@ def place(link: Link) -> str:
     "As in `shop.py:12 Cart.total`."
     return f'{file_name(link.function)}:{link.statement.line}{_scope_name(link)}'
 
-# %% ../../nbs/views/30_chains.ipynb #887b3626
+# %% ../../nbs/views/30_chains.ipynb #9aca1e11
 _VALUED = 20  # in a chain that is short of room, so many statements keep their step and a value, whatever must go
 _DETAILS = (80, 10), (50, 6), (30, 3)  # the width of a value, and the most facts on a line
 
@@ -187,7 +187,8 @@ class _Page:
         shown = self.text([link for link in self.chain.links if link in chosen], _BRIEF, 1, n_valued)
         left_out = f"{counted(len(gone), 'statement')}{self._whereabouts(gone)}, and " if gone else ''
         details = f'steps and values beyond the nearest {n_valued}' if n > n_valued else 'all but one value on each line'
-        further = f", or ask {self.front.ask('why', step=_step_to_ask(gone))}" if gone else '.'
+        first = f', after {self.front.first},' if self.front.first else ''
+        further = f", or{first} ask {self.front.ask('why', step=_step_to_ask(gone))}" if gone else '.'
         return f"{shown}\nLeft out: {left_out}{details}. Raise {self.front.option('max_chars')}{further}"
 
     def _whereabouts(self, links: list[Link]) -> str:

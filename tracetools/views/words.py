@@ -67,7 +67,7 @@ def most_that_fits(draw: Callable[[int], str], total: int, max_chars: int) -> st
     n = bisect_left(range(1, total), True, key=lambda n: len(draw(n)) > max_chars)
     return cut(draw(n), max_chars)
 
-# %% ../../nbs/views/02_words.ipynb #bef6578d
+# %% ../../nbs/views/02_words.ipynb #4b341167
 _FLAGS = {'target_func': '--target', 'max_chars': '--max-chars'}
 
 class Front(NamedTuple):
@@ -77,10 +77,6 @@ class Front(NamedTuple):
     run: int | str = 0    # which run, if that is not the latest
     first: str = ''       # what has to be done before the command works
     asked: dict[str, object] = {}  # the options of the view at hand
-
-    def option(self, name: str) -> str:
-        "A parameter, as the reader spells it."
-        return _FLAGS.get(name, f'--{name}') if self.command else name
 
     def ask(self, view: str = 'statements', **options: object) -> str:
         "The call or the command that shows a view."
