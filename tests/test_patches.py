@@ -1,5 +1,6 @@
 "What a test patches neither reaches the tracer nor is called by it."
 import sys
+from pathlib import Path
 from unittest import mock
 
 import pytest
@@ -40,6 +41,7 @@ PATCHED = """builtins.open builtins.print builtins.input io.open os.stat os.lsta
 def test_no_mock_is_called(python, imported):
     done = python(script=WORK + f'''
 import contextlib, traceback
+sys.path.append({str(Path(__file__).parents[1])!r})  # the finder of an editable install does not survive these patches
 if {imported == 'before'}: import tracetools
 called = []
 def spy(name):

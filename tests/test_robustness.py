@@ -144,10 +144,10 @@ from tracetools import trace_code
 def footprint(rounds):
     for n in rounds:
         tracetool(count, [3])
-        if n % 10 == 0: trace_code(f'count({n % 7}) + {n}')
+        if n % 2 == 0: trace_code(f'count({n % 7}) + {n}')
     time.sleep(.2); gc.collect()
     return sys.getallocatedblocks(), len(sys._current_frames()), len(os.listdir('/dev/fd'))
-before, after = footprint(range(5000)), footprint(range(5000, 15_000))
+before, after = footprint(range(3000)), footprint(range(3000, 7000))  # the first fills the caches
 print(after[0] - before[0] < 5000, after[1:] == before[1:], before, after)''')
     assert done.stdout.startswith('True True'), done.stdout + done.stderr
 

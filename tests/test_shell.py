@@ -113,7 +113,7 @@ def test_pytest_where_warnings_are_errors(sh, tmp_path):
                      'tracetools-9.dist-info/RECORD': 'tracetools/__init__.py,,',
                      'tracetools-9.dist-info/entry_points.txt': '[pytest11]\ntracetools = tracetools.fronts.pytest_plugin'})
     (tmp_path/'tracetools').symlink_to(tracetools.__path__[0])
-    done = sh('run', '-m', 'pytest', '-p', 'no:cacheprovider', 'test_it.py')
+    done = sh('run', '-m', 'pytest', '-p', 'no:cacheprovider', '-p', 'no:asyncio', 'test_it.py')
     assert done.returncode == 0 and '1 passed' in done.stdout, done.stderr
 
 

@@ -3,6 +3,7 @@ import json
 import marshal
 import tracemalloc
 import types
+from pathlib import Path
 from unittest import mock
 
 import pytest
@@ -111,10 +112,12 @@ def test_taking_calls_no_mock():
 
 
 def test_capturing_imports_little(python):
-    code = '''import sys, tracetools.values.capture as c
-c.Capturer().take([{1: object()}])
-print({'re', 'ast', 'dis', 'typing', 'dataclasses'} & sys.modules.keys())'''
-    assert python('-c', code).stdout == 'set()\n'
+    code = f'''import sys
+sys.path.append({str(Path(__file__).parents[1])!r})
+import tracetools.values.capture as c
+c.Capturer().take([dict(a=object())])
+print(sys.modules.keys() & ('re', 'ast', 'dis', 'typing', 'dataclasses'))'''
+    assert python('-S', '-c', code).stdout == 'set()\n'
 
 
 @pytest.mark.parametrize('field', range(13))

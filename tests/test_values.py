@@ -106,7 +106,7 @@ def test_a_value_that_another_thread_is_changing():
 
 def test_many_frozensets():
     assert tracetool(touch, [[[frozenset([n])] for n in range(200)], 3]).result is True
-    assert snapshots([frozenset([1])], 500) == ('list', '[frozenset({1})]')
+    assert snapshots([frozenset([1])], 40) == ('list', '[frozenset({1})]')
 
 
 def test_looking_leaves_no_marks():

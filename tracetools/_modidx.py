@@ -1749,6 +1749,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                                                                          'tracetools/tracer/budget.py'),
                                           'tracetools.tracer.budget.Sampler._read': ( 'tracer/budget.html#sampler._read',
                                                                                       'tracetools/tracer/budget.py'),
+                                          'tracetools.tracer.budget.Sampler._usual': ( 'tracer/budget.html#sampler._usual',
+                                                                                       'tracetools/tracer/budget.py'),
                                           'tracetools.tracer.budget.Sampler.keep': ( 'tracer/budget.html#sampler.keep',
                                                                                      'tracetools/tracer/budget.py'),
                                           'tracetools.tracer.budget.Sampler.take': ( 'tracer/budget.html#sampler.take',

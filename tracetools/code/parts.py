@@ -25,7 +25,7 @@ def operands(statement: ast.AST) -> list[ast.expr]:
     found = list(_leaves(whole)) if isinstance(whole, ast.expr) else []
     return found if len(found) > 1 else []
 
-# %% ../../nbs/code/22_parts.ipynb #31867b0f
+# %% ../../nbs/code/22_parts.ipynb #98051d17
 class CallSite(NamedTuple):
     "A call, and its links."
     node: ast.Call
@@ -45,7 +45,7 @@ def _calls(node: ast.AST) -> Iterator[ast.Call]:
     for part in header_parts(node): yield from _calls(part)
     if isinstance(node, ast.Call): yield node
 
-@lru_cache(4096)
+@lru_cache(1024)
 def call_sites(statement: ast.AST) -> list[CallSite]:
     "The calls of a statement that have a link."
     if isinstance(statement, ast.Lambda): return call_sites(ast.Return(statement.body))

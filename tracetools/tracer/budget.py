@@ -60,20 +60,21 @@ class Budget:
         slack = max(elapsed - self.n_steps() * _STEP_SECONDS, 0)
         return ALLOWANCE + elapsed * _FAST_SHARE + slack * (_SLOW_SHARE - _FAST_SHARE) - self.spent
 
-# %% ../../nbs/tracer/32_budget.ipynb #6a9fd046
+# %% ../../nbs/tracer/32_budget.ipynb #38a4a50f
 _EARLY_LOOKS, _EARLY_SECONDS = 100, 0.2  # a short run has every value, if only in brief
+_WORK_SECONDS = 0.5e-6                   # ten times what a unit of the capturer's work takes
 
 class Sampler:
     "Takes the dear values of one variable. One that is `written` gets more, and one that is `secret` is always read."
     __slots__ = ('budget', 'capturer', 'written', 'secret', 'is_owner', 'looks', 'spent', 'due', 'skippable', 'cheap', 'unread', 'unread_id',
-                 'too_large', 'is_odd', 'string')
+                 'too_large', 'is_odd', 'string', 'took')
 
     def __init__(self, budget: Budget, written: bool = False, secret: bool = False, is_owner: bool = False):
         "An owner is `self`, or an object whose attribute is read beside it. That says more, so the owner is the first to go."
         self.budget, self.capturer, self.written, self.secret = budget, budget.capturer, written, secret
         self.is_owner = is_owner and not secret
         self.looks = self.too_large = self.unread_id = 0
-        self.spent = self.due = 0.0
+        self.spent = self.due = self.took = 0.0
         self.skippable: type | None = None  # the last class met that needs no look at all until one is due
         self.cheap: type | None = None      # and the last that costs as little as a scalar
         self.unread, self.is_odd = Unread(0), False
@@ -113,16 +114,22 @@ class Sampler:
         was_odd, self.is_odd = self.is_odd, self.capturer.looks_odd(value)
         return self.is_odd is not was_odd
 
+    def _usual(self, took: float, work: int) -> float:
+        "What a read is charged. A garbage collection that falls into it can take a thousand times longer, and is not its fault."
+        most = max(work * _WORK_SECONDS, 2 * self.took)
+        self.took = took
+        return min(took, most)
+
     def _read(self, value: Any) -> Any:
         budget, time = self.budget, now()
         left = budget.left(time)
         if self.is_owner and left < ALLOWANCE / 2 and id(value) in budget.large: return Unread(id(value))
-        start = cpu_time()
+        start, work = cpu_time(), self.capturer.work
         is_brief = (left < 0 or self.too_large == id(value)) and not self.secret
         snapshot = self.capturer.take(value, brief=is_brief)
         if not is_brief: self.too_large = id(value) if type(snapshot) is Value and not snapshot.complete else 0
         if self.is_owner and type(snapshot) is Value and not snapshot.complete: budget.large.add(id(value))
-        cost = (cpu_time() - start) * budget.price()
+        cost = self._usual(cpu_time() - start, self.capturer.work - work) * budget.price()
         self.spent += cost
         budget.spent += cost
         self.looks += 1

@@ -30,13 +30,13 @@ def split(cells: list[Any], width: int) -> list[list[Any]]:
     "The columns of a flat list of rows."
     return [cells[n::width] for n in range(width)]
 
-# %% ../../nbs/tracer/34_columns.ipynb #19b70134
+# %% ../../nbs/tracer/34_columns.ipynb #f2b98e01
 def row_reader(plan: Plan, row: Row, takers: Sequence[Callable[[Any], Any]]) -> Reader:
     "A function that gives a snapshot of each of `row.variables` in a frame."
     if row not in plan.readers: plan.readers[row] = snapshot_script(plan.code, list(row.variables.values()))
     return build(plan.readers[row], extra=takers)
 
-@lru_cache(4096)
+@lru_cache(1024)
 def changed_by(row: Row) -> set[str]:
     "The variables that a row assigns, those that it assigns into, and the one whose method it calls for its effect."
     roots = [row.variables[name] for name in row.stored]
@@ -49,8 +49,8 @@ def changed_by(row: Row) -> set[str]:
             changed.add(ast.unparse(node))
     return changed & row.variables.keys()
 
-# %% ../../nbs/tracer/34_columns.ipynb #5848739b
-@lru_cache(4096)
+# %% ../../nbs/tracer/34_columns.ipynb #fa86f909
+@lru_cache(1024)
 def ends_at_yield(row: Row) -> bool:
     if not (isinstance(row.node, ast.Expr) and isinstance(row.node.value, ast.Yield)): return False
     return sum(isinstance(node, ast.Yield | ast.YieldFrom | ast.Await) for node in ast.walk(row.node)) == 1

@@ -71,7 +71,7 @@ def is_credential(name: str, value: object) -> bool:
     if is_secret_name(name): return not _is_folder(name, value)
     return is_suspect_name(name) and looks_random(value)
 
-# %% ../../nbs/values/10_credentials.ipynb #1799ea82
+# %% ../../nbs/values/10_credentials.ipynb #59fb0fa5
 _ACTING = '(re)?set_|change_|update_|send_|save_|store_|rate_|verify_'  # these take a credential, and give news of it
 _MAKERS = 'token_urlsafe', 'token_hex', 'token_bytes'  # of the module `secrets`
 
@@ -87,7 +87,7 @@ def _origins(node: ast.AST | None) -> Iterator[str]:
             yield from (arg.value for arg in args[:2] if isinstance(arg, ast.Constant) and isinstance(arg.value, str))
         case ast.Call() if not re.match(_ACTING, called_name(node)): yield called_name(node)
 
-@lru_cache(4096)
+@lru_cache(1024)
 def secret_origin(statement: ast.AST) -> str:
     "The secret name, if any, from which a statement takes what it assigns or returns."
     names = ('secret' if name in _MAKERS else name for name in _origins(getattr(statement, 'value', None)))
@@ -98,13 +98,13 @@ def _parsed(source: str) -> ast.stmt | None:
     try: return ast.parse(source.strip()).body[0]
     except (SyntaxError, ValueError, IndexError, RecursionError): return None  # the header of a compound statement
 
-@lru_cache(4096)
+@lru_cache(1024)
 def origin_in(source: str) -> str:
     "The same for the source of a statement or an expression."
     statement = _parsed(source)
     return secret_origin(statement) if statement else ''
 
-@lru_cache(4096)
+@lru_cache(1024)
 def assigned_in(source: str) -> set[str]:
     "The names, attributes and items to which a statement with a secret origin gives its value."
     statement = _parsed(source) if origin_in(source) else None
@@ -134,7 +134,7 @@ LITERAL = r'''(?s)("""|\'\'\'|"|')(?:\\.|(?!\1).)*\1'''
 
 _ALL_HINTS = *_HINTS, *(hint.lower() for hint in _SHAPE_HINTS)
 
-# %% ../../nbs/values/10_credentials.ipynb #814f9cf5
+# %% ../../nbs/values/10_credentials.ipynb #3801d864
 def containing(strings: Collection[str], needles: Iterable[str]) -> set[str]:
     "Those of `strings` that have one of `needles` in them."
     joined = '\0'.join(strings)
@@ -174,7 +174,7 @@ def _near_names(text: str) -> set[str]:
         parts |= {text[max(match.start() - 20, 0):match.end()] + match[1] for match in found}
     return parts
 
-@lru_cache(4096)
+@lru_cache(1024)
 def _labelled(text: str, bare: bool) -> list[str]:
     forms = _QUOTED_PAIR, _OPTION, _DEFAULT, *((_BARE_PAIR, _LINE_PAIR, _SETTING, _ELEMENT) if bare else ())
     pairs = [(name, value) for form in forms for name, *_, value in re.findall(form, text)]
@@ -189,7 +189,7 @@ def in_text(text: str, bare: bool = True) -> list[str]:
         for part in [text] if len(text) <= 2000 else _near_names(text): found += _labelled(part, bare)
     return found
 
-@lru_cache(4096)
+@lru_cache(1024)
 def in_source(text: str) -> list[str]:
     "The same for source, where a bare `name=value` outside a string is only code."
     if '"' not in text and "'" not in text: return []
