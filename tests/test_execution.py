@@ -290,3 +290,13 @@ print([event['line'] for event in result['events']], result['lines_never_execute
 def test_a_program_that_empties_its_path_runs_on():
     result = trace_execution('import sys\nsys.path.clear()\nnames = {str(i): i for i in range(500)}\nprint(1)')
     assert (result['stdout'], result['truncated_reason'], result['lines_never_executed']) == ('1\n', 'import_failed', [])
+
+
+def test_every_write_to_a_large_table_is_a_change():
+    events = story('table = [[0] * 100 for _ in range(100)]\nfor i in range(900):\n    table[i % 100][i // 100] = i + 1')
+    assert sum('table' in changed for _, _, changed in events) == 901
+
+
+def test_a_large_list_of_objects_changes_only_when_it_does():
+    events = story('class Row: pass\nrows = [Row() for _ in range(500)]\nfor i in range(600):\n    if i % 100 == 99: rows.append(Row())')
+    assert sum('rows' in changed for _, _, changed in events) == 7

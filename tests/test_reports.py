@@ -111,7 +111,7 @@ def test_endless_loop():
             if xs[middle] < x: low = middle
             else: high = middle
     text = report(search, [[1, 3, 5, 7], 6], timeout=.3)
-    assert 'timed out' in text.split('\n')[0] and 'low=2' in text and 'high=3' in text and re.search(r'middle: 2, 3, 2 ×\d+', text)
+    assert 'timed out' in text.split('\n')[0] and 'low=2' in text and 'high=3' in text and re.search(r'middle: 2, 3, 2 [×~]\d+', text)
 
 
 def test_endless_recursion():

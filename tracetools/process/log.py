@@ -25,10 +25,11 @@ if TYPE_CHECKING:
     from types import FrameType
     from typing import Any
 
-# %% ../../nbs/process/05_log.ipynb #02cc372b
+# %% ../../nbs/process/05_log.ipynb #511d2c7f
 LOG_BYTES = 32_000_000
 MAX_CHANGES = 200  # changed variables in one event
 _SMALL = 100  # the most work that goes into a snapshot that is sent whole
+_DEAR, _ALLOWANCE = 3000, 1_500_000  # the work of one copy that is dear, and of all copies before those are cut short
 _END = 500  # characters at each end of a long string
 
 def _ends(string: Any) -> Value:
@@ -42,7 +43,7 @@ def _message(error: BaseException) -> str | None:
     if is_own: return own_text(error, '__str__')
     return str(error) if all(map(is_small_plain, arguments)) else None
 
-# %% ../../nbs/process/05_log.ipynb #9e4a55a8
+# %% ../../nbs/process/05_log.ipynb #471446aa
 _encode: Any = make_encoder(None, repr, encode_basestring_ascii, None, ':', ',', False, False, False)
 
 def _as_data(snapshots: list[Any]) -> Any:
@@ -53,10 +54,11 @@ def _as_data(snapshots: list[Any]) -> Any:
     return snapshots
 
 class _Call:
-    __slots__ = ('step', 'line', 'in_fresh_loop', 'snapshots')
+    __slots__ = ('step', 'line', 'in_fresh_loop', 'snapshots', 'digests')
     def __init__(self) -> None:
         self.step, self.line, self.in_fresh_loop = 0, 0, False
         self.snapshots: dict[str, Any] = {}
+        self.digests: dict[str, int | None] = {}  # of its dear variables
 
 class EventLog:
     "Writes events to `sink` until a limit is reached. The variables in `secret_names` are sent whole, however large."
@@ -67,6 +69,8 @@ class EventLog:
         self.capturer = Capturer(trust, memory=4_000_000)
         self.calls: dict[int, _Call] = {}  # by the id of the frame
         self._told: set[str] = set()
+        self._dear: dict[int, int] = {}  # the size of each dear value, by its id
+        self._undigested: set[int] = set()  # those of them that are not plain data
         self._lock = RLock()
 
     def called(self, frame: FrameType) -> None:
@@ -107,16 +111,38 @@ class EventLog:
 
     def _changes(self, call: _Call, frame: FrameType) -> dict[str, Any]:
         "What to send of each variable that has changed since the call's last event."
-        before, now, changed = call.snapshots, {}, {}
+        before, now, changed, digests = call.snapshots, {}, {}, {}
         for name, value in all_variables(frame).items():
             old = now[name] = before.get(name, ABSENT)
             if value is old: continue  # a scalar is its own snapshot
+            was = call.digests.get(name)
+            digest = digests[name] = self._digest(value)
+            if digest and digest == was: continue
             work = self.capturer.work
-            new = now[name] = self.capturer.take(value)
-            if not differs(old, new): continue
+            new = now[name] = self.capturer.take(value) if name in self.secret_names else self._take(value)
+            digests[name] = digest or self._digest(value)  # it may only now have turned out dear
+            if not ((digest and was) or differs(old, new)): continue
             changed[name] = new if name in self.secret_names else self._to_send(value, new, self.capturer.work - work)
-        call.snapshots = now
+        call.snapshots, call.digests = now, digests
         return changed
+
+    def _digest(self, value: object) -> int | None:
+        if id(value) not in self._dear or id(value) in self._undigested: return None
+        from tracetools.process.digests import digest_of  # few programs need the pickler
+        digest = digest_of(value)
+        if digest is None: self._undigested.add(id(value))
+        return digest
+
+    def _take(self, value: object) -> Any:
+        "Copying a thousand objects at every event would take seconds, so in the end only their number and their ends are copied."
+        work = self.capturer.work
+        if work > _ALLOWANCE and id(value) in self._dear:
+            brief = self.capturer.take(value, brief=True)
+            if type(brief) is Value and 2 * brief.size >= self._dear[id(value)]: return brief
+            del self._dear[id(value)]  # it has shrunk, or another object has its id
+        snapshot = self.capturer.take(value)
+        if self.capturer.work - work > _DEAR and type(snapshot) is Value: self._dear[id(value)] = snapshot.size
+        return snapshot
 
     def _extras(self, event: str, outcome: Any) -> list[Any]:
         if event != 'exception': return [self._extra(outcome)] if event == 'return' else []
