@@ -25,7 +25,7 @@ export: $(VENV)/dev.ok
 docs: export
 	$(BIN)/nbdev-readme
 	@# The README is read in the repository, where the site's links lead nowhere.
-	sed -E -e 's|\[([^]]*)\]\(\./[a-z_]*\.html[^)]*\)|\1|g' -e 's|\]\((guide/[a-z_]*\.ipynb)|](nbs/\1|g' -e 's|\]\(guide/trace.png|](nbs/guide/trace.png|' README.md > README.tmp && mv README.tmp README.md
+	sed -E -e 's|\[([^]]*)\]\(\./[a-z_/]*\.html[^)]*\)|\1|g' -e 's|\]\((guide/[a-z_]*\.ipynb)|](nbs/\1|g' -e 's|\]\(guide/trace.png|](nbs/guide/trace.png|' README.md > README.tmp && mv README.tmp README.md
 	$(BIN)/nbdev-docs
 
 bench: $(VENV)/bench.ok

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['migrate', 'migrated_plain']
 
-# %% ../nbs/03_migration.ipynb #1626643f
+# %% ../nbs/03_migration.ipynb #f93e95c6
 import json
 from typing import Any
 
@@ -14,6 +14,7 @@ from .views.markdown import as_written, block, code, lines_table, markdown
 from .views.report import report
 from .views.sampling import Pick
 from .views.summary import Line, Series, Summary
+from .views.words import counted
 
 # %% ../nbs/03_migration.ipynb #3e1e739f
 def _series(name: str, picks: list[Any], plain: Any, compared: bool = True, role: str = 'read') -> Series:
@@ -27,7 +28,7 @@ def _failure(stopped: bool, what: Any, where: str, statement: str, call: int, va
     own, others = ({name: as_written(said) for name, (_, said) in group.items()} for group in (values, variables))
     return Failure(stopped, what[0], what[1], where, statement, call, 0, own, others, origin, callers)
 
-# %% ../nbs/03_migration.ipynb #bc16cd38
+# %% ../nbs/03_migration.ipynb #102cdb05
 def migrate(old: tuple[Any, ...], plain: list[Any]) -> Recording:
     "The recording for an old summary, and the list that it came with."
     title, result, functions, failure, printed, n_printed, warnings, notes, library, _ = old
@@ -40,8 +41,8 @@ def migrate(old: tuple[Any, ...], plain: list[Any]) -> Recording:
         recording.functions.append(Function(name, '', file, int(line), '', len(recording.bodies), [], n_calls, n_matched))
         recording.bodies.append(Body(name, 'function', int(line), len(recording.bodies)))
         listing = [f"#{number} {said.replace('\n', ', ')}" for number, said, _ in calls]
-        texts += [f'{name}  {where}  {n_calls} calls', *map(_line_text, _lines(lines)), *listing]
-        pages += [f'**{code(name)}** in {code(where)}, {n_calls} calls', lines_table(_lines(lines)), block('\n'.join(listing))]
+        texts += [f'{name}  {where}  {counted(n_calls, "call")}', *map(_line_text, _lines(lines)), *listing]
+        pages += [f'**{code(name)}** in {code(where)}, {counted(n_calls, "call")}', lines_table(_lines(lines)), block('\n'.join(listing))]
         for number, stack, own_lines in listed:
             pages += [f'**Call {number}**', *(['**Stack:**', block(stack)] if stack else []), lines_table(_lines(own_lines))]
     recording.pages = {'text': '\n'.join(texts), 'markdown': '\n\n'.join(pages), 'plain': json.dumps(plain)}
