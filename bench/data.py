@@ -57,7 +57,7 @@ def compare(name, function, args, target=None):
 def training_loops():
     import torch
     torch.set_num_threads(1)
-    for width, batch, steps in (16, 8, 3500), (256, 128, 1000):
+    for width, batch, steps in (16, 8, 7000), (256, 128, 2000):
         model = torch.nn.Sequential(torch.nn.Linear(width, width), torch.nn.ReLU(), torch.nn.Linear(width, 1))
         batches = [(torch.randn(batch, width), torch.randn(batch, 1)) for _ in range(steps)]
         compare(f'torch, {steps:,} steps of a network {width} wide', train, [model, batches])
@@ -70,5 +70,5 @@ if __name__ == '__main__':
     for n, frame in frames.items(): row(f'{n:,}', ms(*best(lambda frame=frame: text(Capturer().take(frame)))))
     heading('Data code', 'Workload', 'Untraced', 'Traced', 'Ratio')
     for n, frame in frames.items(): compare(f'pandas pipeline, {n:,} rows', revenue, [frame])
-    compare('pandas pipeline, 1,000 rows, 200 times', many_small, [frames[1000], 200], revenue)
+    compare('pandas pipeline, 1,000 rows, 300 times', many_small, [frames[1000], 300], revenue)
     if importlib.util.find_spec('torch'): training_loops()

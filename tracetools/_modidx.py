@@ -90,6 +90,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                           'tracetools.code.matching._differ_only_in': ( 'code/matching.html#_differ_only_in',
                                                                                         'tracetools/code/matching.py'),
                                           'tracetools.code.matching._facts': ('code/matching.html#_facts', 'tracetools/code/matching.py'),
+                                          'tracetools.code.matching._machinery': ( 'code/matching.html#_machinery',
+                                                                                   'tracetools/code/matching.py'),
                                           'tracetools.code.matching._with_type_checks': ( 'code/matching.html#_with_type_checks',
                                                                                           'tracetools/code/matching.py'),
                                           'tracetools.code.matching.compiles_to': ( 'code/matching.html#compiles_to',

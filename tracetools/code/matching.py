@@ -5,9 +5,10 @@
 # %% auto #0
 __all__ = ['operand', 'compiles_to']
 
-# %% ../../nbs/code/16_matching.ipynb #a50b9109
+# %% ../../nbs/code/16_matching.ipynb #0129e727
 import ast, dis, sys
 from collections.abc import Iterator
+from functools import lru_cache
 from types import CodeType
 from typing import Any, NamedTuple
 
@@ -52,7 +53,19 @@ def _with_type_checks(source: Source, code: CodeType) -> Iterator[CodeType]:
         typeguard.TypeguardTransformer(*target).visit(tree)
         yield from nested_codes(compile_quietly(ast.fix_missing_locations(tree)))
 
-# %% ../../nbs/code/16_matching.ipynb #235e2ae4
+# %% ../../nbs/code/16_matching.ipynb #de47c3d3
+_HEADED = ast.For, ast.AsyncFor, ast.With, ast.AsyncWith, ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp
+
+@lru_cache(16)
+def _machinery(source: Source) -> set[_Fact]:
+    nodes = list(ast.walk(source.tree))
+    places: list[Any] = [node for node in nodes if isinstance(node, _HEADED)]
+    places += [node.iter for node in nodes if isinstance(node, (ast.For, ast.AsyncFor, ast.comprehension))]
+    places += [node.context_expr for node in nodes if isinstance(node, ast.withitem)]
+    positions = [dis.Positions(node.lineno, node.end_lineno, node.col_offset, node.end_col_offset) for node in places]
+    return {_Fact(at, value) for at in positions for value in ('', 'None')}
+
+# %% ../../nbs/code/16_matching.ipynb #3a7afcf6
 def compiles_to(source: Source, code: CodeType) -> bool:
     "Is `code` one of the things that `source` compiles to?"
     if code in source.codes: return True
@@ -61,5 +74,7 @@ def compiles_to(source: Source, code: CodeType) -> bool:
     asserts = [node for node in source.asserts if code.co_firstlineno <= node.lineno <= last]
     def matches(twin: CodeType) -> bool:
         if (twin.co_name, twin.co_firstlineno) != (code.co_name, code.co_firstlineno): return False
-        return _differ_only_in(asserts, _facts(twin), running)
+        written = _facts(twin)
+        if _differ_only_in(asserts, written, running): return True
+        return _differ_only_in(asserts, written - _machinery(source), running - _machinery(source))
     return any(map(matches, source.codes)) or any(map(matches, _with_type_checks(source, code)))

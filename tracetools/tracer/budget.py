@@ -35,9 +35,9 @@ class Pace:
         self.limit = n_steps + BURST
         return True
 
-# %% ../../nbs/tracer/32_budget.ipynb #a231c083
+# %% ../../nbs/tracer/32_budget.ipynb #999f3c54
 ALLOWANCE = 0.03  # seconds
-_FAST_SHARE, _SLOW_SHARE = 0.03, 0.2  # of the time that steps usually take, and of any more than that
+_FAST_SHARE, _SLOW_SHARE = 0.03, 0.1  # of the time that steps usually take, and of any more than that
 _STEP_SECONDS = 10e-6
 
 class Budget:
