@@ -6,7 +6,7 @@ from html.parser import HTMLParser
 from pathlib import Path
 
 import pytest
-from hypothesis import HealthCheck, given, settings
+from hypothesis import HealthCheck, example, given, seed, settings
 from hypothesis import strategies as st
 from IPython.core.formatters import DisplayFormatter
 
@@ -230,7 +230,11 @@ VALUES = st.recursive(st.none() | st.booleans() | st.integers() | st.floats() | 
                       lambda inner: st.lists(inner) | st.tuples(inner, inner) | st.dictionaries(st.text(), inner), max_leaves=8)
 
 
+@seed(1)
 @settings(max_examples=40, deadline=None, suppress_health_check=list(HealthCheck))
+@example([None, 10**400, None, [], None, 0.0, None, 10**400])
+@example([n**n for n in range(400)] + [0.5])
+@example([3**n for n in range(600, 1000)])
 @given(st.lists(VALUES, max_size=12) | st.lists(st.floats(), min_size=5, max_size=40))
 def test_any_values_make_a_sound_page(values):
     def each(values):

@@ -133,7 +133,7 @@ def test_an_executor_outlives_the_job_that_was_stopped(warm):
         if warm: pool.submit(int).result()
         futures = []
         def main():
-            futures.extend(pool.submit(spin) for _ in range(3))
+            futures.extend(pool.submit(spin) for _ in range(30))
             futures[0].result()
         assert tracetool(main, timeout=.2).timed_out
         assert pool.submit(int, '7').result(30) == 7 and all(isinstance(future.exception(), Stopped) for future in futures)

@@ -46,8 +46,9 @@ def _raise_in(ident: int, kind: type[Stopped]) -> None:
     import ctypes
     ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(ident), ctypes.py_object(kind))
 
-# %% ../../nbs/tracer/10_deadline.ipynb #e1da32ac
+# %% ../../nbs/tracer/10_deadline.ipynb #692e713a
 GRACE = 0.25
+_LOOK = 0.01  # seconds between looks at the threads that are still to stop
 
 class Deadline(Session):
     "Stops the threads that `run` claims after `seconds`; 0 means never."
@@ -122,11 +123,13 @@ class Deadline(Session):
         return is_ending or any(_is_at_work(frame, self.run) for frame in frames)
 
     def _see_threads_out(self) -> None:
-        patience = now() + 3 * GRACE
-        while True:
-            sleep(0.01)  # in which a pool takes up its next job
+        "Patience is counted in looks, since one garbage collection can use up any time."
+        n_idle = 0
+        for _ in range(int(3 * GRACE / _LOOK)):
+            sleep(_LOOK)
             busy = {ident: frames[0] for ident, frames in self._stacks() if self._is_busy(ident, frames)}
-            if not busy or now() > patience: break
+            n_idle = 0 if busy else n_idle + 1
+            if n_idle == 4: break  # one look can find a pool's worker between two jobs
         for ident, top in busy.items():  # these are in a C call, and stop when it returns
             if not is_library(top.f_code.co_filename): _raise_in(ident, ThreadStopped)
 

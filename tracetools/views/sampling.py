@@ -85,11 +85,11 @@ def _odd_ones(heads: list[Snapshot], group_of: Callable[[Snapshot], object], mos
     rare = [firsts[group] for group, n in sizes.items() if n <= 1 + len(heads) // 100 and len(sizes) > 1]
     return [heads.index(value) for value in rare[:2]]
 
-# %% ../../nbs/views/05_sampling.ipynb #95ad4835
+# %% ../../nbs/views/05_sampling.ipynb #0c0bb64a
 def _jumps(numbers: list[float]) -> list[int]:
     "The index after each of the few steps that are far out of line with all the others."
+    if len(numbers) < 9 or max(numbers) > 1e300 or min(numbers) < -1e300: return []  # integers can be too large to mix with floats
     steps = list(map(sub, numbers[1:], numbers))
-    if len(steps) < 8: return []
     sample = sorted(steps[::len(steps) // 200 + 1])
     usual = sample[len(sample) // 2]
     if max(max(steps) - usual, usual - min(steps)) <= 4 * max(sample[-5] - usual, usual - sample[4]): return []
