@@ -7,6 +7,7 @@ import signal
 import subprocess
 import sys
 import zipapp
+from pathlib import Path
 
 import pytest
 
@@ -173,8 +174,7 @@ def test_diff_of_two_recordings(sh, tmp_path):
 def repository(tmp_path):
     "A project that is imported from `src`, as by an editable install."
     write(tmp_path, {'src/shop/__init__.py': SHOP, 'prices.txt': '20 100 200'})
-    for command in ('init -q', 'add .', '-c user.name=t -c user.email=t@example.org commit -qm first'):
-        subprocess.run(['git', *command.split()], cwd=tmp_path, check=True)
+    git(tmp_path, 'init', 'add .', 'commit -m first')
     return {'env': os.environ | {'PYTHONPATH': os.pathsep.join([str(tmp_path/'src'), os.environ.get('PYTHONPATH', '.')])}}
 
 
@@ -201,6 +201,103 @@ def test_a_revision_has_its_own_data(sh, tmp_path, repository):
     assert 'behave alike' in diff().stdout and "no revision 'nope'" in diff('nope').stderr
     write(tmp_path, {'prices.txt': '20 100 300'})
     assert '410' in diff().stdout
+
+
+def git(folder, *commands):
+    settings = '-c user.name=t -c user.email=t@example.org -c protocol.file.allow=always'
+    for command in commands: subprocess.run(['git', *f'{settings} {command}'.split()], cwd=folder, check=True, capture_output=True)
+
+
+@pytest.fixture
+def against_head(sh, tmp_path_factory):
+    "Runs `diff --rev HEAD`, with a temporary folder of its own."
+    env = os.environ | {'TMPDIR': str(scratch := tmp_path_factory.mktemp('scratch'))}
+    def diff(*program, **variables): return sh('diff', '--rev', 'HEAD', *program, env=env | variables)
+    diff.scratch = scratch
+    return diff
+
+
+JOB = '''import glob, os, shutil, sys
+for name in glob.glob('inbox/*.csv'): shutil.move(name, 'done')
+for name in ['results.csv', os.environ['PWD'] + '/log', *(word.split('=')[-1] for word in sys.argv[1:])]:
+    with open(name, 'a') as f: f.write({!r})
+'''
+
+
+@pytest.mark.parametrize('inbox', ['folder', pytest.param('link', marks=posix), pytest.param('committed link', marks=posix)])
+def test_the_revision_cannot_change_the_working_tree(against_head, tmp_path, tmp_path_factory, inbox):
+    write(tmp_path, {'job.py': JOB.format('old')})
+    if inbox != 'folder': (tmp_path/'inbox').symlink_to(tmp_path_factory.mktemp('outside'))
+    git(tmp_path, 'init', 'add .' if inbox == 'committed link' else 'add job.py', 'commit -m first')
+    write(tmp_path, {'job.py': JOB.format('new'), 'inbox/a.csv': 'only copy', 'results.csv': 'mine, '})
+    (tmp_path/'done').mkdir()
+    done = against_head('job.py', str(tmp_path/'first'), f'--out={tmp_path}/second', PWD=str(tmp_path))
+    found = [(tmp_path/name).read_text() for name in ('done/a.csv', 'results.csv', 'log', 'first', 'second')]
+    assert found == ['only copy', 'mine, new', 'new', 'new', 'new']
+    assert 'A borrowed from the working tree: results.csv, done/, inbox/' in done.stdout
+
+
+def test_a_file_that_the_revision_moved_in_is_kept(against_head, tmp_path, tmp_path_factory):
+    write(tmp_path, {'job.py': 'import glob, shutil, sys\nfor name in glob.glob(sys.argv[1]): shutil.move(name, ".")'})
+    git(tmp_path, 'init', 'add .', 'commit -m first')
+    against_head('job.py', 'nothing')
+    assert list(against_head.scratch.iterdir()) == []
+    write(outside := tmp_path_factory.mktemp('outside'), {'a.csv': 'only copy'})
+    kept = Path(against_head('job.py', f'{outside}/*.csv').stderr.partition('are kept in ')[2].strip())
+    assert {path.name: path.read_text() for path in kept.iterdir()} == {'a.csv': 'only copy'}
+
+
+@pytest.mark.parametrize('is_added', [False, True])
+def test_a_module_that_became_a_package(against_head, tmp_path, is_added):
+    write(tmp_path, {'shop.py': SHOP, 'main.py': 'import shop\nprint(shop.total([100]))'})
+    git(tmp_path, 'init', 'add .', 'commit -m first')
+    (tmp_path/'shop.py').unlink()
+    write(tmp_path, {'shop/__init__.py': SHOP.replace('> 100', '>= 100')})
+    if is_added: git(tmp_path, 'add .')
+    text = against_head('main.py').stdout
+    assert 'if price > 100:' in text and 'if price >= 100:' in text and 'borrowed' not in text
+
+
+@pytest.mark.parametrize('name, is_added, said', [
+    ('b.py', False, 'The runs part'), ('b.yaml', True, 'The runs part'), ('b.yaml', False, 'A borrowed from the working tree: rules/b.yaml')])
+def test_a_new_file_that_glob_finds(against_head, tmp_path, name, is_added, said):
+    write(tmp_path, {'rules/a.py': '', 'main.py': 'import glob\nn = len(glob.glob("rules/*"))'})
+    git(tmp_path, 'init', 'add .', 'commit -m first')
+    write(tmp_path, {f'rules/{name}': ''})
+    if is_added: git(tmp_path, 'add .')
+    text = against_head('main.py').stdout
+    assert said in text and 'alike' not in text
+
+
+def test_a_submodule_is_at_its_old_commit(against_head, tmp_path, tmp_path_factory):
+    write(library := tmp_path_factory.mktemp('library'), {'shop.py': SHOP})
+    git(library, 'init', 'add .', 'commit -m first')
+    write(tmp_path, {'main.py': 'from lib import shop\nprint(shop.total([100]))'})
+    git(tmp_path, 'init', f'submodule add {library} lib', 'add .', 'commit -m first')
+    write(tmp_path, {'lib/shop.py': SHOP.replace('> 100', '>= 100')})
+    git(tmp_path/'lib', 'commit -am second')
+    text = against_head('main.py').stdout
+    assert 'if price > 100:' in text and 'if price >= 100:' in text
+    git(tmp_path, 'mv lib vendor')
+    done = against_head('main.py')
+    assert done.returncode == 2 and 'of a submodule at lib' in done.stderr and list(against_head.scratch.iterdir()) == []
+
+
+def test_what_is_too_large_to_borrow_is_named(against_head, tmp_path):
+    write(tmp_path, {'main.py': 'n = 1'})
+    git(tmp_path, 'init', 'add .', 'commit -m first')
+    with open(tmp_path/'huge.bin', 'wb') as file: file.truncate(3 * 10**9)
+    text = against_head('main.py').stdout
+    assert 'too large to copy or unreadable: huge.bin' in text and 'alike' not in text
+
+
+@posix
+@pytest.mark.parametrize('option, said', [('--save', 'x: 42'), ('--output', '')])
+def test_a_write_that_fails_keeps_the_earlier_file(sh, tmp_path, option, said):
+    write(tmp_path, {'kept': 'earlier'})
+    done = sh('run', option, 'kept', '-c', 'from resource import *; x = 6 * 7; setrlimit(RLIMIT_FSIZE, (20, 20))')
+    assert done.returncode == 2 and "File too large: " in done.stderr and said in done.stdout and 'show kept' not in done.stdout
+    assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {'kept': 'earlier'}
 
 
 def test_the_failures_that_pytest_kept(python, sh, tmp_path):

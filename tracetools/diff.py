@@ -45,9 +45,13 @@ def _report(comparison: Comparison, max_chars: int, front: Front) -> Diff:
     report.comparison, report.front = comparison, front
     return report
 
-def compare_recordings(a: Recording, b: Recording, max_chars: int = 4000, front: Front = PYTHON) -> Diff:
-    "Report where two recorded runs part."
-    return _report(align(a, b), max_chars, front)
+def compare_recordings(a: Recording, b: Recording, max_chars: int = 4000, front: Front = PYTHON,
+                       doubts: Sequence[str] = (), notes: Sequence[str] = ()) -> Diff:
+    "Report where two recorded runs part. `doubts` are reasons not to call them alike."
+    comparison = align(a, b)
+    comparison.doubts += doubts
+    comparison.notes += notes
+    return _report(comparison, max_chars, front)
 
 # %% ../nbs/20_diff.ipynb #b648f370
 _RESULT_ITEMS = 100_000  # a result is read only once, so far more of it is compared than of a variable

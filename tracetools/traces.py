@@ -81,9 +81,8 @@ class Traces(list[tuple[str, Trace]]):
 
     def save(self, path: str | os.PathLike[str]) -> None:
         "Write the recording to a file that `load` opens."
-        from tracetools.recording.files import dumps
-        data = dumps(self.recording)
-        with open(path, 'wb') as file: file.write(data)
+        from tracetools.recording.files import save
+        save(self.recording, path)
 
     def __repr__(self) -> str: return str.__str__(self.show(max_chars=self.max_chars))
     def _repr_markdown_(self) -> str: return str(fmt_trace(self))

@@ -15,6 +15,7 @@ from typing import Any, NoReturn
 from ..code.system import process_id, sleep, start_thread
 from ..core import conclude, new_recorder
 from .commands import parse
+from ..recording.files import write_whole
 from ..run.exits import LastWord
 from ..run.failure import program_traceback
 from ..run.finishing import finish
@@ -24,6 +25,7 @@ from ..run.snippets import snippet
 from ..run.targets import by_name, own_and
 from ..tracer.selection import Chooser
 from ..traces import Traces, fmt_trace, load
+from ..values.changes import listed
 from ..views.words import Front
 
 # %% ../../nbs/fronts/30_cli.ipynb #92bce80e
@@ -48,7 +50,7 @@ class _Output:
         "`after` is what the program has printed."
         with contextlib.suppress(ValueError, AttributeError, OSError, RuntimeError): sys.stdout.flush()
         with contextlib.suppress(BrokenPipeError), self.stdout:
-            if self.path: Path(self.path).write_text(f'{report}\n', encoding='utf-8', errors='backslashreplace')
+            if self.path: write_whole(self.path, f'{report}\n'.encode(errors='backslashreplace'))
             else: print('' if after[-1:] in ('', '\n') else '\n', report, sep='', file=self.stdout)
 
 def _rendered(traces: Traces, options: Namespace, target: Any = None, when: str | None = None) -> str:
@@ -115,6 +117,8 @@ class _Job:
         traces = conclude(recording, self.run, targets, self.options.max_chars)
         try:
             if self.save: traces.save(self.save)
+        except OSError as error: self.status, self.options.save = _complain(f'The recording was not saved: {error}'), None
+        try:
             if self.options.output == os.devnull: return
             self.output.write(self._text(traces), recording.printed)
         except (OSError, ValueError, SyntaxError) as error: self.status = _complain(error)
@@ -164,16 +168,26 @@ def _show(options: Namespace) -> None:
 # %% ../../nbs/fronts/30_cli.ipynb #9ea32455
 def _is_file(side: str) -> bool: return os.path.isfile(side) or (side.endswith(('.py', '.trace')) and '\n' not in side)
 
+def _diff_revision(options: Namespace, flags: list[str], front: Front) -> str:
+    from tracetools.diff import compare_recordings
+    from tracetools.process.sides import checked_out, record_sides
+    with checked_out(options.rev, options.program) as checkout: a, b = record_sides([options.program] * 2, flags, checkout)
+    leads = {'A borrowed from the working tree: ': checkout.named + checkout.borrowed,
+             'A ran without these, which are too large to copy or unreadable: ': checkout.withheld}
+    notes = [lead + listed(names, options.max_chars // 5) for lead, names in leads.items() if names]
+    doubts = ['what A borrowed may be part of the change'] * bool(checkout.borrowed) + ['A lacked some files'] * bool(checkout.withheld)
+    return compare_recordings(a, b, options.max_chars, front, doubts, notes)
+
 def _diff(options: Namespace) -> None:
     from tracetools.diff import compare, compare_recordings
     from tracetools.process.sides import record_sides
     output = _Output(options, [*options.sides, *options.program[:1]])
     is_saved = any(side.endswith('.trace') for side in options.sides[1:])
     front = Front(f'tracetools show {shlex.quote(options.sides[1])}' if is_saved else 'tracetools why')
-    if options.rev or any(map(_is_file, options.sides)):
-        flags = [f'--timeout={options.timeout}', *(f'--also={name}' for name in options.target), *(f'--trust={name}' for name in options.trust)]
-        programs = [options.program] * 2 if options.rev else [[side] if _is_file(side) else ['-c', side] for side in options.sides]
-        a, b = record_sides(programs, flags, options.rev)
+    flags = [f'--timeout={options.timeout}', *(f'--also={name}' for name in options.target), *(f'--trust={name}' for name in options.trust)]
+    if options.rev: report = _diff_revision(options, flags, front)
+    elif any(map(_is_file, options.sides)):
+        a, b = record_sides([[side] if _is_file(side) else ['-c', side] for side in options.sides], flags)
         report = compare_recordings(a, b, options.max_chars, front)
     else:
         sys.modules['__main__'] = Program(['-c', '']).main
