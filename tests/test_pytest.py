@@ -2,6 +2,7 @@
 import json
 import os
 import re
+import shlex
 import subprocess
 import sys
 import textwrap
@@ -72,12 +73,15 @@ def test_a_later_passing_test_points_to_the_branch(project):
     assert 'test_sixty passes, and goes another way at line 3' in section and '3 if n > 50:  false' in section
 
 
-def test_nothing_is_imported_without_the_flag_or_a_failure(project):
-    project.write(test_shop='import os, sys\ndef test_light(): assert os.environ["HEAVY"] not in sys.modules')
+MANY = 'import pytest\n@pytest.mark.parametrize("n", range(20))\ndef test_other(n): pass'
+
+
+def test_nothing_is_imported_without_the_flag_or_a_recording(project):
+    project.write(test_many=MANY, test_shop='import os, sys\ndef test_light(): assert os.environ["HEAVY"] not in sys.modules')
     for module, args in ('tracetools.tracer.monitor', []), ('tracetools.tracer.record', ['--tracetools']):
         with pytest.MonkeyPatch.context() as patch:
             patch.setenv('HEAVY', module)
-            assert project.run(*args).counts == '1 passed'
+            assert project.run(*args).counts == '21 passed'
 
 
 SPY = '''import json
@@ -92,7 +96,7 @@ def pytest_runtest_makereport(item, call):
 
 
 @pytest.mark.parametrize('args', [[], ['-x'], ['-s']])
-def test_results_come_from_the_first_run_alone(project, args):
+def test_results_are_as_without_the_flag(project, args):
     project.write(conftest=SPY, test_shop='''
         import logging, shop, warnings
         seen = []
@@ -112,7 +116,7 @@ def test_results_come_from_the_first_run_alone(project, args):
     assert traced == plain and 'n=50' in sections[0]
 
 
-def test_the_second_run_has_fresh_fixtures(project):
+def test_a_test_and_its_fixtures_run_once(project):
     project.write(test_shop='''
         import pytest, shop
         @pytest.fixture
@@ -127,55 +131,114 @@ def test_the_second_run_has_fresh_fixtures(project):
                 cart.append(49); self.added += 1
                 (tmp_path/'new').mkdir()
                 assert shop.cost(sum(cart) + self.added) == 40''')
-    assert 'n=50' in project.section() and project.read('events') == '()()'
+    assert 'n=50' in project.section() and project.read('events') == '()'
 
 
-def test_a_shared_fixture_is_not_touched_until_the_last_test_is_over(project):
-    project.write(test_shop='''
-        import pytest, runs, shop
-        @pytest.fixture(scope='module')
-        def table(tmp_path_factory): return tmp_path_factory.mktemp('db')/'rows'
-        def test_cost(table): assert shop.cost(49 + runs.count(table)) == 40
-        def test_later(table): assert runs.count(table) == 2''')
-    done = project.run('--tracetools')
-    assert done.counts == '1 failed, 1 passed' and 'n=50' in done.sections[0]
+def test_a_test_runs_in_pytests_process_and_inside_a_conftests_hooks(project):
+    project.write(conftest='''
+        import os, pytest
+        os.environ.update(DB='real', PID=str(os.getpid()))
+        @pytest.hookimpl(wrapper=True)
+        def pytest_runtest_protocol():
+            os.environ['DB'] = 'test'
+            try: return (yield)
+            finally: os.environ['DB'] = 'real'
+        ''', test_shop='''
+        import os, pytest, runs, shop
+        @pytest.fixture(scope='session')
+        def n(): yield shop.rate(1) + 50
+        def test_cost(n):
+            runs.count(os.environ['DB'] + str(os.environ['PID'] == str(os.getpid())))
+            assert shop.cost(n) == 40
+        def test_later(n): pass''')
+    assert 'n=50' in project.section() and project.read('testTrue') == 'x'
+    assert [path.name for path in project.folder.glob('*[TF][ra][ul]*')] == ['testTrue']
 
 
-@pytest.mark.parametrize('second, said', [
-    ('return', 'did not fail'), ('raise KeyError', 'ended differently, with KeyError'), ('n = 7', 'another AssertionError'),
-    ('os._exit(0)', 'ended its process'), ('exec("while True: pass")', 'was stopped after 2 s')])
-def test_a_second_run_that_ends_differently_shows_no_values(project, second, said):
-    project.write(test_shop=f'''
-        import os, runs, shop
-        def test_cost():
-            n = 50
-            if runs.count('n') > 1: {second}
-            assert shop.cost(n) == 40''')
-    section = project.section('--tracetools-timeout=2')
-    assert said in section and 'if n > 50:' in section and '→' not in section and 'tracetools show' not in section
+def run_again(project, section, **options):
+    words = shlex.split(section.partition('For values, run: ')[2])
+    assert words[:3] == ['python', '-m', 'pytest']
+    return project.run(*words[3:], **options).sections[0]
 
 
-def test_the_first_run_can_be_recorded(project):
-    project.write(test_shop="import runs, shop\ndef test_ok(): shop.cost(60)\ndef test_cost(): assert shop.cost(49 + runs.count('n')) == 40")
-    section = project.section('--tracetools-first')
-    assert project.read('n') == 'x' and '(n=50) → 0' in section and 'goes another way at line 3' in section
+def test_a_failure_among_many_tests_gets_the_command_for_its_values(project):
+    project.write(test_many=MANY)
+    section = project.section('-p', 'no:cacheprovider', '.')
+    assert suspects(section)[0] == 'rate' and '→' not in section and section.endswith('test_shop.py::test_fifty')
+    assert '(n=50) → 0' in run_again(project, section)
 
 
-def test_one_cause_gets_one_explanation_and_one_second_run(project):
+def test_among_many_tests_those_that_failed_last_time_are_recorded(project):
+    project.write(test_many=MANY)
+    assert 'n=50' not in project.section() and 'n=50' in project.section()
+
+
+def test_every_test_can_be_recorded(project):
+    project.write(test_many=MANY)
+    assert 'n=50' in project.section('--tracetools-first')
+
+
+def test_stepwise_goes_on_from_the_failure(project):
+    project.write(test_shop='import runs, shop\ndef test_ok(): runs.count("n")\ndef test_cost(): assert shop.cost(50) == 40')
+    assert ['n=50' in project.section('--stepwise') for _ in 'ab'] == [True, True] and project.read('n') == 'x'
+
+
+SLOW = '''import shop, time
+def test_slow():
+    end = time.monotonic() + 1.2
+    while time.monotonic() < end: shop.rate(1)
+    assert shop.cost(50) == 40'''
+
+
+def test_the_timeout_ends_the_recording_and_not_the_test(project):
+    project.write(test_shop=SLOW)
+    done = project.run('--tracetools-timeout=0.3')
+    assert 'assert 50 == 40' in done.stdout and 'reached its time limit' in done.sections[0] and 'n=1' not in done.sections[0]
+    assert '(n=50) → 50' in run_again(project, done.sections[0])
+    section = project.section('--tracetools-timeout=0.3', '--tracetools-target=shop.rate')
+    assert 'The recording ended after 0.3 s' in section and 'not seen to run' in section and 'never ran' not in section
+
+
+@pytest.mark.parametrize('func_only', [False, True])
+def test_a_recording_ends_well_before_the_tests_own_limit(project, func_only):
+    needs('pytest_timeout')
+    slow = SLOW.replace('1.2', '1.7').replace('def test', f'import pytest\n@pytest.mark.timeout(6, func_only={func_only})\ndef test')
+    project.write(test_shop=slow)
+    assert 'The recording ended after 1.5 s' in project.section('--tracetools-view=statements', plugins=['pytest_timeout'])
+
+
+def test_a_hypothesis_test_is_recorded_only_on_request(project):
+    project.write(test_shop='import shop\nfrom hypothesis import given, strategies as st\n@given(st.just(50))\ndef test_it(n): assert shop.rate(n)')
+    section = project.section('-p', 'no:cacheprovider')
+    assert 'n=50' not in section and 'n=50' in run_again(project, section)
+
+
+def test_a_recording_starts_no_thread(project):
+    project.write(test_shop='import sys\ndef test_it(): assert len(sys._current_frames()) == 1')
+    assert project.run('--tracetools').counts == '1 passed'
+
+
+def test_a_target_is_not_imported_ahead_of_the_test(project):
+    project.write(shop='import os\nN = int(os.environ["N"])\ndef rate(): return N + 1',
+                  test_shop='def test_it(monkeypatch):\n    monkeypatch.setenv("N", "7")\n    import shop\n    assert not shop.rate()')
+    assert 'N: 7' in project.section('--tracetools-target=shop.rate')
+
+
+def test_one_cause_gets_one_explanation(project):
     project.write(test_shop='''
         import pytest, runs, shop
         def test_ok(): shop.cost(60), runs.count('other')
         @pytest.mark.parametrize('n', [48, 49, 50])
         def test_cost(n): runs.count('n'); assert shop.cost(n) == n - 10''')
     first, *others = project.run('--tracetools').sections
-    assert project.read('n') == 'xxxx' and 'n=48' in first and len(others) == 2
+    assert project.read('n') == 'xxx' and 'n=48' in first and len(others) == 2
     assert all(other.startswith('Probably the same cause as test_shop.py::test_cost[48]') for other in others)
 
 
-def test_only_the_first_distinct_failures_run_again(project):
+def test_only_the_first_distinct_failures_get_values(project):
     project.write(test_shop="import shop\ndef test_a(): assert shop.rate(50)\ndef test_b(): assert not shop.label(7)")
     first, second = project.run('--tracetools-failures=1').sections
-    assert 'n=50' in first and '→' not in second and suspects(second)[0] == 'label' and 'first 1 distinct' in second
+    assert 'n=50' in first and '→' not in second and suspects(second)[0] == 'label' and 'Only 1 distinct' in second
 
 
 @pytest.mark.parametrize('args', [['-x'], ['--lf'], ['test_shop.py::test_fifty']])
@@ -251,6 +314,14 @@ def test_what_worded_the_message_is_left_out(project, test):
             def __eq__(self, other): return self.n == other.n
             def __repr__(self): return describe(self.n)''')
     assert {name for name in suspects(project.section()) if 'test' not in name} == {'Cart.__init__', 'Cart.__eq__'}
+    report = project.section('--tracetools-target=shop')
+    assert re.findall(r'(\S+)  shop.py:\d+  (\d+) call', report) == [('Cart.__init__', '2'), ('Cart.__eq__', '1')]
+
+
+def test_comparisons_that_only_word_a_message_are_not_counted(project):
+    project.write(test_shop='import shop\ndef test_it(): assert [shop.Cart(), shop.Cart()] == [shop.Cart(), 5]',
+                  shop='class Cart:\n    def __eq__(self, other):\n        return type(other) is Cart')
+    assert 'Cart.__eq__  shop.py:2  2 calls' in project.section('--tracetools-target=shop')
 
 
 KINDS = {
@@ -269,15 +340,14 @@ KINDS = {
     'raises': 'def test_it():\n    with pytest.raises(ValueError): shop.cost(50)'}
 
 
-@pytest.mark.parametrize('flag', ['--tracetools', '--tracetools-first'])
 @pytest.mark.parametrize('kind', KINDS)
-def test_each_kind_of_failure_gets_its_values(project, kind, flag):
+def test_each_kind_of_failure_gets_its_values(project, kind):
     project.write(test_shop=f'import asyncio, pytest, shop, unittest\n{KINDS[kind]}')
-    plain, traced = project.run('--doctest-modules'), project.run('--doctest-modules', flag)
+    plain, traced = project.run('--doctest-modules'), project.run('--doctest-modules', '--tracetools')
     assert traced.counts == plain.counts and '(n=50) → 0' in ''.join(traced.sections), traced.stdout
 
 
-def test_expected_failures_get_no_section_and_no_second_run(project):
+def test_expected_failures_get_no_section(project):
     project.write(test_shop="import pytest, runs\n@pytest.mark.xfail\ndef test_it(): assert not runs.count('n')")
     done = project.run('--tracetools')
     assert (done.counts, done.sections, project.read('n')) == ('1 xfailed', [], 'x')

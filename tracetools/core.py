@@ -64,7 +64,7 @@ def conclude(recording: Recording, run: Run | None, targets: list[Any], max_char
     "The `Traces` of a recording, which is kept for `trace_show`."
     if targets and all(function.name == '<module>' for function in recording.functions):
         names = ', '.join(name if isinstance(name, str) else getattr(name, '__qualname__', 'The target') for name in targets)
-        recording.notes.append(f'{names} was not seen to run.' if recording.other_processes else
+        recording.notes.append(f'{names} was not seen to run.' if recording.is_partial else
                                f'{names} was never called in this run. If it should have been, check the name; a cache, a C version '
                                'or another overload may have stood in, and a context manager starts only in a `with`.')
     remember(recording)

@@ -28,7 +28,7 @@ import contextlib
 
 from .toolbox import TOOL_REGISTRY
 from .tracer.deadline import Deadline
-from .tracer.monitor import _refresh
+from .tracer.monitor import Tool
 
 # %% ../nbs/40_skill.ipynb #e683ad41
 _tools = dict(TOOL_REGISTRY)
@@ -38,7 +38,7 @@ with contextlib.suppress(Exception):
 globals().update(_tools, __all__=list(_tools))
 
 # %% ../nbs/40_skill.ipynb #ae923149
-_TRUSTED = [_refresh, Deadline.start]
+_TRUSTED = [Tool.refresh, Deadline.start]
 with contextlib.suppress(Exception):
     from pyskills.core import allow
     allow(*_TRUSTED)

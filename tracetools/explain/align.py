@@ -245,6 +245,7 @@ def _doubts(aligned: Alignment, outcomes_differ: bool) -> Iterator[str]:
         yield f'only the first {min(r.n_whole for r in recordings if r.n_whole < r.n_steps):,} steps were compared, and the counts'
     if any(r.failure and r.failure.stopped for r in recordings): yield 'the runs were stopped before their end'
     if any(r.other_processes for r in recordings): yield 'other processes ran, and were not recorded'
+    if any(r.cut_off for r in recordings): yield 'a recording ended before its run did'
     if not all(is_known(_ending(r)) for r in recordings):
         yield 'the outcomes are too large, opaque or masked to compare in full'
     if aligned.unknown:

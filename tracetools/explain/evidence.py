@@ -28,7 +28,7 @@ class Origin(NamedTuple):
     step: Step
     place: Place
 
-# %% ../../nbs/explain/80_evidence.ipynb #8f00f57a
+# %% ../../nbs/explain/80_evidence.ipynb #2f62dc62
 _PASSES_ALONG = re.compile(r"(?:[\w.]+(?::[^=]+)? = |return )(?:[\w.]+|\[\]|\{\})|try:|pass|(?:async )?def .*|except\b.*", re.S)
 
 def _discount(statement: Statement | None, failed_at: int) -> float:
@@ -40,9 +40,9 @@ def _discount(statement: Statement | None, failed_at: int) -> float:
 
 # %% ../../nbs/explain/80_evidence.ipynb #5a900b0a
 class Evidence:
-    "A recording, joined to the coverage of the test's first run."
-    def __init__(self, recording: Recording, failed: FailedTest, compared: list[Snapshot], wording: list[range]):
-        self.recording, self.failed, self.compared, self.wording = recording, failed, compared, wording
+    "A recording, joined to the test's coverage."
+    def __init__(self, recording: Recording, failed: FailedTest, compared: list[Snapshot]):
+        self.recording, self.failed, self.compared = recording, failed, compared
         self.on_line = self._locate()
         self.statements = {place: found[0] for place, found in self.on_line.items()}
         self.places = {statement: place for place, found in reversed(self.on_line.items()) for statement in found}
@@ -53,7 +53,7 @@ class Evidence:
         self.links: dict[Statement, Link] = {link.statement: link for link in chain.links}
 
     def _locate(self) -> dict[Place, list[Statement]]:
-        "The statements on each line of the first run."
+        "The statements on each line that the test ran."
         found: dict[str, dict[int, list[Statement]]] = {}
         for function in self.recording.functions:
             lines = found.setdefault(function.file, {})
@@ -142,12 +142,8 @@ class Evidence:
             discounts |= found | {Place(file, name, 0): max(found.values())}
         return discounts
 
-    def counts(self, step: Step) -> bool:
-        "Is this step part of the test, rather than of the wording of its failure?"
-        return not any(step.number in steps for steps in self.wording)
-
     def key_step(self, statement: Statement) -> Step | None:
         "The hit to show: where the wrong part appeared, or else the last that bears on the failure, or else the last."
         if self.origin and self.origin.step.statement is statement: return self.origin.step
         indexes = self.links[statement].indexes if statement in self.links else range(len(statement.steps))
-        return next(filter(self.counts, (Step(statement, at) for at in reversed(indexes))), None)
+        return Step(statement, indexes[-1]) if indexes else None

@@ -32,7 +32,7 @@ class Clue(NamedTuple):
 
 @dataclass(eq=False)
 class FailedTest:
-    "What the first run tells of a test, up to its first failure."
+    "What coverage and the traceback tell of a test, up to its first failure."
     id: str
     error: str  # the exception's type
     message: str

@@ -6,7 +6,7 @@
 __all__ = ['VIEWS', 'DEFAULTS', 'pytest_addoption', 'pytest_configure']
 
 # %% ../../nbs/fronts/65_pytest_plugin.ipynb #639d64d5
-import os
+from argparse import SUPPRESS
 from typing import Any
 
 import pytest
@@ -14,15 +14,16 @@ import pytest
 # %% ../../nbs/fronts/65_pytest_plugin.ipynb #17d70aeb
 VIEWS = 'suspects', 'statements', 'steps', 'calls', 'why'
 DEFAULTS = {'first': False, 'failures': 5, 'timeout': 20.0, 'max_chars': 4000, 'view': '',
-            'trust': [], 'target': [], 'when': '', 'watch': [], 'save': ''}
+            'trust': [], 'target': [], 'when': '', 'watch': [], 'save': '', 'stop_after': 0}
 _LEAST = {'failures': 0, 'timeout': 0, 'max_chars': 500}
 
 def pytest_addoption(parser: Any) -> None:
     add = parser.getgroup('tracetools').addoption
     add('--tracetools', action='store_true', help='add to each failure its likeliest causes, with their values; any option below implies this')
-    add('--tracetools-first', action='store_true', default=None, help='record the first run of every test, and run none again (slow)')
-    add('--tracetools-failures', type=int, metavar='N', help='record this many distinct failures (default: 5)')
-    add('--tracetools-timeout', type=float, metavar='SECONDS', help='stop a second run after this long (default: 20; 0: never)')
+    add('--tracetools-first', action='store_true', default=None, help='record every test, however many are selected (slow)')
+    add('--tracetools-failures', type=int, metavar='N', help='show values for this many distinct failures (default: 5)')
+    add('--tracetools-timeout', type=float, metavar='SECONDS', help='end a recording after this long; the test goes on (default: 20; 0: never)')
+    add('--tracetools-stop-after', type=float, help=SUPPRESS)  # the `timeout` of `tracetool`, which does stop the test
     add('--tracetools-max-chars', type=int, metavar='N', help='the size of a section (default: 4000)')
     add('--tracetools-view', choices=VIEWS, help='what a section shows (default: suspects; with a target, condition or watch, statements)')
     add('--tracetools-target', action='append', metavar='NAME', help='record this function, class, module or file; may be repeated')
@@ -46,7 +47,7 @@ def pytest_configure(config: Any) -> None:
     if not (options.tracetools or given): return
     for name in DEFAULTS.keys() - given: setattr(options, f'tracetools_{name}', DEFAULTS[name])
     _check(options)
-    if options.tracetools_save or not hasattr(os, 'fork'): options.tracetools_first = True  # a second run needs a fork
+    if options.tracetools_save: options.tracetools_first = True
     if options.tracetools_save and getattr(options, 'dist', 'no') != 'no': options.dist, options.tx = 'no', []  # one file, so no xdist
     from tracetools.fronts.pytest_tracer import register
     register(config)

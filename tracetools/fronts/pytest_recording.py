@@ -7,29 +7,20 @@ __all__ = ['Recorded', 'RecordedTest']
 
 # %% ../../nbs/fronts/50_pytest_recording.ipynb #6030bab7
 import shlex, sys, traceback
-from collections.abc import Callable, Generator
 from dataclasses import dataclass
-from pathlib import Path
 from types import CodeType
-from typing import Any, Self
+from typing import Any
 
-import pytest
-from _pytest.assertion import rewrite
-
+from ..code.system import now
 from ..recording.types import Recording, Snapshot
-from ..recording.files import dumps
 from ..tracer.budget import Budget
-from ..tracer.deadline import Stopped
 from ..tracer.record import Recorder
+from ..tracer.selection import Chooser
 from ..run.finishing import finish
 from ..run.running import Run
 from ..run.targets import as_list, by_name, chooser
 from ..explain.suspects import Clue, FailedTest
-from ..explain.evidence import Evidence
-from ..views.words import Front
 from ..views.suspects import Findings
-from ..views.findings import findings_of
-from .pytest_failures import Ending, ending_of, unwrapped
 
 # %% ../../nbs/fronts/50_pytest_recording.ipynb #d7c173a4
 @dataclass
@@ -37,21 +28,23 @@ class Recorded:
     "The recording of a test, with what the failed assertion compared."
     recording: Recording
     compared: list[Snapshot]
-    wording: list[range]  # the steps that only served to word the assertion's message
-    options: Any
+    view: str
 
-    def findings(self, failed: FailedTest, clues: list[Clue], file: str) -> Findings:
+    @property
+    def tells(self) -> bool:
+        "The suspects' values are those at the failure, which a recording that was cut off has not seen."
+        return self.view != 'suspects' or not self.recording.cut_off
+
+    def findings(self, failed: FailedTest, clues: list[Clue], file: str, max_chars: int) -> Findings:
         "What it adds to the `clues` from coverage. `file` is where it is kept, if it is."
-        options = self.options
-        is_focused = options.tracetools_target or options.tracetools_when or options.tracetools_watch
-        view = options.tracetools_view or ('statements' if is_focused else 'suspects')
-        if view == 'suspects': return findings_of(Evidence(self.recording, failed, self.compared, self.wording), clues)
+        from tracetools.explain.evidence import Evidence
+        from tracetools.views.findings import findings_of
+        if self.view == 'suspects': return findings_of(Evidence(self.recording, failed, self.compared), clues)
         from tracetools.views.show import show
         from tracetools.views.summary import Summary
+        from tracetools.views.words import Front
         front = Front(f'tracetools show {shlex.quote(file)}' if file else 'tracetools show FILE', printed=False)
-        return Findings(view=show(Summary(self.recording), view, max_chars=options.tracetools_max_chars - 150 - len(file), front=front))
-
-    def save(self, file: Path) -> None: file.write_bytes(dumps(self.recording))
+        return Findings(view=show(Summary(self.recording), self.view, max_chars=max_chars - 150 - len(file), front=front))
 
 # %% ../../nbs/fronts/50_pytest_recording.ipynb #0de95c79
 def _compared(error: BaseException) -> list[object]:
@@ -65,75 +58,54 @@ def _compared(error: BaseException) -> list[object]:
 class _TestBudget(Budget):
     def __init__(self, recorder: Recorder): super().__init__(recorder.capturer, n_steps=lambda: sys.maxsize)
 
-# %% ../../nbs/fronts/50_pytest_recording.ipynb #63ca02fa
+# %% ../../nbs/fronts/50_pytest_recording.ipynb #c712daa1
+def _chooser(targets: list[str]) -> tuple[Chooser, list[str]]:
+    "The choice that `targets` stand for, and what to say if nothing is chosen."
+    if not all(name.partition('.')[0] in sys.modules for name in targets): return by_name(targets), []
+    try: return chooser(targets), []
+    except (NameError, AttributeError, LookupError, ValueError) as error: return by_name(targets), [str(error)]
+
+# %% ../../nbs/fronts/50_pytest_recording.ipynb #132068a1
 class RecordedTest:
-    "Records the test that runs inside its `with` block."
-    def __init__(self, item: Any, timeout: float):
-        self.item, self.options = item, item.config.option
-        self.notes: list[str] = []
-        targets = [name for given in self.options.tracetools_target for name in as_list(given)]
-        try: self.chosen = chooser(targets)
-        except (NameError, AttributeError, LookupError, ValueError) as error:  # the test may yet import it
-            self.chosen, self.notes = by_name(targets), [str(error)]
-        self.recorder = Recorder(self.options.tracetools_when, self.options.tracetools_watch, self._choose, self.options.tracetools_trust)
+    "Records a test from now until `stop`, or for `seconds` if that is sooner."
+    def __init__(self, name: str, options: Any, seconds: float):
+        self.name, self.options, self.started = name, options, now()
+        targets = [target for given in options.tracetools_target for target in as_list(given)]
+        self.chosen, self.notes = _chooser(targets)
+        self.recorder = Recorder(options.tracetools_when, options.tracetools_watch, self._choose, options.tracetools_trust)
         if not targets: self.recorder.budget = _TestBudget(self.recorder)
         self.recorder.lists_library = False  # they would be pytest's
-        self.run = Run(self.recorder, timeout)
-        self.patch = pytest.MonkeyPatch()
-        self.wording: list[range] = []
-        self.is_wording = self.is_over = False
+        self.run = Run(self.recorder, options.tracetools_stop_after)
         self.compared: list[object] = []
-        self.recorded: Recorded | None = None
-        self.ending: Ending | None = None
+        self.is_over = False
+        self.end_after(seconds)
+        try: self.run.open()
+        except BaseException:
+            self.stop()
+            raise
 
     def _choose(self, code: CodeType, module: str) -> bool:
-        return not self.is_wording and not code.co_name.startswith('pytest_') and self.chosen(code, module)
+        return not code.co_name.startswith('pytest_') and self.chosen(code, module)
 
-    def _note_wording(self, module: Any, name: str) -> None:
-        function: Callable[..., Any] = getattr(module, name)
-        def word(*args: Any, **options: Any) -> Any:
-            if name == '_call_reprcompare' and args[0] == ('==',): self.compared = list(args[3])
-            first, self.is_wording = self.recorder.n_steps + 1, True
-            try: return function(*args, **options)
-            finally:
-                self.is_wording = False
-                if self.recorder.n_steps >= first: self.wording.append(range(first, self.recorder.n_steps + 1))
-        self.patch.setattr(module, name, word)
+    def end_after(self, seconds: float) -> None:
+        "Record for at most this long in all; 0 is no limit."
+        if seconds: self.recorder.ends = min(self.recorder.ends, self.started + seconds)
 
-    def __enter__(self) -> Self:
-        for name in ('_call_reprcompare', '_saferepr', '_format_assertmsg'): self._note_wording(rewrite, name)
-        if case := sys.modules.get('unittest.case'):
-            for name in ('safe_repr', '_common_shorten_repr'): self._note_wording(case, name)
-        self.item.config.pluginmanager.register(self)
-        self.run.open()
-        return self
-
-    def __exit__(self, kind: type[BaseException] | None, *_: object) -> bool:
-        self._stop(None)
-        self.item.config.pluginmanager.unregister(self)
-        self.patch.undo()
-        return kind is Stopped  # the time can also run out between the test's phases
-
-    def _stop(self, error: BaseException | None) -> None:
+    def stop(self, error: BaseException | None = None) -> None:
         if not self.is_over: self.run.close(error)
         self.is_over = True
 
-    @pytest.hookimpl(wrapper=True)
-    def pytest_runtest_makereport(self, call: Any) -> Generator[None, Any, Any]:
-        errors = [call.excinfo, *(getattr(self.item, '_excinfo', None) or ())]  # unittest's are not in `call` yet
-        raised = next((info.value for info in errors if info), None)
-        if raised is None or isinstance(raised, pytest.skip.Exception | pytest.xfail.Exception) or self.is_over: return (yield)
-        self._stop(error := unwrapped(raised))  # before the traceback is worded
-        report = yield
-        if report.failed:
-            self.ending = ending_of(error)
-            self.recorded = self.finished(_compared(error) or (self.compared if isinstance(error, AssertionError) else []))
-        return report
-
-    def finished(self, compared: list[object]) -> Recorded:
-        "The recording, once the run is over."
-        self.run.result = compared  # so that they are masked with the rest
-        recording = finish(self.recorder, self.run, self.item.name, stacks=False)
+    def finished(self, error: BaseException | None = None) -> Recorded:
+        "The recording, once it has stopped. `error` is what the test failed with."
+        options = self.options
+        asserted = self.compared if isinstance(error, AssertionError) else []
+        self.run.result = (error and _compared(error)) or asserted  # so that they are masked with the rest
+        recording = finish(self.recorder, self.run, self.name, stacks=False)
         if recording.failure: recording.failure.callers = []  # pytest's own frames, and those that it has shown
-        if not recording.functions: recording.notes += self.notes or ['No function to record was called.']
-        return Recorded(recording, list(recording.result.pop().items), self.wording, self.options)
+        if recording.cut_off:
+            seconds = self.recorder.ends - self.started
+            recording.notes.insert(0, f'The recording ended after {seconds:.3g} s, and the test went on. Counts and values are from before that.')
+        elif not recording.functions: recording.notes += self.notes or ['No function to record was called.']
+        is_focused = options.tracetools_target or options.tracetools_when or options.tracetools_watch
+        view = options.tracetools_view or ('statements' if is_focused else 'suspects')
+        return Recorded(recording, list(recording.result.pop().items), view)

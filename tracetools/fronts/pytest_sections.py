@@ -21,7 +21,8 @@ class Case:
     "A failed test, and what is known of it so far."
     test: FailedTest
     findings: Findings = field(default_factory=Findings)
-    note: str = ''  # where the values come from, or why there are none
+    note: str = ''   # why there are no values
+    flags: tuple[str, ...] = ()  # what a run of this test alone needs, if it is to give them
     recorded: bool = False
 
 # %% ../../nbs/fronts/55_pytest_sections.ipynb #38fe563a
@@ -58,24 +59,25 @@ class Sections:
         self._clues, self._first = {}, {}
         for case in sorted(self.cases.values(), key=lambda case: not case.recorded): self.first_alike(case)
 
-    def text(self, case: Case) -> str:
-        "The section, in at most `max_chars` characters."
+    def text(self, case: Case, command: str) -> str:
+        "The section, in at most `max_chars` characters. `command` runs the test alone."
+        tail = _follow_up(case, command)
         suspects = rank(case.test, self.clues(case) + case.findings.clues, case.findings.discounts)
         first = self.first_alike(case)
-        if case.findings.view: text = f'{case.findings.view}\n{_follow_up(case)}'
-        elif first is not case: text = f'Probably the same cause as {first.test.id}. Suspects:\n{brief_text(suspects, self.root)}'
-        elif not suspects: text = f'No function of the project ran. To record an installed package, name it with --tracetools-target. {case.note}'
-        else: text = self._explanation(case, suspects)
+        if case.findings.view: text = f'{case.findings.view}\n{tail}'
+        elif first is not case: text = f'Probably the same cause as {first.test.id}. Suspects:\n{brief_text(suspects, self.root)}\n{tail}'
+        elif not suspects: text = f'No function of the project ran. To record an installed package, name it with --tracetools-target.\n{tail}'
+        else: text = self._explanation(case, suspects, tail)
         return text.rstrip() if len(text) <= self.max_chars else text[:self.max_chars - 1] + '…'
 
-    def _explanation(self, case: Case, suspects: list[Suspect]) -> str:
+    def _explanation(self, case: Case, suspects: list[Suspect], tail: str) -> str:
         ran, passing = len(suspects), len(self.spectrum.tests)
         compared = f"{passing:,} passing test{'s' * (passing > 1)}" if passing else 'no passing test'
-        head = f"Suspects, best first, of {ran:,} function{'s' * (ran > 1)} that ran, with {compared} to compare. {case.note}".rstrip()
+        head = f"Suspects, best first, of {ran:,} function{'s' * (ran > 1)} that ran, with {compared} to compare."
         if case.findings.other_processes: head += ' Other processes ran, and their code is not among the suspects.'
-        tail = _follow_up(case)
         return '\n'.join([head, suspects_text(suspects, case.findings, self.root, self.max_chars - len(head) - len(tail) - 2), tail])
 
-def _follow_up(case: Case) -> str:
+def _follow_up(case: Case, command: str) -> str:
+    if not case.recorded: return f'{case.note} For values, run: {command}'.lstrip()
     if not case.findings.saved: return 'More: run it with --tracetools-target=FUNCTION, and --tracetools-view, -when or -watch.'
     return f'More, without a new run: tracetools show {shlex.quote(case.findings.saved)} --target FUNCTION (--view steps, calls or why)'

@@ -64,7 +64,7 @@ def record_test(test: str, targets: Sequence[str] = (), when: str | None = None,
     "Run one test under pytest, in a child process. Of a test with parameters, the first case that fails is recorded."
     from tracetools.recording.files import loads
     from tracetools.values.masking import Secrets
-    options = [('timeout', timeout), ('failures', 0), ('when', when or '')]
+    options = [('stop-after', timeout), ('timeout', 0), ('failures', 0), ('when', when or '')]
     options += [('target', name) for name in targets] + [('watch', expression) for expression in watch]
     with tempfile.TemporaryDirectory() as folder:
         file = Path(folder, 'recording')

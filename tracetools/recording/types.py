@@ -165,8 +165,14 @@ class Recording:
     notes: list[str] = field(default_factory=list)
     library: list[str] = field(default_factory=list)  # functions that ran unrecorded, the most useful first
     n_direct: int = 0  # how many of those, from the first, were called by recorded code
-    other_processes: bool = False  # if so, a statement without hits may have run there
+    other_processes: bool = False
     pages: dict[str, str] = field(default_factory=dict)  # for a trace that was stored without steps: its 'text', 'markdown' and 'plain'
+    cut_off: bool = False  # did the recording end before the run did?
+
+    @property
+    def is_partial(self) -> bool:
+        "May a statement without hits have run all the same?"
+        return self.other_processes or self.cut_off
 
     @property
     def statements(self) -> list[Statement]:

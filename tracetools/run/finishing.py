@@ -220,7 +220,7 @@ def gather(recorder: Recorder, run: Run, title: str, has_value: bool = True, sta
     recording.warnings = [warning + (f' ×{n}' if n > 1 else '') for warning, n in output.warnings.items()]
     recording.notes = list(_notes(recorder, run))
     recording.library, recording.n_direct = _library(recorder)
-    recording.other_processes = run.other_processes
+    recording.other_processes, recording.cut_off = run.other_processes, recorder.cut_off
     return recording
 
 def finish(recorder: Recorder, run: Run, title: str, has_value: bool = True, stacks: bool = True) -> Recording:

@@ -199,6 +199,17 @@ class Counting(Listener):
             cursor.outside.callee = Outside
             cursor.outside.calls.clear()
 
+    def step_aside(self) -> None:
+        "Count nothing that this thread calls until `come_back`. It gets a cursor whose tracks belong to no target."
+        self._local.parked = self.cursor()
+        self._local.cursor = Cursor()
+        self.aside.add(thread_id())
+
+    def come_back(self) -> None:
+        if thread_id() not in self.aside: return
+        self.aside.remove(thread_id())
+        self._local.cursor = self._local.parked
+
     def close(self) -> None:
         super().close()
         if hasattr(self._local, 'switcher'): self._local.switcher.remove()

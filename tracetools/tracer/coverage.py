@@ -10,10 +10,13 @@ from collections import defaultdict
 from collections.abc import Iterable
 from inspect import CO_OPTIMIZED
 from types import CodeType
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from ..code.files import is_library
-from .monitor import DISABLE, Session, events
+from ..code.system import thread_id
+from .monitor import COVERING, DISABLE, Session, events
+
+if TYPE_CHECKING: from tracetools.tracer.counting import Counting
 
 # %% ../../nbs/tracer/60_coverage.ipynb #24fb6518
 class Trail(NamedTuple):
@@ -35,18 +38,30 @@ _EVENTS = events.LINE | events.PY_RETURN | events.PY_YIELD
 
 class LineCoverage(Session):
     "Collects the lines that the project's functions run, in every thread."
+    tool = COVERING
+
     def __init__(self, ignored: Iterable[CodeType] = ()):
         super().__init__()
         self.everywhere = events.PY_START
         self.ignored = {id(code): code for code in ignored}
-        self.paused = 0
+        self.paused: dict[int, int] = {}  # how many pauses each thread is in
+        self.recorder: Counting | None = None
         self.one_liners: set[int] = set()
         self.names: dict[int, tuple[str, str]] = {}
         self.fired: defaultdict[int, dict[int, None]] = defaultdict(dict)  # for the id of each code, its lines
 
+    def pause(self) -> None:
+        "Leave out what this thread runs until `resume`."
+        depth = self.paused[thread_id()] = self.paused.get(thread_id(), 0) + 1
+        if depth == 1 and self.recorder: self.recorder.step_aside()
+
+    def resume(self) -> None:
+        if depth := self.paused.pop(thread_id(), 1) - 1: self.paused[thread_id()] = depth
+        elif self.recorder: self.recorder.come_back()
+
     def on_py_start(self, code: CodeType, offset: int) -> object:
         if id(code) in self.ignored:
-            self.paused += 1
+            self.pause()
             self.watch(code, events.PY_RETURN)
             return None
         if id(code) not in self.watched and _is_covered(code):
@@ -58,14 +73,14 @@ class LineCoverage(Session):
 
     def on_py_return(self, code: CodeType, offset: int, value: object) -> object:
         if id(code) in self.ignored:
-            self.paused -= 1
+            self.resume()
             return None
         return self.on_line(code, code.co_firstlineno) if id(code) in self.one_liners else DISABLE
 
     on_py_yield = on_py_return
 
     def on_line(self, code: CodeType, line: int) -> object:
-        if self.paused: return None
+        if self.paused and thread_id() in self.paused: return None
         self.fired[id(code)][line] = None
         return DISABLE
 
@@ -75,5 +90,5 @@ class LineCoverage(Session):
 
     def restart(self) -> None:
         "Forget what has run, and listen to it again."
-        fired, self.fired, self.paused = self.fired, defaultdict(dict), 0
+        fired, self.fired, self.paused = self.fired, defaultdict(dict), {}
         self.listen_again([self.watched[key][0] for key in list(fired)], _EVENTS)

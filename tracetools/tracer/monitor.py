@@ -6,8 +6,8 @@
 from __future__ import annotations
 
 # %% auto #0
-__all__ = ['TYPE_CHECKING', 'events', 'DISABLE', 'MISSING', 'CALL_EVENTS', 'RAISE_EVENTS', 'need_room', 'frame_of', 'Session',
-           'open_sessions']
+__all__ = ['TYPE_CHECKING', 'events', 'DISABLE', 'MISSING', 'CALL_EVENTS', 'RAISE_EVENTS', 'TRACING', 'COVERING', 'Tool',
+           'need_room', 'frame_of', 'Session']
 
 # %% ../../nbs/tracer/05_monitor.ipynb #790e530f
 import os, sys
@@ -32,26 +32,7 @@ RAISE_EVENTS = events.RAISE | events.RERAISE
 _GLOBAL_ONLY = events.PY_THROW | events.PY_UNWIND | RAISE_EVENTS if sys.version_info < (3, 15) else 0
 
 _lock = RLock()
-_sessions: list[Session] = []
-_tool = 4
 
-def _free_ids() -> list[int]:
-    return [n for n in (4, 3, 5, 2, 1, 0) if _monitoring.get_tool(n) is None]  # 0 to 2 are meant for other kinds of tool
-
-def _has_tool() -> bool: return _monitoring.get_tool(_tool) == 'tracetools'
-
-def _has_company() -> bool: return not {None, 'tracetools'}.issuperset(map(_monitoring.get_tool, range(6)))
-
-def _take_tool() -> None:
-    global _tool
-    _tool = _free_ids()[0]
-    _monitoring.use_tool_id(_tool, 'tracetools')
-
-def _free_tools() -> None:
-    for tool in range(6):  # a guest too, if an interruption left one
-        if _monitoring.get_tool(tool) == 'tracetools': _monitoring.free_tool_id(tool)
-
-# %% ../../nbs/tracer/05_monitor.ipynb #2a3b68c8
 def _fan_out(event: int, listeners: list[tuple[Session, Callable[..., object]]]) -> Callable[..., object]:
     "A callback that serves several sessions, and disables an event only when none of them wants it."
     def callback(code: CodeType, *args: Any) -> object:
@@ -67,44 +48,71 @@ def _fan_out(event: int, listeners: list[tuple[Session, Callable[..., object]]])
         return DISABLE if heard and not needed and event != events.LINE else None  # a disabled line silences its instruction
     return callback
 
-def _set_global() -> None:
-    everywhere = 0
-    for session in _sessions: everywhere |= session.everywhere
-    _monitoring.set_events(_tool, everywhere)
+# %% ../../nbs/tracer/05_monitor.ipynb #2a3b68c8
+def _free_ids() -> list[int]:
+    return [n for n in (4, 3, 5, 2, 1, 0) if _monitoring.get_tool(n) is None]  # 0 to 2 are meant for other kinds of tool
 
-def _refresh() -> None:
-    "Bring the callbacks and the global events in line with the open sessions."
-    sessions = open_sessions()
-    for event, name in _CALLBACKS.items():
-        listeners = [(session, call) for session in sessions if (call := getattr(session, name, None))]
-        if not listeners: callback = None
-        elif len(sessions) == 1: callback = listeners[0][1]
-        else: callback = _fan_out(event, listeners)
-        _monitoring.register_callback(_tool, event, callback)
-    _set_global()
+class Tool:
+    "One of the monitor's six ids, and the sessions that share it."
+    def __init__(self, name: str):
+        self.name, self.id = name, 4
+        self.sessions: list[Session] = []
 
-# %% ../../nbs/tracer/05_monitor.ipynb #d38b7704
-def _set_local(code: CodeType, without: int = 0) -> None:
-    "Set the events that the sessions want from `code`. Those in `without` are first switched off, which undoes `DISABLE`."
-    wanted = 0
-    for session in _sessions: wanted |= session.wants(code)
-    # Before 3.15, an instruction loses its event as the last tool disables the line there, as coverage does. So we hold on to it.
-    if wanted & events.INSTRUCTION and _has_company(): wanted |= events.LINE
-    # One C call does both, so that no other thread can run while events are off.
-    list(map(_monitoring.set_local_events, (_tool, _tool), (code, code), (wanted & ~without, wanted)))
+    def has_id(self) -> bool: return _monitoring.get_tool(self.id) == self.name
 
-def _set_beside_guest(code: CodeType, without: int) -> None:
-    """While one tool is alone on some code, Python keeps no table of who wants each instruction, and a debugger that joins
-    later starts it empty, which silences us. Having a second tool there for a moment makes Python keep the table."""
-    free = _free_ids()
-    if not free: return _set_local(code, without)
-    guest = free[0]
-    _monitoring.use_tool_id(guest, 'tracetools')
-    _monitoring.set_local_events(guest, code, events.PY_START)
-    try: _set_local(code, without)
-    finally:
-        _monitoring.set_local_events(guest, code, 0)
-        _monitoring.free_tool_id(guest)
+    def has_company(self) -> bool: return not {None, self.name}.issuperset(map(_monitoring.get_tool, range(6)))
+
+    def take_id(self) -> None:
+        self.id = _free_ids()[0]
+        _monitoring.use_tool_id(self.id, self.name)
+
+    def free_ids(self) -> None:
+        for n in range(6):  # a guest too, if an interruption left one
+            if _monitoring.get_tool(n) == self.name: _monitoring.free_tool_id(n)
+
+    def open_sessions(self) -> list[Session]:
+        "The sessions that are listening now."
+        return [session for session in self.sessions if not session.closed]
+
+    def set_global(self) -> None:
+        everywhere = 0
+        for session in self.sessions: everywhere |= session.everywhere
+        _monitoring.set_events(self.id, everywhere)
+
+    def refresh(self) -> None:
+        "Bring the callbacks and the global events in line with the open sessions."
+        sessions = self.open_sessions()
+        for event, name in _CALLBACKS.items():
+            listeners = [(session, call) for session in sessions if (call := getattr(session, name, None))]
+            if not listeners: callback = None
+            elif len(sessions) == 1: callback = listeners[0][1]
+            else: callback = _fan_out(event, listeners)
+            _monitoring.register_callback(self.id, event, callback)
+        self.set_global()
+
+    def set_local(self, code: CodeType, without: int = 0) -> None:
+        "Set the events that the sessions want from `code`. Those in `without` are first switched off, which undoes `DISABLE`."
+        wanted = 0
+        for session in self.sessions: wanted |= session.wants(code)
+        # Before 3.15, an instruction loses its event as the last tool disables the line there, as coverage does. So we hold on to it.
+        if wanted & events.INSTRUCTION and self.has_company(): wanted |= events.LINE
+        # One C call does both, so that no other thread can run while events are off.
+        list(map(_monitoring.set_local_events, (self.id, self.id), (code, code), (wanted & ~without, wanted)))
+
+    def set_beside_guest(self, code: CodeType, without: int) -> None:
+        """While one tool is alone on some code, Python keeps no table of who wants each instruction, and a debugger that joins
+        later starts it empty, which silences us. Having a second tool there for a moment makes Python keep the table."""
+        free = _free_ids()
+        if not free: return self.set_local(code, without)
+        guest = free[0]
+        _monitoring.use_tool_id(guest, self.name)
+        _monitoring.set_local_events(guest, code, events.PY_START)
+        try: self.set_local(code, without)
+        finally:
+            _monitoring.set_local_events(guest, code, 0)
+            _monitoring.free_tool_id(guest)
+
+TRACING, COVERING = Tool('tracetools'), Tool('tracetools coverage')
 
 # %% ../../nbs/tracer/05_monitor.ipynb #57413f5b
 def need_room(frames: int = 16) -> None:
@@ -120,6 +128,7 @@ def frame_of(code: CodeType, depth: int = 1) -> FrameType:
 # %% ../../nbs/tracer/05_monitor.ipynb #6fbd9e32
 class Session:
     "One user of the monitor."
+    tool = TRACING
     everywhere = 0  # the events that it wants from all code
 
     def __init__(self) -> None:
@@ -134,18 +143,19 @@ class Session:
 
     def open(self) -> None:
         with _lock:
-            if not (_has_tool() or _free_ids()): raise RuntimeError('Cannot trace: all six sys.monitoring tool ids are in use')
+            tool = self.tool
+            if not (tool.has_id() or _free_ids()): raise RuntimeError('Cannot trace: all six sys.monitoring tool ids are in use')
             # Only this undoes a disabled global event while it is still on. Other tools merely see some events again.
-            if any(session.skipped for session in _sessions): _monitoring.restart_events()
-            _sessions.append(self)
-            if not _has_tool(): _take_tool()
+            if any(session.skipped for session in tool.sessions): _monitoring.restart_events()
+            tool.sessions.append(self)
+            if not tool.has_id(): tool.take_id()
             self.closed = False
-            _refresh()
+            tool.refresh()
 
     def close(self) -> None:
         "Leave nothing behind. Safe to call again, also after an interruption half-way."
         with _lock:
-            if self not in _sessions or self._closing: return  # a finalizer or a signal handler can lead back here
+            if self not in self.tool.sessions or self._closing: return  # a finalizer or a signal handler can lead back here
             try:
                 self._closing = True
                 self._leave()
@@ -155,17 +165,17 @@ class Session:
         # It stays listed until the end: a finalizer may close another session meanwhile, which must not free the tool.
         self.closed, self.everywhere = True, 0
         self.watched = {key: (code, 0) for key, (code, _) in self.watched.items()}
-        if _has_tool(): self._switch_off()
+        if self.tool.has_id(): self._switch_off(self.tool)
         self.watched, self.skipped = {}, {}
-        if _sessions == [self]: _free_tools()
-        _sessions.remove(self)
+        if self.tool.sessions == [self]: self.tool.free_ids()
+        self.tool.sessions.remove(self)
 
-    def _switch_off(self) -> None:
-        for code, _ in self.watched.values(): _set_local(code)
-        _refresh()  # before 3.14, `free_tool_id` leaves events and callbacks on
+    def _switch_off(self, tool: Tool) -> None:
+        for code, _ in self.watched.values(): tool.set_local(code)
+        tool.refresh()  # before 3.14, `free_tool_id` leaves events and callbacks on
         for code in list(self.skipped.values()):  # make it notice that the global event is off, or it would stay disabled
-            _monitoring.set_local_events(_tool, code, events.PY_RESUME)
-            _set_local(code)
+            _monitoring.set_local_events(tool.id, code, events.PY_RESUME)
+            tool.set_local(code)
 
     def __enter__(self) -> Self:
         self.open()
@@ -179,30 +189,26 @@ class Session:
             if self.closed: return
             if wanted & _GLOBAL_ONLY & ~self.everywhere:
                 self.everywhere |= wanted & _GLOBAL_ONLY
-                _set_global()
+                self.tool.set_global()
             before, wanted = self.wants(code), wanted & ~_GLOBAL_ONLY
             self.watched[id(code)] = code, wanted | before
-            if wanted & ~before & events.INSTRUCTION: _set_beside_guest(code, without=wanted)
-            else: _set_local(code, without=wanted)
+            if wanted & ~before & events.INSTRUCTION: self.tool.set_beside_guest(code, without=wanted)
+            else: self.tool.set_local(code, without=wanted)
 
     def listen_again(self, codes: list[CodeType], wanted: int) -> None:
         "Undo any `DISABLE` of events that are being watched. For many codes, this is faster than `watch`."
         with _lock:
-            if _sessions != [self]:
+            if self.tool.sessions != [self]:
                 for code in codes: self.watch(code, wanted)
                 return
             for code in codes:
                 every = self.watched[id(code)][1]
-                _monitoring.set_local_events(_tool, code, every & ~wanted)
-                _monitoring.set_local_events(_tool, code, every)
-
-def open_sessions() -> list[Session]:
-    "The sessions that are listening now."
-    return [session for session in _sessions if not session.closed]
+                _monitoring.set_local_events(self.tool.id, code, every & ~wanted)
+                _monitoring.set_local_events(self.tool.id, code, every)
 
 # %% ../../nbs/tracer/05_monitor.ipynb #9b43cc1d
 def _leave_in_child() -> None:
     _lock._at_fork_reinit()  # type: ignore[attr-defined]
-    for session in open_sessions(): session.close()
+    for session in TRACING.open_sessions() + COVERING.open_sessions(): session.close()
 
 if hasattr(os, 'register_at_fork'): os.register_at_fork(after_in_child=_leave_in_child)

@@ -13,7 +13,7 @@ from typing import Any
 from weakref import ref
 
 from ..code.system import thread_id
-from .monitor import Session, events, frame_of, open_sessions
+from .monitor import TRACING, Session, events, frame_of
 from ..values.frames import read_locals
 
 # %% ../../nbs/tracer/07_ownership.ipynb #7002a851
@@ -61,6 +61,7 @@ class Owner(Session):
         self.mark = object()  # stands for it in places that may outlive it
         self.other_processes = False
         self.working: dict[int, bool] = {}  # for a thread that has taken up work: was it this trace's?
+        self.aside: set[int] = set()        # the threads whose work is, for now, no part of the run
         self._handed: dict[int, ref[object]] = {}  # threads and jobs, by their id
 
     def open(self) -> None:
@@ -82,6 +83,7 @@ class Owner(Session):
 
     def owns_thread(self, ident: int = 0) -> bool:
         "Is the thread `ident`, by default the current one, traced?"
+        if self.aside and (ident or thread_id()) in self.aside: return False
         return self.claims_thread(ident) or not any(owner.claims_thread(ident) for owner in _owners())
 
     def ownership_changed(self) -> None:
@@ -125,7 +127,7 @@ class Owner(Session):
     def _command_started(self, process: object) -> None:
         if runs_python(vars(process).get('args')): self._process_started()
 
-def _owners() -> list[Owner]: return [session for session in open_sessions() if isinstance(session, Owner)]
+def _owners() -> list[Owner]: return [session for session in TRACING.open_sessions() if isinstance(session, Owner)]
 
 def _announce_change(cause: Owner | None = None) -> None:
     for owner in _owners():

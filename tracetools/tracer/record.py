@@ -112,6 +112,7 @@ class Recorder(LinkRecorder):
     def _review(self, edge: Edge, frame: FrameType, number: int) -> bool | None:
         "Now and then the test is timed. And while it is settled everywhere, statements that cannot change it are only counted."
         assert self.when and isinstance(edge.track, RecordedTrack)
+        self.check_time()
         start, verdict = now(), self._test(edge.track, frame, number)
         self.seconds_in_expressions += min(edge.n, 64) * (now() - start)
         if verdict is None and edge.n > 1 and not self._unsettled and edge.track is edge.track.holder and self.when.is_arithmetic(edge.code):

@@ -6,6 +6,7 @@
 __all__ = ['Scene', 'scene', 'note_credentials', 'StepRecorder']
 
 # %% ../../nbs/tracer/36_steps.ipynb #c7c7d066
+import math
 from collections.abc import Sequence
 from gc import get_referents
 from sys import _getframe
@@ -15,12 +16,13 @@ from typing import Any, NamedTuple
 from ..code.files import PACKAGE
 from ..code.plan import Plan, locate
 from ..code.statements import Row
+from ..code.system import now
 from ..values.capture import Capturer
 from ..values.credentials import is_innocent, is_secret_name, is_suspect_name
 from ..values.frames import all_variables, frames_above, is_function, local_names, read_locals
 from ..values.objects import ABSENT, class_name, is_definition
 from ..values.snapshots import Unread
-from .budget import Budget, Pace
+from .budget import BURST, Budget, Pace
 from .calls import MAX_LISTED, RecordedTrack, Target, holder_number
 from .columns import CallLog, Outcome, StepLog, row_reader
 from .counting import FIRST_LOOKS, Counting
@@ -68,6 +70,14 @@ class StepRecorder(Counting):
         self.raisings: dict[tuple[int, str, int], tuple[int, int, Scene | None]] = {}
         self.base: FrameType | None = None  # stacks start at this frame
         self.n_steps = self.n_whole = self._n_sites = 0
+        self.ends, self.cut_off = math.inf, False  # when to stop recording, if the run is still going; and did it?
+        self._next_look = 0  # the step at which to look at the clock and the pace
+
+    def check_time(self) -> None:
+        "A recording costs time only at its events, so it needs no timer."
+        if now() < self.ends: return
+        self.cut_off = True
+        self.close()
 
     def events_of(self, plan: Plan) -> int:
         # A lambda adds no hits to its statement. It is followed only for a comprehension, or for a credential that it names.
@@ -81,6 +91,7 @@ class StepRecorder(Counting):
         return target.track_for_call() if plan is root else target.track_for_nested(self.call_log(plan), cursor)
 
     def _first_call(self, plan: Plan, frame: FrameType) -> Target:
+        self.check_time()
         note_credentials(frame.f_globals, self.capturer)
         log, size = self.call_log(plan), len(plan.scope.outline)
         self._n_sites = end = self._n_sites + size
@@ -99,7 +110,7 @@ class StepRecorder(Counting):
             self.n_steps = number = self.n_steps + 1
             log.cells += number, call, outcome
             log.cells += values
-        if self.n_steps >= self.pace.limit: self.end_stretch()
+        if self.n_steps >= self._next_look: self.end_stretch()
 
     def write(self, log: StepLog, frame: FrameType, call: int, outcome: Outcome) -> int:
         "Record one step, and give its number. Nothing is called between the last lines, so no other thread can get in."
@@ -116,12 +127,14 @@ class StepRecorder(Counting):
         if not self.reading:
             log.align()
             note_credentials(read_locals(frame, local_names(track.code)), self.capturer)
-        elif number >= self.pace.limit: self.end_stretch()
+        elif number >= self._next_look: self.end_stretch()
         return number
 
     def end_stretch(self) -> None:
-        "The steps that were due have been read. Go on if more are due already, and else only count."
-        if self.pace.next_burst(self.n_steps): return
+        "Go on reading if more steps are due, and else only count."
+        self.check_time()
+        self._next_look = min(self.n_steps + BURST, self.pace.limit)
+        if self.n_steps < self.pace.limit or self.pace.next_burst(self.n_steps): return
         self.reading, self.n_whole = False, self.n_whole or self.n_steps
         self.align()
 
@@ -130,6 +143,7 @@ class StepRecorder(Counting):
             for log in list(calls.steps.values()): log.align()
 
     def tick(self) -> None:
+        self.check_time()
         if self.pace.next_burst(self.n_steps): self.resume_reading()
 
     def look(self, edge: Edge, cursor: Cursor) -> None:

@@ -103,7 +103,7 @@ class _Focus:
         if not (own and focus): return Shown(statement.line, statement.depth, statement.text)
         in_focus = statement.body == focus.statement.body and focus.call in statement.calls
         step: Step = focus if in_focus else own
-        indexes = [at for at, call in enumerate(statement.calls) if call == step.call and self.evidence.counts(Step(statement, at))]
+        indexes = [at for at, call in enumerate(statement.calls) if call == step.call]
         values = tuple(_variables(statement, indexes, set(self.arguments)))
         facts = list(_outcomes(statement, indexes))
         if not self._is_whole() and len(statement.steps) < (statement.hits or 0):

@@ -103,7 +103,7 @@ class Listing:
         return coloured(tokens, self.margin, column) + element('span', coloured(tokens, column), 'dead')
 
     def _says(self, number: int, here: list[Told]) -> Iterator[str]:
-        never = 'not seen to run' if self.recording.other_processes else 'never ran'
+        never = 'not seen to run' if self.recording.is_partial else 'never ran'
         for told in here[:_MAX_ON_LINE]:
             yield from (element('mark', self.context.noted[step.number]) for step in self._noted(told))
             if not self._is_dead(told): yield told.beside()

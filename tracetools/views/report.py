@@ -41,7 +41,7 @@ def stretches(lines: list[Line]) -> Iterator[list[Line]]:
         yield from ([line] for line in stretch) if ran or len(stretch) <= 3 else [stretch]
 
 def never_ran(stretch: list[Line], recording: Recording | None) -> str:
-    claim = 'not seen to run' if recording and recording.other_processes else 'never ran'
+    claim = 'not seen to run' if recording and recording.is_partial else 'never ran'
     return claim + (f', nor the {len(stretch) - 1} after it, to line {stretch[-1].number}' if len(stretch) > 1 else '')
 
 def trail(callers: list[str]) -> str:
