@@ -303,3 +303,39 @@ def test_a_credential_in_a_growing_string():
     space = load("def write():\n    text = 'x' * 600\n    for n in range(4): text += (' pass' 'word=' + '55kL7wPx18qZ'[::-1] if n == 1 else ' ' + '.' * 600)")
     traces = tracetool(space['write'])
     assert 'Pw7L' not in traces.show('value', name='text') + traces.show('steps') and '<masked>' in traces.show('value', name='text')
+
+
+PIN = 48151623
+
+
+@pytest.mark.parametrize('settings', [{'password': PIN}, pd.DataFrame({'password': [PIN]}), f'user: ann\npassword: {PIN}\n'], ids=type)
+def test_a_password_of_digits(settings):
+    def connect(settings):
+        given = 4815 * 10**4 + 1623
+        return [given], f'ann:{given}@db'
+    traces = tracetool(connect, [settings])
+    assert str(PIN) not in str(traces) + gzip.decompress(dumps(traces.recording)).decode() and 'given: <masked>' in str(traces)
+
+
+def test_a_password_of_digits_in_source():
+    code = f'password = {PIN}\ncopy = password + 0'
+    assert str(PIN) not in trace_code(code) + json.dumps(trace_execution(code)['events'])
+
+
+def test_numbers_that_only_tell_of_credentials_are_shown():
+    def same(settings): return settings
+    settings = {'n_passwords': 12345, 'SESSION_COOKIE_AGE': 1209600, 'secret': 42}
+    assert repr(settings) in str(tracetool(same, [settings]))
+
+
+@pytest.mark.parametrize('query, is_masked', [('key=0f3a9c71d2e4', True), ('q=1&key=AbCdEfGhIjKlMnOpQrStUv', True),
+                                              ('X-Amz-Signature=9f86d081884c', True), ('key=name', False), ('monkey=12345678', False)])
+def test_a_key_in_a_url(query, is_masked):
+    def fetch(url): return url
+    assert (query.rpartition('=')[2] not in str(tracetool(fetch, [f'https://maps.example/api?{query}']))) == is_masked
+
+
+@pytest.mark.parametrize('name', ['Access-Control-Allow-Credentials', 'with_credentials'])
+def test_a_switch_is_no_credential(name):
+    def allowed(headers): return 'true'
+    assert '<masked>' not in str(tracetool(allowed, [{name: 'true'}]))

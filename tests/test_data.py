@@ -2,6 +2,8 @@
 import gc
 import json
 import re
+import sys
+import tracemalloc
 import warnings
 import weakref
 
@@ -10,7 +12,7 @@ import pandas as pd
 import pytest
 from compare import snapshots
 
-from tracetools import register_formatter, tracetool
+from tracetools import register_formatter, trace_diff, tracetool
 from tracetools.values.capture import Capturer
 from tracetools.values.changes import change
 from tracetools.values.snapshots import anomaly, differs, from_data, to_data
@@ -272,3 +274,63 @@ def test_a_credential_from_the_middle_of_a_frame():
     users = pd.DataFrame({'password': [f'{n}-hidden' for n in range(900)], 'again': ['x'] * 900})[['again', 'password']]
     traces = tracetool(longest, [users])
     assert 'hidden' not in json.dumps(traces.steps()) and '… 885 more rows' in traces.show('value', name='users')
+
+
+def test_the_next_layer_is_not_the_last_one_changed(torch):
+    def forward(blocks, x):
+        for block in blocks: x = block(x)
+    said = row(report(forward, [torch.nn.Linear(4, 4) for _ in range(2)], torch.ones(4)), 'for block')
+    assert '⟨' not in said and said.count('with .weight = ') == 2
+
+
+def test_tied_weights_count_once_and_a_mixed_mode_is_told(torch):
+    model = torch.nn.Sequential(torch.nn.Linear(4, 4, bias=False), torch.nn.Dropout(), torch.nn.Linear(4, 4, bias=False)).eval()
+    model[2].weight = model[0].weight
+    assert '16 parameters, eval, ' in shown(model)
+    model[1].train()
+    assert '16 parameters, eval but 1 in train, ' in shown(model)
+
+
+@pytest.mark.parametrize('dtype', ['float8_e4m3fn', 'uint16'])
+def test_a_tensor_that_torch_can_only_store(torch, dtype):
+    said = shown(torch.ones(2, 3).to(getattr(torch, dtype)))
+    assert said.startswith(f'tensor((2, 3) {dtype}') and said.endswith('[[1, 1, 1], [1, 1, 1]]')
+
+
+def test_both_sides_of_a_diff_draw_the_same_tensor(torch, dialog):
+    dialog.space['torch'], before = torch, torch.get_rng_state()
+    assert 'behave alike' in dialog(trace_diff, *['x = torch.rand(3)'] * 2) and torch.equal(before, torch.get_rng_state())
+
+
+def test_one_odd_cell_leaves_the_rest():
+    pl = pytest.importorskip('polars')
+    frame = pl.DataFrame({'day': pl.Series([0, 4_000_000]).cast(pl.Date), 'n': [1, 2]})
+    assert shown(frame) == 'DataFrame((2, 2)) {day: Date [1970-01-01, <unreadable>]; n: Int64 [1, 2]}'
+
+
+@pytest.mark.parametrize('is_pandas', [False, True])
+def test_a_lazy_index_is_not_built(is_pandas):
+    xr, size = pytest.importorskip('xarray'), 5_000_000
+    lazy = {'x': pd.RangeIndex(size)} if is_pandas else xr.Coordinates.from_xindex(xr.indexes.RangeIndex.arange(0., size, 1., dim='x'))
+    dataset = xr.Dataset(coords=lazy)
+    values = dataset, dataset['x']
+    tracemalloc.start()
+    try: texts, peak = list(map(shown, values)), tracemalloc.get_traced_memory()[1]
+    finally: tracemalloc.stop()
+    assert all(f'x: {size}' in said for said in texts) and peak < size
+
+
+@pytest.mark.skipif(sys.platform == 'win32', reason='a mapped file cannot shrink there')
+@pytest.mark.parametrize('value, said', [
+    ('np.memmap("data", "f8", "r", offset=65536)', 'memmap((41808,) float64'), ('np.memmap("data", "f8", "r")[9000:]', 'memmap((41000,) float64'),
+    ('np.frombuffer(mmap.mmap(os.open("data", os.O_RDWR), 0))', 'array((50000,) float64'),
+    ('pd.Series(np.memmap("data", "f8", "r"), copy=False)', 'Series((50000,) float64')])
+def test_an_array_whose_file_has_shrunk(python, value, said):
+    done = python(script=f'''
+        import mmap, os, numpy as np, pandas as pd, tracetools
+        np.ones(50_000).tofile('data')
+        def keep(a): return a
+        a = {value}
+        os.truncate('data', 350_000)
+        print(tracetools.tracetool(keep, [a]))''')
+    assert done.returncode == 0 and f'a: {said}' in done.stdout, done.stdout

@@ -113,6 +113,7 @@ def test_a_damaged_trace_is_noticed():
 
 @pytest.mark.parametrize('code, limits, verdict', [
     ('while True: pass', {'timeout': .5}, 'TLE'), ('while True: pass', {'max_cpu': 1}, 'TLE'),
+    pytest.param('x = []\nwhile True: x.append([1] * 100)', {'max_memory_mb': 100}, 'MLE', marks=linux),
     pytest.param('x = bytearray(10**9)', {'max_memory_mb': 200}, 'MLE', marks=linux), ('while True: print("x" * 99)', {'max_output_kb': 2}, 'OLE')])
 def test_limits_are_named(code, limits, verdict):
     result = trace_execution(code, **limits)

@@ -106,3 +106,10 @@ def test_a_pytest_node_id(talk, tmp_path):
     async def _(call, session):
         assert 't += price' in await call('tracetool', sym='test_shop.py::test_total', timeout=60)
         assert (await call('trace_show', view='value', name='t')).endswith('int: 3')
+
+
+def test_a_process_pool_works(talk):
+    @talk
+    async def _(call, session):
+        code = 'import multiprocessing, shop\nwith multiprocessing.get_context("spawn").Pool(2) as pool: sums = pool.map(shop.total, [[1, 2]])\nsums'
+        assert (await call('trace_code', code=code, timeout=60)).startswith('sums → [3]')

@@ -12,6 +12,7 @@ import pytest
 from compare import hits
 
 from tracetools import tracetool, tracing
+from tracetools.recording.calls import Calls
 from tracetools.run.running import Run
 from tracetools.tracer.ownership import Owner
 
@@ -25,6 +26,36 @@ def test_a_warm_pool_is_traced():
     with ThreadPoolExecutor(2) as pool:
         def main(): return sum(pool.map(square, range(5)))
         assert [tracetool(main, target_func=square).n_calls for _ in range(2)] == [5, 5]
+
+
+RACED = '''
+def work(n):
+    def half(m): return m // 2
+    if n % 2: return -n
+    return half(n) * 2
+def serve(start, n):
+    start.wait()
+    work(n)
+'''
+
+
+@pytest.mark.parametrize('is_named', [False, True])
+def test_threads_that_make_the_first_call_together(module, is_named):
+    before = sys.getswitchinterval()
+    sys.setswitchinterval(1e-6)
+    try:
+        for attempt in range(10):
+            raced, start = module(f'{RACED}# {attempt}'), threading.Barrier(16)
+            threads = [threading.Thread(target=raced.serve, args=[start, n]) for n in range(16)]
+            with tracing(raced.work if is_named else None) as traces:
+                for thread in threads: thread.start()
+                for thread in threads: thread.join()
+            work, = (function for function in traces.recording.functions if function.name == 'work')
+            calls = Calls(traces.recording.bodies[work.body])
+            assert [statement.hits for statement in work.statements] == [16, 8, 16, 8, 8] and len(work.listed) == 10
+            assert sorted(call.number for call in calls) == list(range(1, 17))
+            assert {call.arguments['n']: call.result for call in calls} == {n: -n if n % 2 else n for n in range(16)}
+    finally: sys.setswitchinterval(before)
 
 
 def test_the_handlers_behind_a_test_client_are_traced():

@@ -425,6 +425,30 @@ def test_a_test_that_mocks_files_and_processes_is_explained(project):
     assert '(n=50) → 0' in project.section()
 
 
+@pytest.mark.parametrize('others, fact', [('', '(n=50) → 0'), (MANY, 'For values')])
+def test_the_section_comes_with_the_report_and_calls_no_mock(project, others, fact):
+    project.write(test_many=others, conftest="""
+        def pytest_runtest_logreport(report):
+            if report.failed: print('early:', repr(dict(report.sections)['tracetools']))
+        """, test_shop="""
+        import pytest, shop
+        from unittest import mock
+        @pytest.fixture
+        def started():
+            with mock.patch('subprocess.Popen') as popen, mock.patch('pathlib.Path.write_bytes') as write: yield
+            assert not popen.called and not write.called
+        def test_it(started): assert shop.cost(50) == 40""")
+    done = project.run('--tracetools')
+    assert fact in re.search('early: .*', done.stdout)[0] and 'error' not in done.counts
+
+
+def test_a_test_on_a_fake_file_system_is_explained(project):
+    needs('pyfakefs')
+    project.write(test_many=MANY, test_shop='import shop\ndef test_it(fs): assert shop.cost(50) == 40')
+    first, second = (project.section(plugins=['pyfakefs.pytest_plugin']) for _ in 'ab')
+    assert 'if n > 50:' in first and '(n=50) → 0' in second and (project.folder/re.search(r'show (\S+)', second)[1]).exists()
+
+
 def test_a_fault_in_explaining_does_not_end_the_run(project):
     project.write(conftest='import subprocess\nsubprocess.run = None')
     done = project.run('--tracetools')
@@ -463,3 +487,5 @@ def test_both_statements_of_one_line_are_shown(project):
 def test_work_in_another_process_is_said_to_be_missing(project):
     project.write(test_shop="import subprocess, sys\ndef test_it(): assert subprocess.call([sys.executable, '-c', 'import shop'])")
     assert 'Other processes ran' in project.section()
+    section = project.section('--tracetools-target=rate')
+    assert 'was seen to run' in section and 'Other processes ran' in section and 'not defined' not in section

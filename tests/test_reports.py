@@ -2,6 +2,7 @@
 import argparse
 import html
 import re
+import sys
 import warnings
 from urllib.parse import urljoin  # noqa: F401
 
@@ -130,7 +131,7 @@ def test_wrong_cell_of_a_table():
                 dp[i][j] = dp[i-1][j] + dp[i][j-1] if (i, j) != (37, 2) else 0
         return dp[-1][-1]
     text = report(paths, [80], when='dp[i][j] != dp[i-1][j] + dp[i][j-1]')
-    assert all(fact in text for fact in ('dp[i][j]: 0', 'i: 37', 'j: 2', 'dp[i - 1][j]: 703'))
+    assert all(fact in text for fact in ('dp[i][j]: 0', 'i: 37', 'j: 2')) and 'dp[i - 1][j]:' not in text  # that part did not run there
 
 
 def test_why_urljoin_drops_a_segment():
@@ -262,3 +263,71 @@ def test_arguments_that_do_not_fit_are_counted(module):
     wide = module(f"def f({', '.join(f'option_{n}=0' for n in range(40))}): pass\ndef run(): f()")
     shown, more = re.search(r'#1 \((.*), … (\d+) more\) → None', report(wide.run, target_func=wide.f)).groups()
     assert shown.split(', ') == [f'option_{n}=0' for n in range(40 - int(more))]
+
+
+def test_a_count_from_samples_is_a_bound():
+    def odd(n):
+        for i in range(n):
+            a = i % 2
+            if a and n: pass
+    assert 'false by `a` ×50\n' in report(odd, [100]).replace(';', '\n')
+    assert re.search(r'false 100000; false by `a` at least ×\d+', report(odd, [200_000], timeout=0))
+
+
+@pytest.mark.parametrize('size, said', [(50, r'and \d+ more⟩'), (2000, r'and at least \d+ more; the middle was not compared⟩')])
+def test_a_count_of_changes_is_a_bound_unless_all_were_compared(size, said):
+    def update(d, new): d.update(new)
+    assert re.search(said, report(update, [dict.fromkeys(range(size), 10**12), dict.fromkeys(range(28, size - 20), 0)]))
+
+
+def test_a_column_is_shown_under_its_own_name():
+    def parse(df): ts = pd.to_datetime(df.ts)  # noqa: F841
+    assert "ts: Series('ts'" in report(parse, [pd.DataFrame({'ts': ['2020-01-01']})])
+
+
+def test_a_condition_sees_all_the_locals():
+    def label(n):
+        word = 'x'  # noqa: F841
+        return n
+    for when in "'x' in locals().values()", "any(value == word for value in vars().values())", "'word' in dir() and 'label' not in globals()":
+        assert 'held at 2 hits' in report(label, [1], when=when)
+
+
+@pytest.mark.parametrize('view', ['why', 'value'])
+@pytest.mark.parametrize('when', ['xs[2500] == 2500', '5000 in locals().values()'])
+def test_a_condition_that_cannot_be_told_is_not_false(view, when):
+    def total(n):
+        xs = list(range(n))
+        return sum(xs)
+    assert tracetool(total, [5000]).show(view, name='xs', when=when).endswith('holds at 0 steps, and cannot be told at 2.')
+
+
+@pytest.mark.parametrize('status, said', [(0, 'exited with status 0'), (None, 'exited with status 0'), (2, 'raised SystemExit: 2'),
+                                          ('0', 'raised SystemExit: 0')])
+def test_a_clean_exit_is_no_failure(status, said):
+    def leave(status): raise SystemExit(status)
+    traces = tracetool(leave, [status])
+    assert str(traces).partition('\n')[0].endswith(said) and '<raised>' in traces[-1][1] and type(traces.exc) is SystemExit
+    assert ('  in ' in str(traces)) == ('✗' in traces._repr_html_()) == said.startswith('raised')
+
+
+@pytest.mark.parametrize('code, title', [
+    ('n = 1 / 0\nabs(n)', 'The code'), ('n = 1 / 0; abs(n)', 'The code'), ('n = 0\nabs(1 / n)', 'abs(1 / n)'),
+    ('def halves(): yield 1 / 0\nhalves()', 'halves()'), ('import asyncio\nawait asyncio.sleep(1 / 0)\nabs(1)', 'The code')])
+def test_a_headline_blames_no_line_that_never_ran(dialog, code, title):
+    assert dialog(trace_code, code).startswith(f'{title} raised ZeroDivisionError')
+
+
+def test_generated_code_is_not_the_users(dialog):
+    said = dialog(trace_code, 'import attrs\n@attrs.define\nclass Point:\n    x: int\ndef same(): return Point(1) == Point(1)\nsame()')
+    assert [function.name for function in said.traces.recording.functions] == ['<module>', 'same']
+
+
+def test_a_string_grows_in_place():
+    def grow(n):
+        s = ''
+        for _ in range(n):
+            s += 'x' * 100
+            holders = sys.getrefcount(s)
+        return holders
+    assert tracetool(grow, [3000]).result == grow(3000)

@@ -1,6 +1,7 @@
 "Functions whose code another library has made again."
 import subprocess
 import sys
+import time
 import zipapp
 from pathlib import Path
 
@@ -76,3 +77,11 @@ def test_a_module_in_a_zip_file(tmp_path):
     (app/'__main__.py').write_text('import sums, tracetools; print(*tracetools.tracetool(sums.add, [1, 2])[0][1])')
     zipapp.create_archive(app)
     assert subprocess.check_output([sys.executable, tmp_path/'app.pyz'], text=True, timeout=60) == 'return a + b\n'
+
+
+@pytest.mark.skipif(sys.platform != 'linux', reason='only Linux says when a process began')
+def test_code_that_a_tool_rewrote_is_not_blamed_on_an_edit(python, tmp_path):
+    (tmp_path/'main.py').write_text('def price(n): return n * 2.5\nprice.__code__ = price.__code__.replace(co_consts=(3, 3))\nprice(1)')
+    time.sleep(0.05)  # the kernel counts that in hundredths of a second
+    said = python('-m', 'tracetools', 'run', 'main.py').stdout
+    assert 'a tool has made or rewritten it' in said and 'changed' not in said

@@ -53,7 +53,7 @@ for code in ["save('a.txt')", "tracetool('save', ['a.txt'])", "tracetool('save_l
 def test_source_that_the_host_refuses_is_refused_as_a_snippet(host):
     host("""
 for code in ('import socket', 'def f(): pass'):
-    assert 'not allowed' in run(code) and run(f'trace_code({code!r})') == run(code)
+    assert 'not allowed' in run(code) and run(code) in run(f'trace_code({code!r})')
 """)
 
 

@@ -65,7 +65,7 @@ def conclude(recording: Recording, run: Run | None, targets: list[Any], max_char
     if targets and all(function.name == '<module>' for function in recording.functions):
         names = ', '.join(name if isinstance(name, str) else getattr(name, '__qualname__', 'The target') for name in targets)
         recording.notes.append(f'{names} was not seen to run.' if recording.is_partial else
-                               f'{names} was never called in this run. If it should have been, check the name; a cache, a C version '
+                               f'{names} was never called in this run. If it should have been, check the name; a cache, a compiled or C version '
                                'or another overload may have stood in, and a context manager starts only in a `with`.')
     remember(recording)
     return (Traces() if traces is None else traces).fill(recording, run, max_chars)
@@ -122,7 +122,7 @@ def record_snippet(code: Snippet, targets: list[Any], recorder: Recorder, timeou
     if not targets: recorder.add_target(code.code, code.source)
     run = run_live(code, recorder, timeout, drain)
     recorder.capturer.learn()
-    recording = finish(recorder, run, code.title(recorder.capturer.secrets), code.has_value, stacks=bool(targets))
+    recording = finish(recorder, run, code.title(recorder.capturer.secrets, run), code.has_value, stacks=bool(targets))
     return conclude(recording, run, targets, max_chars)
 
 def trace_snippet(code: str, target_func: Any, when: Any, watch: Any, timeout: float, max_chars: int, finish: bool = True,

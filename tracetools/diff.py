@@ -66,7 +66,7 @@ def _record(code: Snippet, choose: Chooser, capturer: Capturer, timeout: float,
         recorder = Recorder(choose=choose, capturer=capturer)
         recorder.add_target(code.code, code.source)
         run = code.run(recorder, timeout and max(timeout - copying, timeout / 10), space)
-        recording = gather(recorder, run, code.title(capturer.secrets), code.has_value, stacks=False)
+        recording = gather(recorder, run, code.title(capturer.secrets, run), code.has_value, stacks=False)
         if code.has_value: recording.result = [capturer.take(run.result, limit=_RESULT_ITEMS)]
     return recording
 

@@ -27,10 +27,15 @@ def _answer(result: Any) -> str:
     has_own_budget = type(result) is not str
     return FullResponse(result if has_own_budget else both_ends(result, MAX_ANSWER))
 
+def _error(tool_name: str, error: Exception) -> Refusal:
+    return Refusal(both_ends(f'Error in {tool_name}: {type(error).__name__}: {error}', MAX_ANSWER))
+
 def _for_models(tool: Callable[..., Any]) -> Callable[..., Any]:
     if inspect.iscoroutinefunction(tool): return tool
     @functools.wraps(tool)
-    def answering(*args: Any, **kwargs: Any) -> str: return _answer(tool(*args, **kwargs))
+    def answering(*args: Any, **kwargs: Any) -> str:
+        try: return _answer(tool(*args, **kwargs))
+        except Exception as error: return _error(tool.__name__, error)
     answering.__annotations__ = tool.__annotations__ | {'return': str}
     answering.__signature__ = inspect.signature(tool).replace(return_annotation=str)  # type: ignore[attr-defined]
     return answering
@@ -69,4 +74,4 @@ async def call_tool(tool_name: str, args: dict[str, Any] | str | None = None) ->
         # The live tools stay in this thread, where the user's namespace and objects are.
         answer = await cancellable(call) if tool_name == 'trace_execution' else call()
         return await answer if inspect.isawaitable(answer) else answer
-    except Exception as e: return Refusal(both_ends(f'Error in {tool_name}: {type(e).__name__}: {e}', MAX_ANSWER))
+    except Exception as error: return _error(tool_name, error)

@@ -59,6 +59,6 @@ def trace_why(
     recorder = new_recorder(None, None, own_and(chooser(target_func, compiled)), trust)
     recorder.add_target(compiled.code, compiled.source)
     run = run_live(compiled, recorder, timeout)
-    recording = finish(recorder, run, compiled.title(recorder.capturer.secrets), compiled.has_value, stacks=False)
+    recording = finish(recorder, run, compiled.title(recorder.capturer.secrets, run), compiled.has_value, stacks=False)
     remember(recording)
     return answer(recording, name, line, max_chars)

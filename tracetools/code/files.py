@@ -58,6 +58,10 @@ def short_label(filename: str) -> str:
     "The last part of a file's label."
     return file_label(filename).replace(SEP, '/').rpartition('/')[2]
 
+# Code with no file may be a cell of any host. A library that makes code, and keeps its source, says so in the name.
+_GENERATED = 'generated', '-gen-', '<eval_with_key>', '<@beartype', '<frozen '
+
 def is_library(filename: str) -> bool:
-    "Is this file part of Python, of an installed package or of the tracer?"
-    return filename.startswith((PACKAGE, '<frozen ')) or _folder_label(filename).startswith('$')
+    "Is this file part of Python, of an installed package or of the tracer, or did one of them generate its code?"
+    if filename.startswith('<') and any(map(filename.__contains__, _GENERATED)): return True
+    return filename.startswith(PACKAGE) or _folder_label(filename).startswith('$')

@@ -16,7 +16,7 @@ from .files import cell_label, file_label, ipython, is_library, real_file
 from .matching import compiles_to
 from .reloading import is_autoreloading, reloaded
 from .source import Source, parsed
-from .system import file_version, read_file
+from .system import file_version, predates_process, read_file
 
 # %% ../../nbs/code/18_lookup.ipynb #0e288866
 def _modules() -> dict[str, dict[str, Any]]:
@@ -67,7 +67,7 @@ def _is_transformed_cell(filename: str) -> bool:
 
 def source_of(code: CodeType) -> Source:
     "The source that `code` was compiled from, or a `ValueError` that says why there is none."
-    if all(position[2] is None for position in code.co_positions()):
+    if all(position[2] is None for position in source_of.__code__.co_positions()):
         raise ValueError(f'{code.co_qualname} has no column positions: run Python without -X no_debug_ranges')
     filename = real_file(code.co_filename)
     text = _text(filename)
@@ -78,5 +78,6 @@ def source_of(code: CodeType) -> Source:
             if source and (is_module or compiles_to(source, code)): return source
     if source := _autoreloaded(code): return source
     if not text: raise ValueError(f'{code.co_qualname} has no Python source: it was compiled from {code.co_filename}')
-    raise ValueError(f'The source of {code.co_qualname} has changed since it was imported. '
-                     f'Reload {file_label(code.co_filename)} and trace again')
+    mismatch = f'{code.co_qualname} is not what {file_label(code.co_filename)} compiles to'
+    if predates_process(filename): raise ValueError(f'{mismatch}: a tool has made or rewritten it, as torch.compile and marimo do')
+    raise ValueError(f'{mismatch}. If the file has changed since it was imported, reload it; if not, a tool has rewritten the code')

@@ -18,6 +18,7 @@ from .files import is_library
 from .lookup import source_of
 from .reloading import is_autoreloading
 from .marks import END, Marking, Marks, mark
+from .parts import Parts
 from .source import Source, span
 from .system import file_version
 from .statements import Row, Scope, first_line, scope_of
@@ -32,6 +33,7 @@ class Plan:
         self.line = 1 if isinstance(self._node, ast.Module) else first_line(self._node)
         self.routes: dict[tuple[int, int], tuple[Marks, Marks]] = {}
         self.readers: dict[Row, Any] = {}  # filled by `variables`
+        self._parts: dict[Row, Parts] = {}
 
     @property
     def code(self) -> CodeType: return self._code()  # type: ignore[return-value]
@@ -65,14 +67,22 @@ class Plan:
     @cached_property
     def _all_events(self) -> set[int]: return self.probes | self.flow.yields
 
+    def prepare(self) -> None:
+        "Work out now what a run needs. Two threads that did so at once would each keep parts of another graph."
+        _ = self.probes, self.rows_at, self.checkpoints
+
+    def parts(self, row: Row) -> Parts: return self._parts.get(row) or self._parts.setdefault(row, Parts(row.node))
+
+    def arcs(self, last: int, offset: int) -> list[Arc]:
+        "The way from one event to the next. Every probe is on, or some are dimmed; or a debugger that joined in has cost us an event."
+        ends = self.flow.at(last), self.flow.at(offset)
+        return path(*ends, self._all_events) or path(*ends, self.checkpoints.offsets) or path(*ends, ())
+
     def route(self, last: int, offset: int) -> tuple[Marks, Marks]:
         "All the marks between two events, and those of them that land right at the second."
         key = last, offset
         if key not in self.routes:
-            ends = self.flow.at(last), self.flow.at(offset)
-            # Every probe is on, or some are dimmed; or a debugger that joined in has cost us an event.
-            arcs = path(*ends, self._all_events) or path(*ends, self.checkpoints.offsets) or path(*ends, ())
-            marks = [self.steps.get(arc, ()) for arc in arcs]
+            marks = [self.steps.get(arc, ()) for arc in self.arcs(last, offset)]
             self.routes[key] = tuple(chain.from_iterable(marks)), marks[-1] if marks else ()
         return self.routes[key]
 

@@ -7,7 +7,8 @@ from __future__ import annotations
 
 # %% auto #0
 __all__ = ['TYPE_CHECKING', 'now', 'cpu_time', 'sleep', 'thread_id', 'start_thread', 'Lock', 'RLock', 'Local', 'LONGEST_WAIT',
-           'process_id', 'random_bytes', 'working_folder', 'normalized', 'change_folder', 'file_version', 'read_file']
+           'process_id', 'random_bytes', 'working_folder', 'normalized', 'change_folder', 'file_version', 'read_file',
+           'predates_process']
 
 # %% ../../nbs/code/02_system.ipynb #6a9e4433
 import _imp, sys
@@ -66,3 +67,11 @@ def read_file(path: str) -> bytes:
     descriptor = _os.open(path, _os.O_RDONLY | getattr(_os, 'O_BINARY', 0))
     try: return b''.join(iter(lambda: _os.read(descriptor, 1 << 20), b''))
     finally: _os.close(descriptor)
+
+def predates_process(path: str) -> bool:
+    "Is it known that the file has not changed since this process began? Only Linux says when that was."
+    if sys.platform != 'linux': return False
+    try: ticks, changed = int(read_file('/proc/self/stat').rpartition(b')')[2].split()[19]), _os.stat(path).st_ctime
+    except FileNotFoundError: return False
+    age = _time.clock_gettime(_time.CLOCK_BOOTTIME) - ticks / _os.sysconf('SC_CLK_TCK')
+    return changed < _time.time() - age

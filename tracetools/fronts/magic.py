@@ -30,6 +30,12 @@ def _split(line: str) -> tuple[str, str]:
     end = options.end() if options else 0
     return line[:end], line[end:].strip()
 
+def _words(options: str) -> list[str]:
+    "Quotes group, as in a shell. A backslash stays, since it belongs to a Windows path or to Python."
+    lexer = shlex.shlex(options, posix=True)
+    lexer.whitespace_split, lexer.commenters, lexer.escape = True, '', ''
+    return list(lexer)
+
 # %% ../../nbs/fronts/10_magic.ipynb #bca49905
 def trace(line: str, cell: str | None = None) -> Any:
     """Run the cell, or the rest of the line, as usual, and show what each statement did.
@@ -39,7 +45,7 @@ def trace(line: str, cell: str | None = None) -> Any:
     parser = add_options(_Parser('%trace' if cell is None else '%%trace', add_help=False))
     if cell is None: line, cell = _split(line)
     if not cell.strip(): parser.error('give the code to trace, as in `%trace f(x)`')
-    try: options = parser.parse_args(shlex.split(line))
+    try: options = parser.parse_args(_words(line))
     except ValueError as e: parser.error(str(e))
     traces = trace_snippet(ipython().transform_cell(cell), options.target, options.when, options.watch, options.timeout,
                            options.max_chars, finish=False, trust=options.trust)

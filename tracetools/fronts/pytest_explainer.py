@@ -8,7 +8,6 @@ __all__ = ['MAX_CASES', 'command_for', 'Explainer']
 # %% ../../nbs/fronts/58_pytest_explainer.ipynb #26b4ce43
 import os, shlex, sys
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -49,21 +48,23 @@ class Explainer:
         return case
 
     def _add_values(self, case: Case, recorded: Recorded) -> None:
-        shown = ''
-        if self.folder:
-            with suppress(OSError):  # pytest goes on without its cache too
-                save(recorded.recording, file := failure_file(self.folder, case.test.id))
-                shown = os.path.relpath(file, self.config.invocation_params.dir)
+        shown = os.path.relpath(failure_file(self.folder, case.test.id), self.config.invocation_params.dir) if self.folder else ''
         findings = recorded.findings(case.test, self.sections.clues(case), shown, self.options.tracetools_max_chars)
         case.findings = replace(findings, saved=shown, other_processes=recorded.recording.other_processes)
         case.recorded = True
         self.sections.reconsider()
 
-    def _command(self, case: Case) -> str:
+    def keep(self, case: Case, recorded: Recorded | None) -> None:
+        "Write the recording that the case's section refers to."
+        if not (self.folder and recorded and case.recorded): return
+        try: save(recorded.recording, failure_file(self.folder, case.test.id))
+        except OSError: case.findings.saved = ''  # pytest goes on without its cache too
+
+    def text(self, case: Case) -> str:
         start = ['python', '-m', 'pytest'] if sys.argv[0].endswith('__main__.py') else ['pytest']  # they differ in `sys.path`
         test = self.config.cwd_relative_nodeid(case.test.id)
         words = command_for(test, self.config.invocation_params.args, self.options.file_or_dir or (), case.flags)
-        return Secrets().scrub(shlex.join([*start, *words]))
+        return self.sections.text(case, Secrets().scrub(shlex.join([*start, *words])))
 
     def final_texts(self, tests: Iterable[str]) -> dict[str, str]:
         "The section of each test, now that the whole run is known."
@@ -71,4 +72,4 @@ class Explainer:
         self.sections.cases = {case.test.id: case for case in cases}  # another plugin may have retried one, and it passed
         self.sections.reconsider()
         if self.folder: index_failures(self.folder, [case.test.id for case in cases if case.findings.saved])
-        return {case.test.id: self.sections.text(case, self._command(case)) for case in cases}
+        return {case.test.id: self.text(case) for case in cases}

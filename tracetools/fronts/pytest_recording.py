@@ -105,7 +105,7 @@ class RecordedTest:
         if recording.cut_off:
             seconds = self.recorder.ends - self.started
             recording.notes.insert(0, f'The recording ended after {seconds:.3g} s, and the test went on. Counts and values are from before that.')
-        elif not recording.functions: recording.notes += self.notes or ['No function to record was called.']
+        elif not recording.functions: recording.notes += ['No function to record was seen to run.', *self.notes]
         is_focused = options.tracetools_target or options.tracetools_when or options.tracetools_watch
         view = options.tracetools_view or ('statements' if is_focused else 'suspects')
         return Recorded(recording, list(recording.result.pop().items), view)

@@ -31,14 +31,19 @@ class Sections:
     def __init__(self, spectrum: Spectrum, root: str, max_chars: int):
         self.spectrum, self.root, self.max_chars = spectrum, root, max_chars
         self.cases: dict[str, Case] = {}
-        self.edits, self.new_files = edited_lines(root), new_files(root)
+        self.edits: dict[str, set[int]] = {}
+        self.new_files: set[str] | None = None
         self._clues: dict[Case, list[Clue]] = {}
         self._first: dict[object, Case] = {}  # for each cause, the case that explains it
+
+    def ask_git(self) -> None:
+        "Learn what has changed since the last commit, if that is not yet known."
+        if self.new_files is None: self.edits, self.new_files = edited_lines(self.root), new_files(self.root)
 
     def clues(self, case: Case) -> list[Clue]:
         if case not in self._clues:
             for trail in case.test.trails:
-                if trail.file in self.new_files: self.edits.setdefault(trail.file, set()).update(trail.lines)
+                if trail.file in (self.new_files or ()): self.edits.setdefault(trail.file, set()).update(trail.lines)
             others = [other.test for other in self.cases.values()]
             self._clues[case] = coverage_clues(case.test, self.spectrum, others, self.edits)
         return self._clues[case]

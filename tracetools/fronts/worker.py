@@ -40,7 +40,8 @@ def work() -> None:
 
 # %% ../../nbs/fronts/24_worker.ipynb #54121926
 MAX_SECONDS, _SLACK = 600, 10
-_PROGRAM = "__import__('tracetools.fronts.worker').fronts.worker.work()"  # it leaves no name in the snippet's namespace
+# It leaves no name in the snippet's namespace. The workers of a process pool may import it, and must then do nothing.
+_PROGRAM = "if __name__ == '__main__': __import__('tracetools.fronts.worker').fronts.worker.work()"
 
 class Workers:
     "Runs the live tools, and keeps the last runs."

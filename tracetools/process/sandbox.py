@@ -110,7 +110,9 @@ def _status(folder: Path, returncode: int, limits: Limits) -> tuple[int, int | N
 def _resource_limit(exit_code: int, cpu_ms: int | None, stderr: str, limits: Limits) -> str | None:
     if limits.max_cpu and _POSIX:
         if exit_code == -signal.SIGXCPU or (exit_code == -signal.SIGKILL and (cpu_ms or 0) >= 1000 * limits.max_cpu): return 'max_cpu'
-    starved = re.search(r"MemoryError|Cannot allocate memory|can't start new thread|failed to map", stderr.rstrip().rpartition('\n')[2])
+    last = stderr.rstrip().rpartition('\n')[2]
+    is_dumped = 'object type name: MemoryError' in stderr  # as Python says when there is no room for a traceback
+    starved = is_dumped or re.search(r"MemoryError|Cannot allocate memory|can't start new thread|failed to map", last)
     return 'max_memory_mb' if limits.max_memory_mb and exit_code and starved else None
 
 def _ask_host() -> None:

@@ -129,6 +129,7 @@ class Failure:
     origin: str = ''  # where it was raised, if that is deeper
     callers: list[str] = field(default_factory=list)
     waits: list[str] = field(default_factory=list)  # after a timeout, where each other thread and task stood
+    is_success: bool = False  # is it only `sys.exit(0)`? Then it has no place and no values
 
 # %% ../../nbs/recording/05_types.ipynb #d2b4649c
 class Step(NamedTuple):

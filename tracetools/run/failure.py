@@ -39,6 +39,12 @@ class Place(NamedTuple):
         row = plan and (plan.row_at(self.offset)[0] or next(iter(plan.scope.outline), None))
         return (plan, row) if plan and row else None
 
+    def skipped(self) -> frozenset[str]:
+        "The parts of its statement that are not known to have run."
+        if not (found := self.statement()): return frozenset()
+        plan, row = found
+        return plan.parts(row).skipped(frozenset(), plan.flow.at(self.offset).span)
+
     def source(self) -> str:
         found = self.statement()
         return found[1].text if found else ''
@@ -80,6 +86,8 @@ def _message(run: Run) -> tuple[str, str]:
     cause = run.error.__cause__
     return type(run.error).__name__, message + (f' (from {type(cause).__name__})' if cause else '')
 
+def _is_success(status: object) -> bool: return status is None or (isinstance(status, int) and status == 0)
+
 def _call_number(trail: list[Place], recorder: Recorder) -> int:
     "That of the last place's call; for a lambda or a generator expression, of the call that holds it."
     keys = [place.key for place in reversed(trail)]
@@ -89,6 +97,7 @@ def _call_number(trail: list[Place], recorder: Recorder) -> int:
 def failure_of(run: Run, recorder: Recorder) -> Failure | None:
     "How `run` ended, if not by returning."
     if run.ending is None: return None
+    if isinstance(run.error, SystemExit) and _is_success(run.error.code): return Failure(False, *_message(run), is_success=True)
     stopped = run.error is None or isinstance(run.error, KeyboardInterrupt)
     failure, trail = Failure(stopped, *_message(run), waits=list(run.waits)), places(run.ending)
     if not trail: return failure
@@ -99,7 +108,7 @@ def failure_of(run: Run, recorder: Recorder) -> Failure | None:
     failure.where, failure.statement = str(place), place.source()
     failure.call = _call_number(trail[:at + 1], recorder)
     failure.step = next(filter(None, reversed(steps)), 0)
-    seen = scenes[at] or scene(place.frame, place.statement(), recorder.capturer)
+    seen = scenes[at] or scene(place.frame, place.statement(), recorder.capturer, place.skipped())
     failure.values, failure.variables = dict(seen.own), dict(seen.others)
     if deepest.frame.f_code is not place.frame.f_code and deepest.source(): failure.origin = f'{deepest}: {deepest.source()}'
     failure.callers = [str(caller) for caller in trail[:at]]

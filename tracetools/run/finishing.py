@@ -11,11 +11,12 @@ from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import compress
+from itertools import compress, count
 from typing import Any
 
 from ..code.files import file_label
 from ..code.marks import END, KEPT, START, Mark, hit
+from ..code.parts import Way
 from ..code.plan import Plan
 from ..code.statements import COMPREHENSIONS, FOR_LOOPS, FUNCTIONS, TESTS, Row, Scope, bound_name
 from ..values.frames import is_function, parameters
@@ -84,21 +85,25 @@ def _opens(row: Row) -> str:
     return {'orelse': 'else:', 'finalbody': 'finally:'}.get(row.block, '')
 
 # %% ../../nbs/run/55_finishing.ipynb #8fcc16b5
-def _split_outcomes(statement: Statement, n_whole: int) -> None:
-    "Once probes have been dimmed, an edge no longer tells which operand decided."
-    outcomes: list[Any] = statement.outcomes
-    pairs = {outcome: outcome if type(outcome) is tuple else (outcome, -1) for outcome in set(outcomes)}
-    ways, deciders = ({outcome: pair[n] for outcome, pair in pairs.items()} for n in (0, 1))
+def _split_ways(statement: Statement, log: StepLog, columns: list[list[Any]], n_whole: int) -> None:
+    "Take each `Way` apart. Once probes have been dimmed, an edge no longer tells which operand decided."
+    written: list[Any] = statement.outcomes
+    if Way not in map(type, distinct := set(written)) and not log.parts.operands: return
+    ways = {outcome: outcome if type(outcome) is Way else Way(outcome, -1, frozenset()) for outcome in distinct}
+    outcomes, deciders = ({outcome: way[n] for outcome, way in ways.items()} for n in (0, 1))
     n_known = bisect_right(statement.steps, n_whole)
-    statement.outcomes = list(map(ways.__getitem__, outcomes))
-    statement.deciders = [*map(deciders.__getitem__, outcomes[:n_known]), *[-1] * (len(outcomes) - n_known)]
+    statement.outcomes = list(map(outcomes.__getitem__, written))  # type: ignore[arg-type]
+    if log.parts.operands: statement.deciders = [*map(deciders.__getitem__, written[:n_known]), *[-1] * (len(written) - n_known)]  # type: ignore[list-item]
+    for name, column in zip(log.row.variables, columns):
+        without = {outcome for outcome, way in ways.items() if name in way.skipped}
+        for at in compress(count(), map(without.__contains__, written)) if without else (): column[at] = ABSENT
 
 def _fill(statement: Statement, log: StepLog, scope: Scope, n_whole: int) -> None:
     "Give `statement` its steps."
     log.align()
     statement.steps, statement.calls, statement.outcomes, *columns = split(log.cells, log.width)
     statement.skips, log.cells = log.skips, []
-    if log.operands: _split_outcomes(statement, n_whole)
+    _split_ways(statement, log, columns, n_whole)
     n_hits, finals = log.final
     is_last = bool(finals) and n_hits == log.n_finished()
     for n, ((name, role), values) in enumerate(zip(log.columns, columns)):

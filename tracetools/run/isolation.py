@@ -6,7 +6,7 @@
 __all__ = ['import_ahead', 'isolated']
 
 # %% ../../nbs/run/45_isolation.ipynb #67bfaf3c
-import ast, contextlib, copy, math, os, random, sys
+import ast, contextlib, copy, importlib, math, os, random, sys
 from collections.abc import Iterator
 from functools import partial
 from types import BuiltinMethodType, FunctionType, MethodType
@@ -126,6 +126,11 @@ def _save_process(names: set[str], undo: contextlib.ExitStack) -> None:
         if 'numpy' in names or 'numpy' in sys.modules:
             import numpy.random  # which NumPy leaves until first use
             undo.callback(numpy.random.set_state, numpy.random.get_state())
+    with contextlib.suppress(ImportError):
+        if 'torch' in names or 'torch' in sys.modules:
+            torch = importlib.import_module('torch')
+            n_devices = torch.cuda.device_count() if torch.cuda.is_initialized() else 0  # asking for a GPU's state would start it
+            undo.enter_context(torch.random.fork_rng(range(n_devices)))
 
 def _save_places(reach: Reach, live: Namespace, shared: set[str], undo: contextlib.ExitStack) -> None:
     for owner in (*reach.owners.values(), *reach.records.values()):

@@ -14,7 +14,7 @@ from types import CoroutineType
 from typing import Any
 
 from ..code.files import ipython
-from ..values.frames import all_variables
+from ..values.frames import COROUTINE, all_variables
 from ..code.inputs import clean_source
 from ..values.masking import Secrets
 from ..code.plan import plan_of
@@ -66,9 +66,17 @@ class Snippet:
             linecache.cache.pop(self.filename, None)
         return run
 
-    def title(self, secrets: Secrets) -> str:
-        "What to call it in a report: its final expression, if it has one."
-        last = self.source.segment(span(self.source.tree.body[-1])) if self.has_value else 'The code'
+    def _reached_last(self, run: Run) -> bool:
+        "Did `run` end in the last statement, or in finishing what that gave?"
+        body, entry = self.source.tree.body, run.ending and run.ending.__traceback__
+        while entry and entry.tb_frame.f_code is not self.code: entry = entry.tb_next
+        if not entry: return run.ending is None or len(body) == 1 or not self.code.co_flags & COROUTINE
+        line, _, column, _ = list(self.code.co_positions())[entry.tb_lasti // 2]
+        return (line or 0, column or 0) >= span(body[-1])[:2]
+
+    def title(self, secrets: Secrets, run: Run) -> str:
+        "What to call it in a report: its final expression, if it has one and `run` got there."
+        last = self.source.segment(span(self.source.tree.body[-1])) if self.has_value and self._reached_last(run) else 'The code'
         return shorten(' '.join(secrets.scrub_source(last).split()), 120)
 
 # %% ../../nbs/run/20_snippets.ipynb #3868d1dc

@@ -65,7 +65,7 @@ def _root(name: str) -> Any:
     module = _import(name)
     if module is not ABSENT: return module
     known = {n for space in (*spaces, sys.stdlib_module_names) for n in space}
-    raise NameError(_unknown(name, 'defined, and is not a module that can be imported', known))
+    raise NameError(_unknown(name, 'defined in this process, and is not a module that can be imported', known))
 
 # %% ../../nbs/run/10_symbols.ipynb #29ae30bc
 def _walk(node: ast.expr, path: str) -> Any:

@@ -90,8 +90,9 @@ def _add_name(targets: Targets, name: str, snippets: Sequence[Snippet]) -> Any:
     if any(code.co_name == root for snippet in snippets for code in nested_codes(snippet.code)): return targets.own_names.append(name)
     is_bound = any(root in snippet.binds for snippet in snippets)
     try: found = resolve(name)
-    except NameError:
-        if not (is_bound or any(snippet.imports for snippet in snippets) or _is_loaded(name)): raise
+    except NameError as error:
+        if not (is_bound or any(snippet.imports for snippet in snippets) or _is_loaded(name)):
+            raise NameError(f'{error} If the run is yet to load it, name its module or file too. Other processes are not traced.') from None
         return targets.names.append(name)
     if snippets: targets.own_names.append(name)  # the code may define it anew
     is_builtin = name.isidentifier() and getattr(found, '__module__', '') == 'builtins'

@@ -10,6 +10,7 @@ from collections.abc import Callable
 from typing import Any
 
 from ..code.system import cpu_time, now
+from ..values.adapters import WHOLE_STRING
 from ..values.capture import Capturer
 from ..values.objects import kind_of
 from ..values.snapshots import Unread, Value
@@ -92,15 +93,23 @@ class Sampler:
         if cls is not self.skippable:
             if cls is int: return value if value.bit_length() < 60 else self.capturer.take(value)
             if cls is self.cheap: return self.capturer.take(value)
-            if cls is str:
-                if value is not self.string[0]: self.string = value, self.capturer.take(value)
-                return self.string[1]
+            if cls is str: return self._long_string(value)
             if self._is_news(value): return self._read(value)
         if now() >= self.due: return self._read(value)
         if id(value) != self.unread_id:
             self.unread_id = identity = id(value)
             self.unread = Unread(identity)
         return self.unread
+
+    def _long_string(self, string: str) -> Any:
+        "A string that we held on to could not grow in place, and each `+=` would copy it. So a very long one is known by its ends."
+        last, snapshot = self.string
+        if len(string) <= WHOLE_STRING:
+            if string is not last: self.string = string, self.capturer.take(string)
+        elif not (last is None and snapshot and snapshot.size == len(string) and
+                  string.startswith(snapshot.items[0]) and string.endswith(snapshot.items[-1])):
+            self.string = None, self.capturer.take(string)
+        return self.string[1]
 
     def _is_news(self, value: Any) -> bool:
         "Must this be read, whether or not that is due?"

@@ -13,7 +13,8 @@ from ..code.marks import END, START, Mark
 from ..code.plan import Plan
 from ..code.statements import Row
 from ..recording.types import NESTED
-from .columns import CallLog, StepLog, early_header, last_operand, outcome_of, was_read_early
+from .columns import CallLog, StepLog, early_header, outcome_of, regions_entered, was_read_early
+from .monitor import lock
 from .tracks import Cursor, Edge, Track, count_marks
 
 # %% ../../nbs/tracer/35_calls.ipynb #eb0287a6
@@ -39,11 +40,11 @@ class RecordedTrack(Track):
         early = early_header(plan, edge)
         rows = [early] * bool(early) + [row for row in edge.ends if row is not early and not was_read_early(plan, edge, row)]
         ending = [target.step_log(self.log, row) for row in rows if row]
-        edge.reads = [(log, outcome_of(plan, edge, log, log.row is early)) for log in ending if not log.at_yield]
+        entered, edge.entered = regions_entered(plan, edge)
+        edge.reads = [(log, outcome_of(plan, edge, log, entered, log.row is early)) for log in ending if not log.at_yield]
         edge.ends = [log.row for log, _ in edge.reads]
-        index = last_operand(plan, edge, self.log.steps[running]) if running in self.log.steps and not edge.rows else None
-        if index is not None:  # the edges that lead on must still tell which operand this was
-            edge.next, edge.exits = self.nodes.setdefault((edge.offset, False, index), ({}, {}))
+        if edge.entered:  # the edges that lead on must still tell which they were
+            edge.next, edge.exits = self.nodes.setdefault((edge.offset, edge.is_exit, edge.entered), ({}, {}))
         self.holder.family.append(edge)
         return super().add(edge)
 
@@ -100,7 +101,7 @@ class Target:
         return count_marks((edge, edge.taken) for track in self.tracks for edge in track.family)
 
     def step_log(self, log: CallLog, row: Row) -> StepLog:
-        return log.steps.get(row) or log.steps.setdefault(row, self._new_step_log(log, row))
+        with lock: return log.steps.get(row) or log.steps.setdefault(row, self._new_step_log(log, row))
 
     def _shared_track(self) -> CallTrack:
         self.shared = self.shared or CallTrack(self, private=False)
@@ -110,7 +111,7 @@ class Target:
         "The track for a call that starts now, and whether it serves all later ones."
         if len(self.listed) >= MAX_LISTED:
             shared = self._shared_track()
-            shared.entry.n = self.n_calls
+            if shared.entry.n < self.n_private: shared.entry.n = self.n_private  # with no call, in which another thread could count
             return shared, True
         self.n_private = number = self.n_private + 1
         track = self.spare.pop() if self.spare else CallTrack(self, private=True)

@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['Outcome', 'split', 'row_reader', 'changed_by', 'ends_at_yield', 'StepLog', 'enters_block', 'early_header',
-           'was_read_early', 'last_operand', 'outcome_of', 'CallLog']
+           'was_read_early', 'regions_entered', 'outcome_of', 'unsure', 'CallLog']
 
 # %% ../../nbs/tracer/34_columns.ipynb #23e26dd4
 import ast
@@ -13,11 +13,11 @@ from functools import lru_cache
 from types import FrameType
 from typing import Any
 
-from ..code.flow import Op, path
+from ..code.flow import Op
 from ..code.marks import END, KEPT, START
-from ..code.parts import operands
+from ..code.parts import Way
 from ..code.plan import Plan
-from ..code.source import inside, span
+from ..code.source import Span, inside
 from ..code.statements import FOR_LOOPS, TESTS, Row, header_nodes
 from ..values.credentials import is_secret_name
 from ..values.frames import parameters
@@ -57,7 +57,7 @@ def ends_at_yield(row: Row) -> bool:
 
 class StepLog:
     "The steps of one statement: for each its number, its call, its outcome and its values."
-    __slots__ = ('row', 'read', 'cells', 'columns', 'width', 'link_names', 'links', 'operands',
+    __slots__ = ('row', 'read', 'cells', 'columns', 'width', 'link_names', 'links', 'parts',
                  'changed', 'at_yield', 'edges', 'n_raised', 'n_cut_short', 'skips', 'aligned', 'final')
 
     def __init__(self, plan: Plan, row: Row, budget: Budget):
@@ -70,7 +70,7 @@ class StepLog:
         self.width = 3 + len(samplers)
         self.link_names: list[str] = []
         self.links: dict[int, list[Any]] = {}  # by the index of the step, since few steps of a fast loop have any
-        self.operands = [span(operand) for operand in operands(row.node)]
+        self.parts = plan.parts(row)
         self.edges: list[Edge] = []  # those on which a hit finishes, once for each time that it does
         self.n_raised: dict[str, int] = {}
         self.n_cut_short = 0         # the hits that an exception ended
@@ -125,22 +125,29 @@ def was_read_early(plan: Plan, edge: Edge, header: Row) -> bool:
     return False
 
 # %% ../../nbs/tracer/34_columns.ipynb #ef909cad
-Outcome = bool | str | None | tuple[bool | None, int]
+Outcome = bool | str | None | Way
 
-def last_operand(plan: Plan, edge: Edge, log: StepLog) -> int | None:
-    "The index of the latest operand that the statement has evaluated by the end of `edge`."
-    while log.operands and edge.before:
-        for op, _ in reversed(path(plan.flow.at(edge.before.offset), plan.flow.at(edge.offset), plan.probes)):
-            for index, where in enumerate(log.operands):
-                if op.span and inside(op.span, where): return index
-        edge = edge.before
-        if log.row in edge.rows or plan.row_at(edge.offset)[0] is not log.row: break
-    return None
+def regions_entered(plan: Plan, edge: Edge) -> tuple[frozenset[Span], frozenset[Span]]:
+    "Those entered by the hits that end on `edge` or go on after it; and those of the latter alone."
+    before = edge.before
+    if not before: return frozenset(), frozenset()
+    if edge.is_exit and edge.offset == before.offset and not before.is_exit: return before.entered, before.entered
+    entered = going_on = before.entered
+    for arc in plan.arcs(before.offset, edge.offset):
+        where, row = arc[0].span, plan.row_at(arc[0].offset)[0]
+        if where and row: going_on = going_on.union(region for region in plan.parts(row).regions if inside(where, region))
+        entered = going_on
+        for kind, ended in plan.steps.get(arc, ()) if going_on else ():
+            if kind == END and not ended.is_comprehension: going_on -= plan.parts(ended).regions
+    return entered, going_on
 
-def outcome_of(plan: Plan, edge: Edge, log: StepLog, is_early: bool = False) -> Outcome:
-    "What `enters_block` gives; with the index of the deciding operand, if there is one."
-    enters, index = is_early or enters_block(plan, edge, log.row), last_operand(plan, edge, log)
-    return enters if index is None else (enters, index)
+def outcome_of(plan: Plan, edge: Edge, log: StepLog, entered: frozenset[Span], is_early: bool = False) -> Outcome:
+    "The way of a hit that ends on `edge`. A comprehension's hit ends as its item is bound, before any region."
+    return log.parts.way(is_early or enters_block(plan, edge, log.row), frozenset() if log.row.is_comprehension else entered)
+
+def unsure(log: StepLog, outcome: Outcome) -> Outcome:
+    "The same where probes may be dimmed, so that an edge no longer tells its regions."
+    return log.parts.way(outcome.outcome if isinstance(outcome, Way) else outcome, frozenset()) if log.parts.regions else outcome
 
 # %% ../../nbs/tracer/34_columns.ipynb #b63be130
 def _outer_loops(plan: Plan) -> dict[Row, list[Row]]:

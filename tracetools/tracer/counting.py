@@ -19,7 +19,7 @@ from ..code.system import Local, thread_id
 from ..values.objects import attribute
 from .dimming import Dimmer, can_spare
 from .greenlets import Switcher, has_greenlets
-from .monitor import DISABLE, events, frame_of, need_room
+from .monitor import DISABLE, events, frame_of, lock, need_room
 from .ownership import is_hook
 from .selection import Chooser, Selection
 from .tracks import Bookmark, Cursor, Edge, Outside, Track
@@ -184,8 +184,9 @@ class Counting(Listener):
         "That of the current thread."
         local = self._local
         if not hasattr(local, 'cursor'):
-            local.cursor = Cursor(len(self.cursors))
-            self.cursors[local.cursor] = _thread_name()
+            with lock:
+                local.cursor = Cursor(len(self.cursors))
+                self.cursors[local.cursor] = _thread_name()
         if not hasattr(local, 'switcher') and has_greenlets(): local.switcher = Switcher(self, local.cursor)
         return local.cursor
 
@@ -237,7 +238,7 @@ class Counting(Listener):
         return None
 
     def _entry(self, plan: Plan, cursor: Cursor) -> Edge:
-        track, always = self.track_for(plan, frame_of(plan.code), cursor) if self.owns_thread() else (Track(plan), True)
+        with lock: track, always = self.track_for(plan, frame_of(plan.code), cursor) if self.owns_thread() else (Track(plan), True)
         if always and not is_hook(plan.code): cursor.edge.calls[id(plan.code)] = track.entry
         self._dimmer.wake_for(track)
         return track.entry

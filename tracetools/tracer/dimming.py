@@ -41,7 +41,10 @@ class Dimmer:
     def is_idle(self, edge: Edge) -> bool:
         "Has `edge` waited before, at a probe where no row is still to be read?"
         track = edge.track
-        return edge.prepaid is not UNPAID and all(row in track.done or row not in track.started for row in track.plan.ending_at(edge.offset))
+        rows = track.plan.ending_at(edge.offset)
+        running = track.plan.row_at(edge.offset)[0]
+        if running and track.plan.parts(running).regions: rows.add(running)  # this probe may tell which of them it enters
+        return edge.prepaid is not UNPAID and all(row in track.done or row not in track.started for row in rows)
 
     def is_awaited(self, edge: Edge, cursor: Cursor) -> bool:
         "May a caller of the same function still want to read a row that ends at this probe?"

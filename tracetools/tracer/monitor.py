@@ -6,7 +6,7 @@
 from __future__ import annotations
 
 # %% auto #0
-__all__ = ['TYPE_CHECKING', 'events', 'DISABLE', 'MISSING', 'CALL_EVENTS', 'RAISE_EVENTS', 'TRACING', 'COVERING', 'Tool',
+__all__ = ['TYPE_CHECKING', 'events', 'DISABLE', 'MISSING', 'CALL_EVENTS', 'RAISE_EVENTS', 'lock', 'TRACING', 'COVERING', 'Tool',
            'need_room', 'frame_of', 'Session']
 
 # %% ../../nbs/tracer/05_monitor.ipynb #790e530f
@@ -31,7 +31,7 @@ RAISE_EVENTS = events.RAISE | events.RERAISE
 # These cannot be set for one code object.
 _GLOBAL_ONLY = events.PY_THROW | events.PY_UNWIND | RAISE_EVENTS if sys.version_info < (3, 15) else 0
 
-_lock = RLock()
+lock = RLock()  # also held by a session while it meets new code, so that threads agree on what they find
 
 def _fan_out(event: int, listeners: list[tuple[Session, Callable[..., object]]]) -> Callable[..., object]:
     "A callback that serves several sessions, and disables an event only when none of them wants it."
@@ -142,7 +142,7 @@ class Session:
         return found[1] if found else 0
 
     def open(self) -> None:
-        with _lock:
+        with lock:
             tool = self.tool
             if not (tool.has_id() or _free_ids()): raise RuntimeError('Cannot trace: all six sys.monitoring tool ids are in use')
             # Only this undoes a disabled global event while it is still on. Other tools merely see some events again.
@@ -154,7 +154,7 @@ class Session:
 
     def close(self) -> None:
         "Leave nothing behind. Safe to call again, also after an interruption half-way."
-        with _lock:
+        with lock:
             if self not in self.tool.sessions or self._closing: return  # a finalizer or a signal handler can lead back here
             try:
                 self._closing = True
@@ -185,7 +185,7 @@ class Session:
 
     def watch(self, code: CodeType, wanted: int) -> None:
         "Ask for more events from `code`, and undo any `DISABLE` of those."
-        with _lock:
+        with lock:
             if self.closed: return
             if wanted & _GLOBAL_ONLY & ~self.everywhere:
                 self.everywhere |= wanted & _GLOBAL_ONLY
@@ -197,7 +197,7 @@ class Session:
 
     def listen_again(self, codes: list[CodeType], wanted: int) -> None:
         "Undo any `DISABLE` of events that are being watched. For many codes, this is faster than `watch`."
-        with _lock:
+        with lock:
             if self.tool.sessions != [self]:
                 for code in codes: self.watch(code, wanted)
                 return
@@ -208,7 +208,7 @@ class Session:
 
 # %% ../../nbs/tracer/05_monitor.ipynb #9b43cc1d
 def _leave_in_child() -> None:
-    _lock._at_fork_reinit()  # type: ignore[attr-defined]
+    lock._at_fork_reinit()  # type: ignore[attr-defined]
     for session in TRACING.open_sessions() + COVERING.open_sessions(): session.close()
 
 if hasattr(os, 'register_at_fork'): os.register_at_fork(after_in_child=_leave_in_child)

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from ..code.files import PACKAGE, is_library
 from ..values.frames import RESUMABLE, frames_above, is_comprehension, is_function
-from .monitor import CALL_EVENTS, DISABLE, RAISE_EVENTS, events, frame_of
+from .monitor import CALL_EVENTS, DISABLE, RAISE_EVENTS, events, frame_of, lock
 from .ownership import Owner
 from ..code.lookup import source_of
 from ..code.reloading import HOLDER
@@ -86,11 +86,15 @@ class Selection(Owner):
         "From `on_py_start`: the plan of `code` if it is followed, with its events switched on the first time."
         self.note_thread(code)
         if plan := self.plans.get(id(code)): return plan
+        with lock: return self.plans.get(id(code)) or self._meet(code)
+
+    def _meet(self, code: CodeType) -> Plan | None:
         if id(code) not in self.holders and self.choose and self.owns_thread(): self.discover(code, self.choose)
         if id(code) not in self.holders: return None
         target = self.holders[id(code)][1]
         plan = target if target.code is code else plan_of(code, target.scope.source)
         if plan:
+            plan.prepare()
             self.watch(code, self.events_of(plan))
             self.plans[id(code)] = plan
         return plan

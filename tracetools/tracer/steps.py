@@ -7,7 +7,7 @@ __all__ = ['Scene', 'scene', 'note_credentials', 'StepRecorder']
 
 # %% ../../nbs/tracer/36_steps.ipynb #c7c7d066
 import math
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from gc import get_referents
 from sys import _getframe
 from types import FrameType
@@ -24,10 +24,10 @@ from ..values.objects import ABSENT, class_name, is_definition
 from ..values.snapshots import Unread
 from .budget import BURST, Budget, Pace
 from .calls import MAX_LISTED, RecordedTrack, Target, holder_number
-from .columns import CallLog, Outcome, StepLog, row_reader
+from .columns import CallLog, Outcome, StepLog, row_reader, unsure
 from .counting import FIRST_LOOKS, Counting
 from .deadline import Stopped
-from .monitor import frame_of
+from .monitor import frame_of, lock
 from .selection import Chooser
 from .tracks import Cursor, Edge, Track
 
@@ -37,13 +37,13 @@ class Scene(NamedTuple):
     own: dict[str, Any]
     others: dict[str, Any]
 
-def scene(frame: FrameType, statement: tuple[Plan, Row] | None, capturer: Capturer) -> Scene:
+def scene(frame: FrameType, statement: tuple[Plan, Row] | None, capturer: Capturer, skipped: Container[str] = ()) -> Scene:
     def take(value: Any) -> Any: return capturer.take(value, brief=True)
     own = {}
     if statement:
         plan, row = statement
         values = row_reader(plan, row, [take] * len(row.variables))(frame)
-        own = {name: value for name, value in zip(row.variables, values) if value is not ABSENT}
+        own = {name: value for name, value in zip(row.variables, values) if value is not ABSENT and name not in skipped}
     code = frame.f_code
     others = {name: take(value) for name, value in all_variables(frame).items()
               if name not in own and not is_definition(value) and (is_function(code) or name in code.co_names)}
@@ -151,7 +151,7 @@ class StepRecorder(Counting):
         if not isinstance(track, RecordedTrack): return super().look(edge, cursor)
         for log, outcome in edge.reads:
             if log.row in track.done and edge.n > 1: continue
-            self.write_one(track, log, cursor, outcome)
+            self.write_one(track, log, cursor, unsure(log, outcome) if log.row in track.done else outcome)
             track.looks[log.row] += 1
             if track.looks[log.row] >= FIRST_LOOKS: track.done.add(log.row)
 
@@ -195,8 +195,9 @@ class StepRecorder(Counting):
         "Give the call that holds `frame` counts and a stack of its own, if there is room."
         holder = track.holder
         listed = holder.target.listed
-        if not holder.private or len(listed) >= MAX_LISTED: return
-        listed.append(holder)
+        with lock:
+            if not holder.private or len(listed) >= MAX_LISTED: return
+            listed.append(holder)
         frames: list[FrameType] = []
         for above in frames_above(frame):
             if above.f_code.co_filename.startswith(PACKAGE): break
@@ -225,7 +226,9 @@ class StepRecorder(Counting):
         track, offset = cursor.edge.track, cursor.edge.offset
         if type(track) is Track or offset not in track.log.yields: return
         row = track.log.yields[offset]
-        if row: self.write_one(track, track.holder.target.step_log(track.log, row), cursor, None)
+        if row:
+            log = track.log.steps.get(row) or track.holder.target.step_log(track.log, row)
+            self.write_one(track, log, cursor, log.parts.way(None, cursor.edge.entered) if log.parts.regions else None)
         if track.code.co_flags & _ASYNC_GENERATOR: value = get_referents(value)[0]
         self.write_exit(track, cursor, 'yield', value)
 
@@ -237,13 +240,13 @@ class StepRecorder(Counting):
         key, is_own = (row, name), name != 'GeneratorExit' and name != 'Stopped'
         n_raised = log.n_raised[name] = log.n_raised.get(name, 0) + 1
         if is_own and holder.private: holder.errors[key] += 1
-        step = 0
+        step, entered, where = 0, cursor.edge.entered, track.plan.flow.at(cursor.edge.offset).span
         if in_progress and not (log.at_yield and track.plan.flow.at(cursor.edge.offset).name in ('YIELD_VALUE', 'RESUME')):
             log.n_cut_short += not log.at_yield
             if self.reading or n_raised <= FIRST_LOOKS:
-                step = self.write_one(track, log, cursor, None if name == 'GeneratorExit' else name)
+                step = self.write_one(track, log, cursor, log.parts.way(None if name == 'GeneratorExit' else name, entered, where))
         if name == 'GeneratorExit': return
-        seen = scene(frame, (track.plan, row), self.capturer) if n_raised <= FIRST_LOOKS else None
+        seen = scene(frame, (track.plan, row), self.capturer, log.parts.skipped(entered, where)) if n_raised <= FIRST_LOOKS else None
         self.raisings[id(frame), track.plan.name, frame.f_lasti] = holder_number(track, cursor), step, seen
 
     def close(self) -> None:

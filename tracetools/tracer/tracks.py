@@ -21,14 +21,14 @@ UNPAID = repeat(None, 0)
 
 class Edge:
     "One way from a probe to the next, or to an instruction that returns, yields or raises; and how often it was taken."
-    __slots__ = ('track', 'code', 'private', 'calls', 'callee', 'offset', 'before', 'marks', 'next', 'exits', 'rows', 'ends',
-                 'n', 'prepaid', 'reads', 'site')
+    __slots__ = ('track', 'code', 'private', 'calls', 'callee', 'offset', 'before', 'is_exit', 'marks', 'next', 'exits', 'rows', 'ends',
+                 'n', 'prepaid', 'reads', 'site', 'entered')
 
     def __init__(self, track: 'Track', offset: int, marks: Marks = (), landing: Marks = (), is_exit: bool = False):
         self.track = track
         self.code, self.private, self.calls = track.code, track.private, track.calls  # one step nearer to the hot path
         self.callee: Any = Outside  # the one of `calls` that was last used from here
-        self.offset, self.marks = offset, marks
+        self.offset, self.marks, self.is_exit = offset, marks, is_exit
         self.before: Edge | None = None  # the one from which it was first taken
         self.next, self.exits = track.nodes.setdefault((offset, is_exit), ({}, {}))
         self.rows = {row for _, row in landing}
@@ -36,6 +36,7 @@ class Edge:
         self.n, self.prepaid = 0, UNPAID
         self.reads: Any = ()  # for the track to fill: what to read here, and which statement is running
         self.site = -1
+        self.entered: frozenset[Any] = frozenset()  # and the regions of that statement that it has entered
 
     def prepay(self, events: int) -> None:
         spent, fresh = self.prepaid, repeat(None, events)
@@ -64,7 +65,7 @@ class Track:
     "Counts the runs of one code object. A `private` track is for one call at a time."
     def __init__(self, plan: Plan, private: bool = False):
         self.plan, self.code, self.private = plan, plan.code, private
-        self.nodes: dict[tuple[int, ...], tuple[dict[int, Edge], dict[int, Edge]]] = {}
+        self.nodes: dict[tuple[object, ...], tuple[dict[int, Edge], dict[int, Edge]]] = {}
         self.calls: dict[int, Edge] = {}  # for each code called from here, the entry that always serves it
         self.edges: list[Edge] = []
         self.started: set[Row] = set()
@@ -91,10 +92,10 @@ class Track:
     def link_exit(self, last: Edge, offset: int) -> Edge:
         "The edge from `last` to the instruction that returns, yields or raises at `offset`."
         start = self.plan.flow.at(offset).offset
-        after_exit = last.next is self.nodes.get((last.offset, True), [None])[0]
-        is_there = start == last.offset and not after_exit  # its own probe has just fired
-        marks = () if is_there else self.plan.route(last.offset, start)[0]
-        return last.exits.setdefault(offset, self.add(Edge(self, start, marks, is_exit=True)))
+        is_there = start == last.offset and not last.is_exit  # its own probe has just fired
+        edge = Edge(self, start, () if is_there else self.plan.route(last.offset, start)[0], is_exit=True)
+        edge.before = last
+        return last.exits.setdefault(offset, self.add(edge))
 
 def count_marks(takings: Iterable[tuple[Edge, int]]) -> Counter[Mark]:
     "How often each mark was passed, given how often each edge was taken."

@@ -4,15 +4,17 @@
 
 # %% auto #0
 __all__ = ['Facts', 'SEARCHED', 'QUICKLY_SEARCHED', 'stride_for', 'budget_for', 'kept_cells', 'short_time', 'sign_of_infinities',
-           'array_draft', 'number_facts', 'numpy_draft', 'table_draft', 'ndarray', 'is_odd_array', 'sparse']
+           'unread_draft', 'attempt', 'searched', 'array_draft', 'number_facts', 'numpy_draft', 'table_draft',
+           'ndarray', 'is_odd_array', 'sparse']
 
 # %% ../../nbs/values/26_arrays.ipynb #86abf592
 import math, sys
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from .credentials import is_secret_name
-from .objects import Kind, fields, is_unmapped
+from .objects import Kind, fields, is_unmapped, pass_on_signal
 from .snapshots import Value, end_sizes
 
 Facts = dict[str, Any]
@@ -45,11 +47,27 @@ def sign_of_infinities(low: float, high: float) -> Facts:
     "A logarithm of zero and an overflow are different faults."
     return {'negative inf': True} if low == -math.inf and high < math.inf else {}
 
+def unread_draft(name: str, shape: tuple[int, ...], dtype: str) -> Value:
+    "An array whose cells cannot be read."
+    return Value(name, 'array', facts={'shape': shape, 'dtype': dtype, 'unread': True}, complete=False)
+
+def attempt[T](read: Callable[[], T], otherwise: T) -> T:
+    "A library refuses some cells and types, such as a date past the year 9999. That must not cost the rest of the value."
+    try: return read()
+    except Exception as error: pass_on_signal(error)
+    return otherwise
+
+def searched(search: Callable[..., Facts], *arguments: Any) -> Facts: return attempt(lambda: search(*arguments), {'sampled': True})
+
+def _readable(listed: Callable[[slice], list[Any]], part: slice) -> list[Any]:
+    def alone(n: int) -> Any: return attempt(lambda: listed(slice(n, n + 1))[0], Value('object', 'text', label='<unreadable>', complete=False))
+    return attempt(lambda: listed(part), []) or list(map(alone, range(part.start, part.stop)))
+
 def array_draft(name: str, size: int, limit: int, listed: Callable[[slice], list[Any]], facts: Facts, stride: int = 1) -> Value:
     is_searched = 'min' in facts or 'exact null' not in facts
     if stride > 1: facts = {key: found for key, found in facts.items() if key not in ('min', 'max', 'mean')} | {'sampled': True}
     facts['work'] = facts.get('work', 0) + 300 + (size // stride // 25 if is_searched else 0)
-    cells, gap = kept_cells(size, limit, listed)
+    cells, gap = kept_cells(size, limit, lambda part: _readable(listed, part))
     return Value(name, 'array', cells, size=size, gap=gap, facts=facts)
 
 # %% ../../nbs/values/26_arrays.ipynb #dfb74473
@@ -76,8 +94,9 @@ def _time(moment: Any) -> str: return short_time(str(moment))
 
 def numpy_draft(name: str, array: Any, limit: int, budget: int) -> Value:
     "The draft of a plain `ndarray`."
+    if is_unmapped(array): return unread_draft(name, array.shape, _dtype_name(array.dtype))
     stride = stride_for(array.size, budget)
-    facts = {'shape': array.shape, 'dtype': _dtype_name(array.dtype)} | number_facts(array if stride == 1 else array.flat[::stride])
+    facts = {'shape': array.shape, 'dtype': _dtype_name(array.dtype)} | searched(number_facts, array if stride == 1 else array.flat[::stride])
     is_time = array.dtype.kind in 'mM'  # which `tolist` would turn into bare integers
     def listed(part: slice) -> list[Any]: return list(map(_time, array.flat[part])) if is_time else array.flat[part].tolist()
     return array_draft(name, array.size, limit, listed, facts | {'bare': True} if is_time else facts, stride)
@@ -89,9 +108,7 @@ def _dtype_name(dtype: Any) -> str:
     return _dtype_names.get(dtype) or _dtype_names.setdefault(dtype, str(dtype))
 
 # %% ../../nbs/values/26_arrays.ipynb #9290e48b
-def _plain(array: Any) -> Any:
-    if is_unmapped(array): raise ValueError('its memory is gone')
-    return sys.modules['numpy'].asarray(array)
+def _plain(array: Any) -> Any: return sys.modules['numpy'].asarray(array)
 
 def _masked(name: str, array: Any, mask: Any, limit: int) -> Value:
     stride = stride_for(array.size, budget_for(limit) // 10)
@@ -110,7 +127,7 @@ def table_draft(name: str, names: list[Any], n_rows: int, limit: int, column: Ca
     keys = tuple(names[index] for index in indexes)
     # More of a secret column is kept, to know its strings when they turn up under another name.
     limits = [max(limit, rows) if type(key) is str and is_secret_name(key) else rows for key in keys]
-    columns = tuple(column(index, kept, budget) for index, kept in zip(indexes, limits))
+    columns = tuple(attempt(partial(column, index, kept, budget), unread_draft('array', (n_rows,), '?')) for index, kept in zip(indexes, limits))
     return Value(name, 'table', columns, keys, n, gap, facts={'rows': n_rows, 'shape': (n_rows, n)})
 
 def ndarray(value: Any, kind: Kind, limit: int) -> Value:
@@ -121,12 +138,12 @@ def ndarray(value: Any, kind: Kind, limit: int) -> Value:
         draft.facts = {'rows': array.size, 'shape': array.shape}
         return draft
     mask: Any = fields(value).get('_mask') if array is not value else None
-    if type(mask) is type(array) and mask.shape == array.shape: return _masked(kind.name, array, mask, limit)
+    if type(mask) is type(array) and mask.shape == array.shape and not is_unmapped(array): return _masked(kind.name, array, mask, limit)
     return numpy_draft(kind.name, array, limit, budget_for(limit))
 
 def is_odd_array(value: Any) -> bool:
     array = _plain(value)
-    return array.dtype.kind in 'fc' and array.size <= QUICKLY_SEARCHED and not sys.modules['numpy'].isfinite(array).all()
+    return array.dtype.kind in 'fc' and array.size <= QUICKLY_SEARCHED and not is_unmapped(array) and not sys.modules['numpy'].isfinite(array).all()
 
 # %% ../../nbs/values/26_arrays.ipynb #c6badbdc
 def sparse(value: Any, kind: Kind, limit: int) -> Value:
@@ -136,6 +153,6 @@ def sparse(value: Any, kind: Kind, limit: int) -> Value:
     if type(stored) is sys.modules['numpy'].ndarray and not stored.dtype.hasobject:
         draft = numpy_draft(kind.name, stored, limit, budget_for(limit))
         draft.facts = {**(draft.facts or {}), 'shape': shape, 'stored': stored.size}
-    else: draft = Value(kind.name, 'array', facts={'shape': shape, 'dtype': _dtype_name(found['dtype']), 'unread': True})
+    else: draft = unread_draft(kind.name, shape, _dtype_name(found['dtype']))
     draft.complete = False  # where the cells stand was not compared
     return draft

@@ -13,7 +13,7 @@ from operator import ne
 from typing import Any, NamedTuple
 
 from .objects import ABSENT
-from .snapshots import Value, aligned, differs, fact, is_string, member_key, positions, string_ends
+from .snapshots import Value, aligned, differs, fact, is_string, member_key, positions, string_ends, values_in
 from .summaries import ODD, all_cells, cell_text, column_name, count_of, end_cells, extent, odd_name, oddities, shape_of
 from .text import WIDTH, fits, quoted, text
 
@@ -137,16 +137,20 @@ def _phrase(difference: Difference, width: int) -> str:
     if after is ABSENT: return f'-{prefix}{text(before, width - 1)}'
     if _are_alike(before, after) and after.form in ('array', 'table') and after.size > 1:
         changed = change(before, after, width)
-        return prefix + changed if changed else f'{path} changed'
+        return prefix + changed if changed else f'{path} differs'
     return prefix + ' → '.join(contrast(before, after, (width - 3) // 2))
 
-def listed(phrases: list[str], width: int, n_more: int = 0, separator: str = ', ') -> str:
-    "As many of `phrases` as fit, and at least one, with a count of the rest."
+def listed(phrases: list[str], width: int, n_more: int = 0, separator: str = ', ', is_bound: bool = False) -> str:
+    "As many of `phrases` as fit, and at least one, with a count of the rest. With `is_bound`, there may be more than were found."
     for n in range(len(phrases), 0, -1):
         left_out = len(phrases) - n + n_more
-        line = separator.join(phrases[:n]) + (f' and {left_out} more' if left_out else '')
+        line = separator.join(phrases[:n]) + (f" and {'at least ' * is_bound}{left_out} more" if left_out else '')
         if len(line) <= width or n == 1: return line
     return ''
+
+def _have_gaps(*values: Value) -> bool:
+    "Was some part of them, at any depth, not kept? Then not every difference can be found."
+    return any(len(value.items) < value.size and value.form != 'string' for value in values_in(values))
 
 # %% ../../nbs/values/40_changes.ipynb #df11c349
 def _count(array: Value, name: str) -> str:
@@ -215,7 +219,7 @@ def _table_change(before: Value, after: Value, width: int) -> str:
         if new is ABSENT: phrases.append(f'-{name}')
         elif old is not ABSENT: phrases.append(_column_change(name, old, new, share))
         else: phrases.append(_added_column(name, new, share))
-    return listed(list(filter(None, phrases)), width, separator='; ')
+    return listed(list(filter(None, phrases)), width, separator='; ', is_bound=_have_gaps(before, after))
 
 def _added_column(name: str, column: Value, width: int) -> str:
     odd = ''.join(f', {note}' for note in oddities(column))
@@ -239,4 +243,5 @@ def change(before: Snapshot, after: Snapshot, width: int = WIDTH) -> str:
     share = max((width - len(length)) // min(len(found), 2), 30)
     phrases = [_phrase(part, share) for part in found[:8]]
     if len(found) == _COUNTED: return f'{phrases[0]} and many more{length}'
-    return listed(phrases, width - len(length), len(found[8:])) + length
+    if not (grown or _is_whole(before) and _is_whole(after)): length = '; the middle was not compared'
+    return listed(phrases, width - len(length), len(found[8:]), is_bound=_have_gaps(before, after)) + length

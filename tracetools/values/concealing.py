@@ -7,7 +7,7 @@ __all__ = ['Snapshot', 'conceal']
 
 # %% ../../nbs/values/43_concealing.ipynb #0eee04ab
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from itertools import groupby
 from typing import Any
 
@@ -15,7 +15,7 @@ from .credentials import assigned_in, containing, is_secret_name, is_suspect_nam
 from .descent import Descent
 from .finding import add_secret, as_text, covered, learn, strings_among, strings_in
 from .masking import MASK, WEAK, Secrets
-from .sites import Column, Replacer, Site, strings_of, values_of
+from .sites import Column, Replacer, Site, masked_number, strings_of, values_of
 from .snapshots import Value
 
 Snapshot = Any
@@ -37,7 +37,7 @@ def _learn_named(secrets: Secrets, sites: list[Site]) -> list[tuple[Column, set[
     for site in sites:
         for column in site.columns:
             for name in _names_of(column, site):
-                candidates = strings_of(column) | {item for item in column.values if type(item) is Value}
+                candidates = strings_of(column) | {item for item in column.values if type(item) is Value or type(item) is int}
                 found.append((column, {item for item in candidates if add_secret(secrets, name, item)}))
     return found
 
@@ -56,6 +56,17 @@ def _mask_in_place(secrets: Secrets, columns: list[tuple[Column, set[Snapshot]]]
             value.items = tuple(masked[index] if index in indexes else item for index, item in enumerate(value.items))
 
 # %% ../../nbs/values/43_concealing.ipynb #b4d6f848
+def _mask_numbers(numbers: set[int], columns: list[Column], values: Collection[Value]) -> None:
+    masks = {number: masked_number(number) for number in numbers}
+    def masked(snapshots: Iterable[Snapshot]) -> list[Snapshot]: return [masks.get(item, item) if type(item) is int else item for item in snapshots]
+    for column in columns:
+        if not numbers.isdisjoint(column.values): column.values[:] = masked(column.values)
+    for value in values:
+        if not numbers.isdisjoint(value.keys): value.keys = tuple(masked(value.keys))
+        if numbers.isdisjoint(value.items): continue
+        value.items = tuple(masked(value.items))
+        if value.facts: value.facts = {name: found for name, found in value.facts.items() if name not in ('min', 'max', 'mean')}
+
 def conceal(secrets: Secrets, sites: list[Site], values: Collection[Value] | None = None) -> None:
     """Learn the credentials in the columns of `sites` and in `values`, and mask them in both.
 
@@ -73,6 +84,7 @@ def conceal(secrets: Secrets, sites: list[Site], values: Collection[Value] | Non
     descent.follow()
     descent.mask_pieces()
     _mask_in_place(secrets, named, places)
+    if numbers := secrets.numbers(): _mask_numbers(numbers, columns, values)
     texts = list(map(as_text, strings))
     ends = {end for secret in secrets.known for end in (secret[:WEAK], secret[-WEAK:])}
     suspects = containing(texts, ends) if len(ends) < 100 else set(texts)

@@ -12,11 +12,10 @@ from collections.abc import Hashable, Iterable
 from itertools import chain
 from typing import Any
 
-from .capture import string_value
 from .derived import TOKEN, encoded_in, is_piece, is_variant, opaque_in, runs_of
 from .finding import as_text, strings_among, strings_in
 from .masking import MASK, WEAK, Secrets
-from .sites import Column, Replacer, Site, strings_of, values_of
+from .sites import Column, Replacer, Site, masked_number, strings_of, values_of
 from .snapshots import Value
 
 Snapshot = Any
@@ -155,10 +154,4 @@ class Descent:
                 for value in values_of([column]):
                     if value.form != 'object': replace.inside(value, pieces)
                 column.values[:] = replace.among(column.values, pieces)
-                if variable in self.codes: column.values[:] = [_masked_code(item) for item in column.values]
-
-def _masked_code(item: Snapshot) -> Snapshot:
-    if type(item) is not int: return item
-    value = string_value(f'code {item}', '')
-    value.type, value.form, value.items, value.size, value.gap, value.label = 'int', 'text', (), 0, 0, MASK
-    return value
+                if variable in self.codes: column.values[:] = [masked_number(item) if type(item) is int else item for item in column.values]

@@ -13,7 +13,7 @@ from collections.abc import Collection, Iterable, Iterator
 from itertools import chain, pairwise
 from typing import Any
 
-from .credentials import is_credential, is_secret_name, is_suspect_name, with_hints, worth_searching
+from .credentials import is_credential, is_secret_name, is_secret_number, is_suspect_name, with_hints, worth_searching
 from .masking import Secrets
 from .snapshots import Value, is_string
 
@@ -65,6 +65,8 @@ def add_secret(secrets: Secrets, name: str, snapshot: Snapshot) -> bool:
     "Learn `snapshot` if its name says that it is a credential. Did it?"
     if type(snapshot) is Value and snapshot.form == 'tuple' and snapshot.size == 2 and not is_secret_name(name):
         snapshot = snapshot.items[-1] if snapshot.items else None  # as in `auth=(user, key)`
+    for number in snapshot.items if type(snapshot) is Value and snapshot.form in ('number', 'array') else [snapshot]:
+        if is_secret_number(name, number): secrets.add(str(abs(number)), name)
     if not names_secret(name, snapshot): return False
     for string in covered_strings(snapshot):
         secrets.add(as_text(string), name)

@@ -41,6 +41,8 @@ def _mask_weak(text: str, found: list[str]) -> str:
     return text
 
 # %% ../../nbs/values/15_masking.ipynb #7bb771eb
+_SWITCHES = {'true', 'false', 'none', 'null', 'include', 'omit', 'same-origin'}  # as under `credentials` in a request's options
+
 class Secrets:
     "The credentials seen so far."
     def __init__(self) -> None:
@@ -52,6 +54,7 @@ class Secrets:
 
     def add(self, secret: str, name: str = '') -> None:
         "Learn a credential, which was found under `name`."
+        if secret.lower() in _SWITCHES: return
         if name and len(secret) >= WEAK and secret not in self.words: self.by_name.setdefault(name, set()).add(secret)
         if secret in self.known or secret in self.words or MASK in secret: return
         bare = re.sub(r'^(?:Bearer |Basic |[\w-]+ (?=\S{12,}$))', '', secret.strip())
@@ -65,6 +68,10 @@ class Secrets:
     def add_exactly(self, secret: str) -> None:
         self.known.add(secret)
         for end in {secret[:4], secret[-4:]}: self._by_end.setdefault(end, []).append(secret)
+
+    def numbers(self) -> set[int]:
+        "The credentials that are all digits, as the numbers that a program may hold them as."
+        return {sign * int(secret) for secret in self.known if re.fullmatch(r'[1-9][0-9]{3,99}', secret) for sign in (1, -1)}
 
     def add_environment(self) -> None:
         "Learn those of the environment."
@@ -100,7 +107,9 @@ class Secrets:
         return _mask_weak(self.mask(text), found)
 
     def scrub_source(self, source: str) -> str:
-        "Source without the credentials in its string literals. The code around them is left alone."
+        "Source without the credentials in its literals. The code around them is left alone."
         self.spot_source(source)
-        if self.known and self.mask(source) != source: source = re.sub(LITERAL, lambda literal: self.mask(literal[0]), source)
+        if self.known and self.mask(source) != source:
+            source = re.sub(LITERAL, lambda literal: self.mask(literal[0]), source)
+            source = re.sub(r'(?<![\w.])\d+(?![\w.])', lambda number: repr(MASK) if number[0] in self.known else number[0], source)
         return _mask_weak(source, in_source(source))

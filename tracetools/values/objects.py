@@ -166,9 +166,16 @@ def is_plain_key(key: Any) -> bool:
     return len(key) <= 20
 
 def is_unmapped(array: Any) -> bool:
-    "Has the file or shared memory under an `ndarray` been closed? Reading it would then crash the interpreter."
+    "Has the file or shared memory under an `ndarray` been closed, or cut short? Reading it would then crash the interpreter."
     while 'numpy.ndarray' in kind_of(array).lineage: array = sys.modules['numpy'].ndarray.base.__get__(array)
-    return kind_of(array).native == 'mmap.mmap' and sys.modules['mmap'].mmap.closed.__get__(array) is True
+    try: mapped = array.obj if type(array) is memoryview else array
+    except ValueError: return True  # the view was released
+    if kind_of(mapped).native != 'mmap.mmap': return False
+    mmap = sys.modules['mmap'].mmap
+    if mmap.closed.__get__(mapped): return True
+    offset = int(mmap.__repr__(mapped).rpartition('offset=')[2][:-1])  # which it has no attribute for
+    try: return bool(mmap.size(mapped) < offset + mmap.__len__(mapped))
+    except (OSError, ValueError): return False  # it has no file
 
 def item(container: Any, key: Any) -> Any:
     "`container[key]`, or `ABSENT` if that would fail or run user code."

@@ -13,8 +13,8 @@ from importlib import import_module
 from typing import Any
 
 from .arrays import (Facts, array_draft, budget_for, is_odd_array, kept_cells, number_facts,
-                                      numpy_draft, short_time, stride_for, table_draft)
-from .objects import Kind, fields
+                                      numpy_draft, searched, short_time, stride_for, table_draft, unread_draft)
+from .objects import Kind, fields, kind_of
 from .snapshots import Value
 
 # %% ../../nbs/values/27_tables.ipynb #32b95c85
@@ -39,7 +39,7 @@ def _pandas_cells(name: str, column: Any, limit: int, budget: int) -> Value:
     if _is_numpy(dtype) and not dtype.hasobject: return numpy_draft(name, column.to_numpy(), limit, budget)
     cells = getattr(column, 'array', column)
     stride = stride_for(size, budget // 2 if _holds_objects(dtype) else budget)
-    facts = {'shape': (size,), 'dtype': str(dtype)} | _pandas_facts(cells if stride == 1 else cells[::stride], dtype)
+    facts = {'shape': (size,), 'dtype': str(dtype)} | searched(_pandas_facts, cells if stride == 1 else cells[::stride], dtype)
     if dtype.kind in 'mM': facts['bare'] = True
     if dtype.name == 'category': facts['categories'] = len(dtype.categories)
     return array_draft(name, size, limit, lambda part: _listed(cells[part]), facts, stride)
@@ -55,10 +55,12 @@ def _is_default(index: Any) -> bool:
 
 def _name(name: Any) -> str: return str(name) if type(name) is str or type(name) is int else ''
 
-def pandas_index(index: Any, kind: Kind, limit: int) -> Value:
-    if kind.name not in ('RangeIndex', 'MultiIndex'): return _pandas_cells(kind.name, index, limit, budget_for(limit))
+def _index_cells(name: str, index: Any, limit: int, budget: int) -> Value:
+    if kind_of(index).name not in ('RangeIndex', 'MultiIndex'): return _pandas_cells(name, index, limit, budget)
     facts = {'shape': (len(index),), 'dtype': str(index.dtype)}  # asking for their cells would build them all
-    return array_draft(kind.name, len(index), limit, lambda part: index[part].tolist(), facts)
+    return array_draft(name, len(index), limit, lambda part: index[part].tolist(), facts)
+
+def pandas_index(index: Any, kind: Kind, limit: int) -> Value: return _index_cells(kind.name, index, limit, budget_for(limit))
 
 def pandas_array(array: Any, kind: Kind, limit: int) -> Value: return _pandas_cells('array', array, limit, budget_for(limit))
 
@@ -111,7 +113,7 @@ def _polars_cells(column: Any, limit: int, budget: int) -> Value:
     size, dtype = len(column), column.dtype
     stride = stride_for(size, budget) if dtype.is_numeric() or dtype.is_temporal() else 1
     facts = {'shape': (size,), 'dtype': type(dtype).__name__, 'null': column.null_count(), 'exact null': True, 'work': 1000}
-    facts |= _polars_facts(column if stride == 1 else column.gather_every(stride))
+    facts |= searched(_polars_facts, column if stride == 1 else column.gather_every(stride))
     def listed(part: slice) -> list[Any]:
         cells = column.slice(part.start, part.stop - part.start).to_list()
         return [cell and short_time(str(cell)) for cell in cells] if dtype.is_temporal() else cells
@@ -151,7 +153,7 @@ def _arrow_cells(name: str, column: Any, limit: int, budget: int) -> Value:
     stride = 1
     if is_float or types.is_integer(column.type):
         stride = stride_for(size, budget // 2)
-        facts |= _arrow_facts(column if stride == 1 else column.slice(0, 2000), is_float)
+        facts |= searched(_arrow_facts, column if stride == 1 else column.slice(0, 2000), is_float)
     def listed(part: slice) -> list[Any]:
         if not is_time: return column[part].to_pylist()
         return [cell and short_time(cell) for cell in column[part].cast('string').to_pylist()]
@@ -165,7 +167,7 @@ def arrow_table(table: Any, kind: Kind, limit: int) -> Value:
 
 # %% ../../nbs/values/27_tables.ipynb #c0515b97
 def _axes(value: Any) -> Facts:
-    indexes = value.indexes
+    indexes = {name: index.index for name, index in value.xindexes.items() if 'xarray.core.indexes.PandasIndex' in kind_of(index).lineage}
     def ends(name: Any) -> tuple[str, ...]:
         if name not in indexes or not len(indexes[name]): return ()
         labels = indexes[name][0], indexes[name][-1]
@@ -176,9 +178,8 @@ def _axes(value: Any) -> Facts:
 def _variable(name: str, variable: Any, limit: int, budget: int) -> Value:
     data = variable._data  # `data` and `values` would load a file or run a dask graph
     if type(data) is sys.modules['numpy'].ndarray: return numpy_draft(name, data, limit, budget)
-    if type(data).__name__ == 'PandasIndexingAdapter': return _pandas_cells(name, data.array, limit, budget)
-    facts = {'shape': tuple(variable.shape), 'dtype': str(variable.dtype), 'unread': True}
-    return Value(name, 'array', facts=facts, complete=False)
+    if type(data).__name__ == 'PandasIndexingAdapter': return _index_cells(name, data.array, limit, budget)
+    return unread_draft(name, tuple(variable.shape), str(variable.dtype))
 
 def xarray_array(array: Any, kind: Kind, limit: int) -> Value:
     draft = _variable(kind.name, array.variable, limit, budget_for(limit))

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
-from .arrays import QUICKLY_SEARCHED, Facts, array_draft, budget_for, sign_of_infinities, stride_for
+from .arrays import QUICKLY_SEARCHED, Facts, array_draft, budget_for, searched, sign_of_infinities, stride_for
 from .objects import Kind, fields, kind_of
 from .snapshots import Value
 
@@ -25,6 +25,7 @@ def _is_readable(tensor: Any) -> bool:
 def _number_facts(cells: Any) -> Facts:
     if not cells.numel() or cells.is_complex(): return {}
     if cells.dtype is sys.modules['torch'].bool: return {'true': int(cells.sum())}
+    if cells.is_floating_point() and cells.element_size() == 1: cells = cells.float()  # torch can only store these
     low, high = (end.item() for end in cells.aminmax())
     if not cells.is_floating_point(): return {'min': low, 'max': high, 'mean': cells.sum().item() / cells.numel()}
     if math.isfinite(low) and math.isfinite(high): return {'min': low, 'max': high, 'mean': cells.mean().item(), 'NaN': 0, 'inf': 0}
@@ -52,8 +53,8 @@ def _tensor(tensor: Any, name: str, limit: int) -> Value:
         return Value(name, 'array', facts=facts | where | {'unread': True}, complete=False)
     cells, size = tensor.detach(), tensor.numel()
     stride = stride_for(size, budget_for(limit))
-    searched = cells if stride == 1 else cells.take(sys.modules['torch'].arange(0, size, stride))
-    return array_draft(name, size, limit, lambda part: _cells(cells, part), facts | _number_facts(searched), stride)
+    def search() -> Facts: return _number_facts(cells if stride == 1 else cells.take(sys.modules['torch'].arange(0, size, stride)))
+    return array_draft(name, size, limit, lambda part: _cells(cells, part), facts | searched(search), stride)
 
 # %% ../../nbs/values/28_tensors.ipynb #6a1e58e5
 def tensor(value: Any, kind: Kind, limit: int) -> Value:
@@ -71,13 +72,26 @@ def is_odd_tensor(value: Any) -> bool:
     return not math.isfinite(cells.sum().item()) and not cells.isfinite().all().item()  # the sum alone may overflow
 
 # %% ../../nbs/values/28_tensors.ipynb #d9d2dba4
-_MOST_PARAMETERS = 500
-
-def _parameters(module: Any, prefix: str = '') -> Iterator[tuple[str, Any]]:
-    found = fields(module)
-    yield from ((prefix + name, parameter) for name, parameter in found['_parameters'].items() if parameter is not None)
+def _modules(module: Any, prefix: str, seen: set[int]) -> Iterator[tuple[str, dict[str, Any]]]:
+    "The path and the fields of `module` and of each one in it, once."
+    seen.add(id(module))
+    yield prefix, (found := fields(module))
     for name, layer in found['_modules'].items():
-        if layer is not None and prefix.count('.') < 20: yield from _parameters(layer, f'{prefix}{name}.')
+        if layer is not None and id(layer) not in seen: yield from _modules(layer, f'{prefix}{name}.', seen)
+
+def _parameters(modules: list[tuple[str, dict[str, Any]]]) -> list[tuple[str, Any]]:
+    "A weight that is tied to another counts once, under its first name."
+    found: dict[int, tuple[str, Any]] = {}
+    for prefix, own in modules:
+        for name, parameter in own['_parameters'].items():
+            if parameter is not None: found.setdefault(id(parameter), (prefix + name, parameter))
+    return list(found.values())
+
+def _mode(modules: list[tuple[str, dict[str, Any]]]) -> str:
+    is_training = modules[0][1]['training']
+    mode, other = ('train', 'eval') if is_training else ('eval', 'train')
+    odd = [prefix[:-1] for prefix, own in modules if own['training'] != is_training]
+    return f"{mode} but {odd[0]}{f' and {len(odd) - 1} more' * (len(odd) > 1)} in {other}" if odd else mode
 
 def _layer(name: str, layer: Any) -> str:
     weight = fields(layer).get('_parameters', {}).get('weight')
@@ -93,19 +107,20 @@ def _gradients(parameters: list[tuple[str, Any]]) -> list[str]:
     if unreached: notes.append(f".grad None for {', '.join(unreached[:2])}{more}")
     return notes
 
-def _outline(module: Any, name: str, parameters: list[tuple[str, Any]]) -> str:
+def _outline(module: Any, name: str, parameters: list[tuple[str, Any]], mode: str) -> str:
     found = fields(module)
     layers = [_layer(*entry) for entry in islice(found['_modules'].items(), 9)] or [_layer('0', module).removeprefix(name).strip()]
     if len(layers) > 8: layers[8] = '…'
     count = sum(parameter.numel() for _, parameter in parameters)
-    notes = [f"{'over ' * (len(parameters) == _MOST_PARAMETERS)}{count} parameters"] if parameters else []
-    notes += ['train' if found['training'] else 'eval', *_gradients(parameters)]
+    notes = [f'{count} parameters'] if parameters else []
+    notes += [mode, *_gradients(parameters)]
     return f"{name}({'; '.join(filter(None, [', '.join(layers), ', '.join(notes)]))})"
 
 def module(value: Any, kind: Kind, limit: int) -> Value:
-    parameters = list(islice(_parameters(value), _MOST_PARAMETERS))
-    with sys.modules['torch']._C.DisableTorchFunction(): label = _outline(value, kind.name, parameters)
+    modules = list(_modules(value, '', set()))
+    parameters = _parameters(modules)
+    with sys.modules['torch']._C.DisableTorchFunction(): label = _outline(value, kind.name, parameters, _mode(modules))
     own = [(name, item) for name, item in fields(value).items() if not name.startswith('_')]
     names, items = zip(*own, *parameters[:limit // 20 + 2])
-    facts = {'work': 200 + 60 * len(parameters)}
+    facts = {'work': 200 + 60 * (len(modules) + len(parameters))}
     return Value(kind.name, 'object', items, names, len(own) + len(parameters), label=label, facts=facts, complete=False)

@@ -26,7 +26,7 @@ def outcome(recording: Recording, room: Room) -> str:
     "What ran and how it ended. A result opens into its whole value."
     verb, said = ending(recording, 110)
     title = f'<b>{code(shorten(recording.title, 200))}</b>'
-    if recording.failure: return opening(f"{title} {code(shorten(f'✗ {verb} {said}', 600), 'bad')}", '')
+    if recording.failure and not recording.failure.is_success: return opening(f"{title} {code(shorten(f'✗ {verb} {said}', 600), 'bad')}", '')
     full = room.take(in_full(recording.result[0], said, 4000)) if recording.result else ''
     return opening(f'{title} {code(shorten(f"{verb} {said}", 600))}', full)
 
@@ -49,7 +49,7 @@ def _failure(failure: Failure, room: Room) -> Iterator[str]:
 def _head(summary: Summary, front: Front) -> Iterator[str]:
     recording, room = summary.recording, Room(15_000)
     yield outcome(recording, room)
-    if recording.failure: yield element('div', ''.join(_failure(recording.failure, room)), 'alarm')
+    if recording.failure and not recording.failure.is_success: yield element('div', ''.join(_failure(recording.failure, room)), 'alarm')
     yield from (element('div', opening(code(shorten(describe(found), 600)), ''), 'alarm') for found in summary.anomalies)
     if recording.printed and front.printed:
         printed = shorten(recording.printed, 1200).removesuffix('\n')

@@ -28,7 +28,7 @@ def is_read(snapshot: Snapshot) -> bool:
 def says_nothing(name: str, snapshot: Snapshot) -> bool:
     "Is this a function under its own name, or another value whose text is just that name?"
     if type(snapshot) is not Value: return False
-    return snapshot.label == name or (snapshot.type == 'function' and snapshot.label.endswith((f'.{name}>', f' {name}>')))
+    return (snapshot.form == 'text' and snapshot.label == name) or (snapshot.type == 'function' and snapshot.label.endswith((f'.{name}>', f' {name}>')))
 
 def with_values(step: Step, names: list[str]) -> str:
     "The shortest few of these variables at a step, as in `a=1, b=2`."
@@ -44,8 +44,8 @@ def parsed(statement: Statement) -> ast.stmt | None:
     except (SyntaxError, ValueError): return None  # it is from a newer Python
 
 # %% ../../nbs/views/12_remarks.ipynb #23130ed9
-def deciders(statement: Statement, places: Sequence[int]) -> str:
-    "Which operands decided the steps at `places`."
+def deciders(statement: Statement, places: Sequence[int], hits: int) -> str:
+    "Which operands decided the steps at `places`. If that is not known for all the `hits`, the counts are bounds."
     node = parsed(statement) if statement.deciders else None
     parts = [source_line(ast.unparse(part), 60) for part in operands(node)] if node else []
     if not parts: return ''
@@ -53,11 +53,13 @@ def deciders(statement: Statement, places: Sequence[int]) -> str:
     whole = getattr(node, 'test', None)
     is_flat = isinstance(whole, ast.BoolOp) and len(whole.values) == len(parts)
     obvious = isinstance(whole.op, ast.And) if is_flat else '' # type: ignore[union-attr]
+    is_bound = sum(n for (way, index), n in pairs.items() if index >= 0 or type(way) is str) < hits
+    def times(n: int) -> str: return f' at least ×{n}' if is_bound else f' ×{n}' * (n > 1)
     phrases = []
     for outcome, lead in ((False, 'false by'), (True, 'true by'), (None, 'decided by')):
         found = sorted((index, n) for (way, index), n in pairs.items() if way is outcome and 0 <= index < len(parts))
         if found and outcome is not obvious:
-            phrases.append(f'{lead} ' + ', '.join(f'`{parts[index]}`' + f' ×{n}' * (n > 1) for index, n in found))
+            phrases.append(f'{lead} ' + ', '.join(f'`{parts[index]}`' + times(n) for index, n in found))
     return '; '.join(phrases)
 
 # %% ../../nbs/views/12_remarks.ipynb #8ca9f20d

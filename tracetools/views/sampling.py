@@ -191,13 +191,17 @@ def within(picks: list[Pick], rank: int) -> list[Pick]:
     if is_whole and len(picks) <= 6 and sum(len(text(p.value)) for p in picks[1:-1]) <= 24: return picks  # hardly longer than their count
     return [p for i, p in enumerate(picks) if p.rank <= rank or (0 < i < len(picks) - 1 and bridges(picks[i - 1], p, picks[i + 1]))]
 
+def _is_another(a: Snapshot, b: Snapshot) -> bool:
+    "The next layer of a model is not the last one, changed. A new array or frame is mostly made from the last."
+    return type(a) is Value and type(b) is Value and a.form == 'object' and a.identity != b.identity
+
 def texts(picks: Sequence[Pick], width: int) -> list[str]:
     "The text of each pick."
     found = plain = [text(p.value, width) for p in picks]
     for n, (before, after) in enumerate(zip(picks, picks[1:]), 1):
         if plain[n] != plain[n - 1] or not differs(before.value, after.value): continue
         found = found.copy() if found is plain else found
-        if changed := change(before.value, after.value, width): found[n] = f'⟨{changed}⟩'
+        if not _is_another(before.value, after.value) and (changed := change(before.value, after.value, width)): found[n] = f'⟨{changed}⟩'
         elif found[n - 1] == plain[n - 1]: found[n - 1:n + 1] = contrast(before.value, after.value, width)
         else: found[n] = contrast(before.value, after.value, width)[1]
     return found

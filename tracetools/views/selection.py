@@ -12,7 +12,7 @@ from itertools import repeat
 from typing import Any, NamedTuple
 
 from ..code.statements import names_in
-from ..values.expressions import Expression
+from ..values.expressions import FRAME_READERS, Expression
 from ..values.objects import ABSENT
 from ..values.snapshots import UNBOUND, Value, to_python
 from ..recording.types import NESTED, Body, Function, Recording, Snapshot, Statement, Step
@@ -70,6 +70,8 @@ def in_order(statements: Iterable[Statement]) -> list[Step]:
 # %% ../../nbs/views/16_selection.ipynb #94c91589
 class _Unknown(Exception): "The recording cannot tell this value."
 
+def _not_recorded(*_: object) -> Any: raise _Unknown
+
 class _Recorded(ast.NodeTransformer):
     "Makes an expression look up each part that some statement names, before it works that part out."
     def __init__(self, labels: set[str]): self.labels = labels
@@ -91,7 +93,7 @@ class _Tester:
         if missing := sorted(when.names - labels - own - {'_call'} - vars(builtins).keys()): raise unknown('variable', missing[0], labels)
         self.names = when.names & labels
         self.code = compile(ast.unparse(_Recorded(labels - own).visit(when.tree)), '<when>', 'eval')
-        self.space: dict[str, Any] = {'_recorded': self._value}
+        self.space: dict[str, Any] = {'_recorded': self._value} | dict.fromkeys(FRAME_READERS, _not_recorded)
         self.locals: dict[tuple[int, int], dict[str, Snapshot]] = {}
         for index, body in enumerate(recording.bodies):
             arguments = [variable for variable in body.entries.arguments if variable.name in self.names]

@@ -18,8 +18,8 @@ from ..recording.calls import Calls
 from ..recording.types import NESTED, Function, Recording, Step
 from .remarks import is_read
 from .report import report
-from .selection import choose_steps, functions_named, in_order, names_of, recorded_names, target_names, unknown
-from .steps import coverage_notes, steps_view
+from .selection import Chosen, choose_steps, functions_named, in_order, names_of, recorded_names, target_names, unknown
+from .steps import coverage_notes, steps_view, when_note
 from .summary import Summary
 from .tree import calls_view
 from .words import PYTHON, Front, cut, file_name, source_line
@@ -64,6 +64,10 @@ def _find_value(recording: Recording, functions: list[Function], steps: list[Ste
     known = recorded_names(statement for function in functions for statement in function.statements)
     raise ValueError(f'{name} was not read at any such step') if name in known else unknown('variable', name, known)
 
+def _doubt(chosen: Chosen | None, when: str | None) -> str:
+    "A first line, if the condition may have held at other steps too."
+    return f'{when_note(chosen, when)}\n' if chosen and when and chosen.n_unknown else ''
+
 def value_view(recording: Recording, functions: list[Function], when: str | None, names: list[str], at: Step | None, max_chars: int) -> str:
     "All that was kept of each of `names`; with none, of the variables of the step `at`, or else of the run's outcome."
     names = names or [name for name, value in (at.values if at else {}).items() if is_read(value)]
@@ -71,13 +75,15 @@ def value_view(recording: Recording, functions: list[Function], when: str | None
         if recording.failure: return f'{recording.failure.type}: {recording.failure.message}'
         return whole(recording.result[0], max_chars) if recording.result else 'The run has no result. Give the name of a variable.'
     chosen, parts = choose_steps(recording, functions, when) if when else None, []
+    doubt = _doubt(chosen, when)
+    if chosen and doubt and not chosen.steps: return doubt.rstrip()
     for name in names:
         naming = {statement for function in functions for statement in function.statements if statement.variable(name)}
         steps = [step for step in chosen.steps if step.statement in naming] if chosen else in_order(naming)
         head, value = _find_value(recording, functions, steps, name, at)
         head = f'{head}\n{type_name(value)}: '
-        parts.append(head + whole(value, max(max_chars // len(names) - len(head) - 1, 20)))
-    return '\n'.join(parts)
+        parts.append(head + whole(value, max((max_chars - len(doubt)) // len(names) - len(head) - 1, 20)))
+    return doubt + '\n'.join(parts)
 
 # %% ../../nbs/views/40_show.ipynb #f043e8f3
 VIEWS = 'statements', 'steps', 'calls', 'value', 'why'
@@ -111,7 +117,10 @@ def show(summary: Summary, view: str = 'statements', target_func: Any = None, wh
         steps = chosen and chosen.steps
         if steps and not when:  # a condition asks for its first step, a function for its last
             steps = [next((step for step in reversed(steps) if names and step.statement.variable(names[0])), steps[-1])]
-        return why(recording, names[0] if names else None, step=step, steps=steps, max_chars=max_chars, front=front)
+        doubt = _doubt(chosen, when)
+        if doubt and not steps and step is None: return cut(doubt.rstrip(), max_chars)
+        room = max(max_chars - len(doubt), 1)
+        return cut(doubt + why(recording, names[0] if names else None, step=step, steps=steps, max_chars=room, front=front), max_chars)
     if view == 'calls':
         notes = list(coverage_notes(recording, chosen, when)) if chosen else []
         return cut(calls_view(recording, functions, [at] if at else chosen and chosen.steps, notes, max_chars, front), max_chars)

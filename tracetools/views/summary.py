@@ -152,10 +152,13 @@ class _Lines:
     def series(self, statement: Statement, variable: Variable, places: Sequence[int] | None, hits: int) -> Series | None:
         "`places` are those of one call's steps."
         is_target = statement.kind == 'for' and variable.role == 'written' and False in statement.outcomes
-        shown = places
+        shown, is_one_call = places, places is not None or self.function.n_calls == 1
         if is_target and not (statement.skips and places is None):  # the request that ends a loop binds nothing new
             shown = [at for at in (range(len(statement.steps)) if places is None else places) if statement.outcomes[at]]
         values = variable.values if shown is None else list(map(variable.values.__getitem__, shown))
+        if variable.role != 'link' and not statement.skips and ABSENT in values:  # the hits at which it did not run are none of its own
+            shown = places = [at for at, value in zip(range(len(values)) if shown is None else shown, values) if value is not ABSENT]
+            hits, values = hits - len(values) + len(shown), list(map(variable.values.__getitem__, shown))
         if variable.role == 'link':  # one that was not evaluated, or no longer read, has no place
             values, indexes = read_values(values)
             shown = indexes if places is None else [places[at] for at in indexes]
@@ -163,7 +166,7 @@ class _Lines:
         if not picks: return None
         step = Step(statement, picks[-1].at if shown is None else shown[picks[-1].at])
         series = Series(variable.name, variable.role, picks, step=step.number, places=shown)
-        steady = variable.steady and (places is not None or self.function.n_calls == 1)
+        steady = variable.steady and is_one_call
         n_hits = len(values) if shown is not places or variable.role == 'link' or self.recording.when else hits
         is_all = variable.role != 'link' or len(values) == hits
         if is_all and len(picks) == 1 and is_read(values[0]) and is_promised(values, n_hits, steady):
@@ -182,7 +185,7 @@ class _Lines:
         variables = list(filter(None, (self.series(statement, variable, places, hits) for variable in statement.variables)))
         is_result = self.function.name == '<module>' and statement is self.function.statements[-1]
         variables = [series for series in variables if series.role != 'link' or not _adds_nothing(series, statement, variables, is_result)]
-        decided = deciders(statement, range(len(statement.steps)) if places is None else places)
+        decided = deciders(statement, range(len(statement.steps)) if places is None else places, hits)
         notes = [*_counts(hits, ways), *filter(None, [decided])]
         if places is None: notes += [*_rare_ways(statement, variables), *_boundaries(statement), *broadcasts(statement)]
         return line._replace(variables=variables, notes=notes, checked=len(statement.steps if places is None else places))

@@ -51,6 +51,7 @@ def ending(recording: Recording, width: int = 160) -> tuple[str, str]:
     "How the run ended: a verb, and the value or message."
     failure = recording.failure
     if not failure: return ('→', text(recording.result[0], width)) if recording.result else ('finished', '')
+    if failure.is_success: return 'exited', 'with status 0'
     if failure.stopped: return ('timed out:', failure.message) if failure.type == 'Timeout' else ('was interrupted:', failure.type)
     return 'raised', f'{failure.type}: {shorten(failure.message, 3 * width)}' if failure.message else failure.type
 
