@@ -8,7 +8,7 @@ from compare import compare  # noqa: E402
 from programs import PRELUDE, Writer  # noqa: E402
 
 import tracetools.tracer.dimming  # noqa: E402
-import tracetools.tracer.budget  # noqa: E402
+import tracetools.tracer.meter  # noqa: E402
 
 count, first = int(sys.argv[1]), int(sys.argv[2]) if len(sys.argv) > 2 else 0
 failures = []
@@ -16,7 +16,7 @@ sys.unraisablehook = lambda _: None  # some of the programs' generators refuse t
 for seed in range(first, first + count):
     source = Writer(random.Random(seed)).program()
     # Every other program has so few checks, and so little patience, that its probes are dimmed and woken.
-    tracetools.tracer.budget.WHOLE_STEPS, tracetools.tracer.dimming.PATIENCE, rounds = (20, 2, 40) if seed % 2 else (250_000, 50, 8)
+    tracetools.tracer.meter.WHOLE_STEPS, tracetools.tracer.dimming.PATIENCE, rounds = (20, 2, 40) if seed % 2 else (250_000, 50, 8)
     try: compare(source, f'drive({rounds})')
     except Exception as e: failures.append((len(source), seed, source, e))
 for _, seed, source, error in sorted(failures)[:1]:

@@ -26,8 +26,8 @@ patient = settings(deadline=None, database=None, suppress_health_check=list(Heal
 def quick_dimming():
     "Few steps are read, in short bursts that come often. Gives a list with an entry for each probe that is dimmed."
     dimmed, dim = [], Dimmer.dim
-    with (mock.patch.multiple('tracetools.tracer.budget', WHOLE_STEPS=20, BURST=7, _BURST_SECONDS=.002),
-          mock.patch('tracetools.tracer.record.FIRST_LOOKS', 2), mock.patch('tracetools.tracer.dimming.PATIENCE', 2),
+    with (mock.patch.multiple('tracetools.tracer.meter', WHOLE_STEPS=20, BURST=7, PAUSE=300),
+          mock.patch('tracetools.tracer.policies.FIRST_LOOKS', 2), mock.patch('tracetools.tracer.dimming.PATIENCE', 2),
           mock.patch.object(Dimmer, 'dim', lambda self, track: dimmed.append(track) or dim(self, track))):
         yield dimmed
 

@@ -208,7 +208,7 @@ def test_an_xarray_that_is_not_loaded_stays_so():
         shape, dtype = (9,), np.dtype(float)
         def __getitem__(self, key): pytest.fail('it was loaded')
     array = xr.DataArray(xr.Variable('x', xr.core.indexing.LazilyIndexedArray(OnDisk())))
-    assert shown(array) == 'DataArray((x: 9) float64, NaN ?)' and not Capturer().looks_odd(array)
+    assert shown(array) == 'DataArray((x: 9) float64, NaN ?)' and not Capturer().anomaly(array)
 
 
 def test_a_sparse_array():
@@ -249,7 +249,7 @@ def test_tensors(torch):
     assert shown(torch.arange(6).reshape(2, 3).T) == 'tensor((3, 2) int64) [[0, 3], [1, 4], [2, 5]]'
     assert shown(torch.tensor(0.25)) == 'tensor(0.25, no grad)'
     assert shown(torch.empty(3, 4, device='meta')) == 'tensor((3, 4) float32, NaN ?, on meta, no grad)'
-    assert not Capturer().looks_odd(torch.empty(3, device='meta'))
+    assert not Capturer().anomaly(torch.empty(3, device='meta'))
 
 
 def test_reading_a_tensor_is_harmless(torch):
@@ -262,7 +262,7 @@ def test_reading_a_tensor_is_harmless(torch):
         def __torch_function__(cls, function, types, args=(), kwargs=None): ran.append(function)
     plain, capturer = torch.tensor([1, torch.nan]), Capturer()
     logged, state = plain.as_subclass(Logged), torch.get_rng_state()
-    with Counting(): texts = [(text(capturer.take(value)), capturer.looks_odd(value)) for value in (plain, logged)]
+    with Counting(): texts = [(text(capturer.take(value)), capturer.anomaly(value)) for value in (plain, logged)]
     assert ran == [] and all('1 NaN' in said for said, _ in texts) and torch.equal(state, torch.get_rng_state())
     assert plain.resize_(100).shape == (100,)
 

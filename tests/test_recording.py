@@ -138,7 +138,7 @@ def test_a_recording_holds_nothing_live():
             with lock: return 1 / 0
     recording = tracetool(Cart().total, [threading.Lock()]).recording
     modules = {type(thing).__module__ for thing in reachable(recording)}
-    assert modules == {'builtins', 'tracetools.recording.types', 'tracetools.values.snapshots'}
+    assert modules == {'builtins', 'tracetools.recording.types', 'tracetools.values.snapshots', 'tracetools.values.objects'}
     assert any(type(thing) is Value for thing in reachable(recording))
 
 
@@ -264,7 +264,7 @@ def test_a_pickle_names_nothing_internal():
 
 @pytest.mark.parametrize('damage, words', [
     (lambda data: data[:len(data) // 2], 'damaged'), (lambda data: b'', 'not a saved'), (lambda data: pickle.dumps([1]), 'not a saved'),
-    (lambda data: gzip.compress(b'[]'), 'damaged'), (lambda data: gzip.compress(gzip.decompress(data).replace(b'"version":1', b'"version":2')), 'newer')])
+    (lambda data: gzip.compress(b'[]'), 'damaged'), (lambda data: gzip.compress(gzip.decompress(data).replace(b'"version":2', b'"version":3')), 'newer')])
 def test_a_damaged_or_newer_file_is_refused(tmp_path, damage, words):
     (path := tmp_path/'run.trace').write_bytes(damage(dumps(tracetool(square, [3]).recording)))
     with pytest.raises(ValueError, match=f'run.trace .*{words}'): tracetools.load(path)

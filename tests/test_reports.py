@@ -277,7 +277,7 @@ def test_a_count_from_samples_is_a_bound():
 @pytest.mark.parametrize('size, said', [(50, r'and \d+ more⟩'), (2000, r'and at least \d+ more; the middle was not compared⟩')])
 def test_a_count_of_changes_is_a_bound_unless_all_were_compared(size, said):
     def update(d, new): d.update(new)
-    assert re.search(said, report(update, [dict.fromkeys(range(size), 10**12), dict.fromkeys(range(28, size - 20), 0)]))
+    assert re.search(said, report(update, [dict.fromkeys(range(size), 10**12), dict.fromkeys(range(28, size * 99 // 100 - 9), 0)]))
 
 
 def test_a_column_is_shown_under_its_own_name():

@@ -389,11 +389,11 @@ def test_why_follows_a_named_library(dialog):
 FILL = 'xs = [0] * 5000\nfor i in range({}):\n    xs[0] = i\n    top = max(xs)\ntop'
 
 
-@pytest.mark.parametrize('rounds', [100, 3000])
-def test_a_step_never_shows_an_earlier_state_of_a_large_value(dialog, rounds):
+@pytest.mark.parametrize('rounds, expected', [(100, '; xs: [99, 0, '), (3000, '; xs: <list of 5000, not read>')])
+def test_a_step_never_shows_an_earlier_state_of_a_large_value(dialog, rounds, expected):
     line, = (line for line in dialog(trace_why, FILL.format(rounds)).split('\n') if 'max(xs)' in line)
     shown = line.partition(f'  top: {rounds - 1}')[2]
-    assert shown.startswith(f'; xs: [{rounds - 1}, 0, ') or (rounds > 100 and shown == '; xs: <not read>')
+    assert shown.startswith(expected)
 
 
 def test_a_crowded_chain_keeps_names_and_counts_whole(dialog):

@@ -97,8 +97,8 @@ def tracetool(
     recorder = _aimed(targets, when, watch, trust)
     name = sym.strip() if isinstance(sym, str) else _name_of(function)
     arguments = _arguments(function, args, kwargs, recorder.capturer)
-    run = Run(recorder, timeout)(functools.partial(function, *args, **kwargs))
-    if isinstance(run.error, TypeError) and not recorder.records: _check_signature(function, name, args, kwargs)
+    run = Run(recorder.counter, timeout)(functools.partial(function, *args, **kwargs))
+    if isinstance(run.error, TypeError) and not recorder.journal.targets: _check_signature(function, name, args, kwargs)
     recording = finish(recorder, run, name, stacks=bool(named))
     recording.title = _title(recording.title, arguments, len(args))  # by now they are masked
     if hint := live_name_hint(name, args, kwargs): recording.notes.append(recorder.capturer.secrets.scrub(hint))
@@ -120,7 +120,7 @@ def _name_of(function: Any) -> str:
 def record_snippet(code: Snippet, targets: list[Any], recorder: Recorder, timeout: float, max_chars: int, drain: bool = True) -> Traces:
     "Run `code` in the live namespace. With no `targets`, its own statements are recorded too."
     if not targets: recorder.add_target(code.code, code.source)
-    run = run_live(code, recorder, timeout, drain)
+    run = run_live(code, recorder.counter, timeout, drain)
     recorder.capturer.learn()
     recording = finish(recorder, run, code.title(recorder.capturer.secrets, run), code.has_value, stacks=bool(targets))
     return conclude(recording, run, targets, max_chars)
@@ -157,16 +157,17 @@ class tracing:
         self.max_chars, self.targets = check_budget(max_chars), as_list(target)
         if self.targets: self.recorder = _aimed(find_targets(self.targets, whole_classes=False), when, watch, trust)
         else: self.recorder = new_recorder(when, watch, users_own, trust)
-        self.run, self.traces = Run(self.recorder), Traces()
+        self.run, self.traces = Run(self.recorder.counter), Traces()
 
     def __enter__(self) -> Traces:
         if self.run.deadline.over: raise RuntimeError('A tracing block can be entered only once; make a new one')
-        self.recorder.base = sys._getframe(1)
+        self.recorder.journal.base = sys._getframe(1)
         try: self.run.open()
         except BaseException: self.run.close(None); raise
         return self.traces
 
     def __exit__(self, kind: object, error: BaseException | None, traceback: TracebackType | None) -> None:
         self.run.close(error)
+        self.recorder.journal.base = None
         recording = finish(self.recorder, self.run, 'The traced block', has_value=False)
         conclude(recording, self.run, self.targets, self.max_chars, self.traces)

@@ -62,10 +62,9 @@ def _record(code: Snippet, choose: Chooser, capturer: Capturer, timeout: float,
     start = now()
     with isolated(code, shared, forgotten, timeout) as space:
         copying = round(now() - start, 1)
-        capturer.work = 0  # each run has the whole budget for reading values
         recorder = Recorder(choose=choose, capturer=capturer)
         recorder.add_target(code.code, code.source)
-        run = code.run(recorder, timeout and max(timeout - copying, timeout / 10), space)
+        run = code.run(recorder.counter, timeout and max(timeout - copying, timeout / 10), space)
         recording = gather(recorder, run, code.title(capturer.secrets, run), code.has_value, stacks=False)
         if code.has_value: recording.result = [capturer.take(run.result, limit=_RESULT_ITEMS)]
     return recording

@@ -58,7 +58,7 @@ def trace_why(
     if line: check_number(line, 'line', 1)
     recorder = new_recorder(None, None, own_and(chooser(target_func, compiled)), trust)
     recorder.add_target(compiled.code, compiled.source)
-    run = run_live(compiled, recorder, timeout)
+    run = run_live(compiled, recorder.counter, timeout)
     recording = finish(recorder, run, compiled.title(recorder.capturer.secrets, run), compiled.has_value, stacks=False)
     remember(recording)
     return answer(recording, name, line, max_chars)

@@ -8,6 +8,7 @@ __all__ = ['source_of']
 # %% ../../nbs/code/18_lookup.ipynb #b8df9f0f
 import linecache, sys
 from collections.abc import Iterator
+from functools import lru_cache
 from importlib.util import decode_source
 from types import CodeType, ModuleType
 from typing import Any
@@ -24,13 +25,16 @@ def _modules() -> dict[str, dict[str, Any]]:
     spaces = [vars(module) for module in list(sys.modules.values()) if type(module) is ModuleType]
     return {space['__file__']: space for space in spaces if type(space.get('__file__')) is str}
 
+@lru_cache(256)
+def _file_text(filename: str, version: object) -> str: return decode_source(read_file(filename))
+
 def _text(filename: str) -> str:
     entry: Any = linecache.cache.get(filename, ())
     if len(entry) == 4 and entry[1] is None: return ''.join(entry[2])  # it has no file
     if filename.startswith('<doctest'): return ''.join(linecache.getlines(filename))
     if filename.startswith('<'): return ''
     try:
-        if file_version(filename): return decode_source(read_file(filename))
+        if version := file_version(filename): return _file_text(filename, version)
         spec = _modules().get(filename, {}).get('__spec__')
         return (spec.loader.get_source(spec.name) or '') if spec and hasattr(spec.loader, 'archive') else ''
     except (PermissionError, IsADirectoryError, SyntaxError, UnicodeError, ImportError): return ''
@@ -65,19 +69,25 @@ def _is_transformed_cell(filename: str) -> bool:
     shell = ipython()
     return bool(shell and shell.ast_transformers and cell_label(filename))
 
+def _file_source(code: CodeType, filename: str) -> Source | None:
+    source = _parse(_text(filename))
+    is_right = source and (code.co_name == '<module>' or _is_transformed_cell(filename) or compiles_to(source, code))
+    return source if is_right else None
+
 def source_of(code: CodeType) -> Source:
     "The source that `code` was compiled from, or a `ValueError` that says why there is none."
     if all(position[2] is None for position in source_of.__code__.co_positions()):
         raise ValueError(f'{code.co_qualname} has no column positions: run Python without -X no_debug_ranges')
     filename = real_file(code.co_filename)
-    text = _text(filename)
-    is_module, source = code.co_name == '<module>', _parse(text)
-    if source and (is_module or _is_transformed_cell(filename) or compiles_to(source, code)): return source
+    if source := _file_source(code, filename): return source
+    _file_text.cache_clear()  # a coarse clock can hide an edit
+    if source := _file_source(code, filename): return source
+    is_module = code.co_name == '<module>'
     if not file_version(filename):
         for source in map(_parse, _texts_without_file(code)):
             if source and (is_module or compiles_to(source, code)): return source
     if source := _autoreloaded(code): return source
-    if not text: raise ValueError(f'{code.co_qualname} has no Python source: it was compiled from {code.co_filename}')
+    if not _text(filename): raise ValueError(f'{code.co_qualname} has no Python source: it was compiled from {code.co_filename}')
     mismatch = f'{code.co_qualname} is not what {file_label(code.co_filename)} compiles to'
     if predates_process(filename): raise ValueError(f'{mismatch}: a tool has made or rewritten it, as torch.compile and marimo do')
     raise ValueError(f'{mismatch}. If the file has changed since it was imported, reload it; if not, a tool has rewritten the code')

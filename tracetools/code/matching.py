@@ -68,7 +68,8 @@ def _machinery(source: Source) -> set[_Fact]:
 # %% ../../nbs/code/16_matching.ipynb #3a7afcf6
 def compiles_to(source: Source, code: CodeType) -> bool:
     "Is `code` one of the things that `source` compiles to?"
-    if code in source.codes: return True
+    twins = source.twins.get((code.co_name, code.co_firstlineno), [])
+    if code in twins: return True
     running = _facts(code)
     last = max((fact.at.end_lineno for fact in running), default=0)
     asserts = [node for node in source.asserts if code.co_firstlineno <= node.lineno <= last]
@@ -77,4 +78,4 @@ def compiles_to(source: Source, code: CodeType) -> bool:
         written = _facts(twin)
         if _differ_only_in(asserts, written, running): return True
         return _differ_only_in(asserts, written - _machinery(source), running - _machinery(source))
-    return any(map(matches, source.codes)) or any(map(matches, _with_type_checks(source, code)))
+    return any(map(matches, twins)) or any(map(matches, _with_type_checks(source, code)))

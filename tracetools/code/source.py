@@ -62,6 +62,13 @@ class Source:
     def codes(self) -> list[CodeType]: return list(nested_codes(compile_quietly(self.text)))
 
     @cached_property
+    def twins(self) -> dict[tuple[str, int], list[CodeType]]:
+        "The same, by name and first line."
+        found: dict[tuple[str, int], list[CodeType]] = {}
+        for code in self.codes: found.setdefault((code.co_name, code.co_firstlineno), []).append(code)
+        return found
+
+    @cached_property
     def asserts(self) -> list[ast.Assert]: return [node for node in ast.walk(self.tree) if isinstance(node, ast.Assert)]
 
     # These three differ only after `%autoreload`: see `reloading`.

@@ -9,6 +9,7 @@ __all__ = ['COMPREHENSIONS', 'FUNCTIONS', 'FOR_LOOPS', 'TESTS', 'header_parts', 
 
 # %% ../../nbs/code/20_statements.ipynb #18b0cc03
 import ast, re
+from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import cached_property
@@ -220,12 +221,21 @@ def first_line(node: Any) -> int:
     "Where `node` starts, counting its decorators."
     return min(n.lineno for n in (node, *getattr(node, 'decorator_list', ())))
 
+def _near(node: ast.AST, line: int) -> Iterator[ast.AST]:
+    "The children of `node`, less most of the statements that do not reach `line`. A file can have thousands."
+    for _, field in ast.iter_fields(node):
+        parts = field if isinstance(field, list) else [field]
+        if parts and isinstance(parts[0], ast.stmt):
+            start = bisect_left(parts, line, key=lambda part: part.end_lineno)
+            parts = parts[start:bisect_right(parts, line, start, key=first_line)]
+        yield from (part for part in parts if isinstance(part, ast.AST))
+
 def _nodes_on(tree: ast.AST, line: int) -> Iterator[ast.AST]:
     todo = [tree]
     while todo:
         node = todo.pop()
         yield node
-        todo += [n for n in ast.iter_child_nodes(node) if not hasattr(n, 'lineno') or first_line(n) <= line <= span(n)[2]]
+        todo += [n for n in _near(node, line) if not hasattr(n, 'lineno') or first_line(n) <= line <= span(n)[2]]
 
 # %% ../../nbs/code/20_statements.ipynb #377ed3b3
 def scope_of(source: Source, code: CodeType) -> Scope | None:

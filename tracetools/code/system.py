@@ -54,13 +54,13 @@ def change_folder(path: str) -> None:
     "As `os.chdir`."
     _os.chdir(path)
 
-def file_version(path: str) -> tuple[int, int] | None:
-    "The size of a file and the time of its last change; `None` if there is no such file."
+def file_version(path: str) -> tuple[int, ...] | None:
+    "The size of a file, and what else tells that it has changed; `None` if there is no such file."
     try: status = _os.stat(path)
     except OSError as error:
         if error.errno is None: raise  # such as a `TimeoutError` from the program's signal handler
         return None
-    return status.st_size, status.st_mtime_ns
+    return status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino
 
 def read_file(path: str) -> bytes:
     "The contents of a file."

@@ -21,10 +21,10 @@ from .history import History, call_of, following
 from .pairing import meaning, pair
 from .parsing import Hit, Parsed, keys
 from .slicing import Slice
-from ..recording.types import Recording, Snapshot
+from ..recording.types import Recording
 from ..values.masking import MASK
 from ..values.objects import ABSENT
-from ..values.snapshots import Unread, Value, differs, values_in
+from ..values.snapshots import Snapshot, Unread, Value, differs, values_in
 
 # %% ../../nbs/explain/20_align.ipynb #4aab33d9
 def _first_unequal(xs: Sequence[Snapshot], ys: Sequence[Snapshot]) -> int | None:

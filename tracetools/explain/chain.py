@@ -19,9 +19,9 @@ from .history import Feeds, History, call_of, last_of, latest
 from .parsing import Hit, Parsed
 from .search import CONDITION, Found
 from .slicing import Slice
-from ..recording.types import Body, Function, Recording, Snapshot, Statement, Step
+from ..recording.types import Body, Function, Recording, Statement, Step
 from ..values.objects import ABSENT
-from ..values.snapshots import anomaly
+from ..values.snapshots import Snapshot, anomaly
 
 # %% ../../nbs/explain/17_chain.ipynb #8e31e687
 @dataclass(eq=False)

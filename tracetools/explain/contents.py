@@ -14,12 +14,11 @@ from typing import Any
 
 from .effects import ITEMS, WHOLE
 from .guards import Guard, Guards
-from .history import Call, History, Home, latest
+from .history import CallId, History, Home, latest
 from .objects import Nesting, Objects, Writer, reachable
 from .parsing import ANY, Hit, Parsed, identity
 from .search import CONDITION, Search, aside
-from ..recording.types import Snapshot
-from ..values.snapshots import Value, held
+from ..values.snapshots import Snapshot, Value, held
 
 # %% ../../nbs/explain/15_contents.ipynb #75ce55fd
 class GuardSearch(Search):
@@ -38,9 +37,9 @@ class GuardSearch(Search):
 
     def bypassed(self, home: Home, name: str, since: int, time: int, distance: int) -> None:
         "Include the steps in an interval whose other outcome would have set a variable."
-        for guard in self.guards.of_variable(home.body if isinstance(home, Call) else home, name):
+        for guard in self.guards.of_variable(home.body if isinstance(home, CallId) else home, name):
             start = self._new((guard, home, since), since, time)
-            if isinstance(home, Call) and guard.statement.body is home.body:
+            if isinstance(home, CallId) and guard.statement.body is home.body:
                 self._guarded(guard, guard.by_call.between(home.number, start, time), distance)
             else: self._guarded(guard, guard.between(start, time), distance)
 

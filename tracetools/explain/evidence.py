@@ -11,9 +11,9 @@ from bisect import bisect_right
 from typing import NamedTuple
 
 from ..code.files import file_label
-from ..values.snapshots import differs
+from ..values.snapshots import Snapshot, differs
 from ..values.text import text
-from ..recording.types import Recording, Snapshot, Statement, Step
+from ..recording.types import Recording, Statement, Step
 from .chain import Link, chain_of
 from .suspects import RAISED, Clue, FailedTest, Place
 from .origins import origin, was_returned, wrong_parts

@@ -19,9 +19,8 @@ from .effects import MUTATORS, reads, writes
 from .history import History, last_of, same_object
 from .parsing import ANY, Hit, Parsed, identities, keys
 from .timeline import Timeline
-from ..recording.types import Snapshot
 from ..values.objects import ABSENT
-from ..values.snapshots import Unread, Value, differs, held, type_name
+from ..values.snapshots import Snapshot, Unread, Value, differs, held, type_name
 
 # %% ../../nbs/explain/12_objects.ipynb #c2db0712
 def _at(column: Sequence[Any], places: Sequence[int]) -> list[Any]: return list(map(column.__getitem__, places))

@@ -14,8 +14,8 @@ from itertools import islice
 
 from ..values.changes import Difference, differences
 from ..values.objects import ABSENT
-from ..values.snapshots import Value, differs, is_string, string_ends
-from ..recording.types import Recording, Snapshot, Step
+from ..values.snapshots import Snapshot, Value, differs, is_string, string_ends
+from ..recording.types import Recording, Step
 
 # %% ../../nbs/explain/75_origins.ipynb #a0a93dcd
 _MAX_WORDS = 2000
@@ -38,7 +38,7 @@ def _is_telling(snapshot: Snapshot) -> bool:
 
 def wrong_parts(actual: Snapshot, expected: Snapshot) -> list[Snapshot]:
     "The texts and items that `actual` has and `expected` has not."
-    parts = []
+    parts: list[Snapshot] = []
     for _, ours, theirs in list(islice(differences(actual, expected), 2)) or [Difference('', actual, expected)]:
         texts = [string_ends(side)[0] for side in (ours, theirs) if is_string(side)]
         if list(map(type, texts)) == [str, str]: parts += _wrong_texts(*texts) or [ours]
@@ -55,7 +55,8 @@ class _Search:
     def has(self, snapshot: Snapshot) -> bool:
         part = self.part
         if type(snapshot) is not Value:
-            return type(snapshot) is type(part) and (part in snapshot if type(part) is str else not differs(part, snapshot))
+            if type(part) is str: return type(snapshot) is str and part in snapshot
+            return type(snapshot) is type(part) and not differs(part, snapshot)
         if snapshot not in self.known:
             is_part = type(part) is Value and snapshot.type == part.type and snapshot.complete and not differs(part, snapshot)
             self.known[snapshot] = is_part or any(map(self.has, snapshot.items + snapshot.keys * (snapshot.form == 'dict')))

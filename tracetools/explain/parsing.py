@@ -8,40 +8,17 @@ __all__ = ['ANY', 'identity', 'identities', 'keys', 'Parsed', 'Hit', 'parse']
 # %% ../../nbs/explain/09_parsing.ipynb #8a5e2498
 import ast
 from collections.abc import Iterator, Sequence
-from functools import cached_property, lru_cache
+from functools import cached_property
 from itertools import repeat
-from typing import Any, NamedTuple
+from typing import Any
 
-from ..code.source import parsed
-from ..code.statements import FOR_LOOPS, FUNCTIONS, Row, Scope, label, names_in
+from ..code.statements import FOR_LOOPS, Row, Scope, label, names_in
 from .effects import has, writes
 from .timeline import Timeline
-from ..recording.types import Function, Recording, Snapshot, Statement
+from ..recording.syntax import rows_of
+from ..recording.types import Function, Position, Recording, Statement
 from ..values.objects import ABSENT
-from ..values.snapshots import Unread, Value, to_python
-
-# %% ../../nbs/explain/09_parsing.ipynb #66149d9a
-@lru_cache(1024)
-def _scopes(text: str, kind: str) -> dict[Row, Scope]:
-    "Each row of a function's outline, with the scope that runs it."
-    node: Any
-    if kind == 'module':
-        source = parsed(text)
-        node = source.tree
-    elif kind in ('lambda', 'comprehension'):
-        source = parsed(f'({text}\n)')
-        node = source.tree.body[0].value  # type: ignore[attr-defined]
-    else:
-        indented = text[:1].isspace()  # `dedent` would fail on a string that reaches the margin
-        source = parsed(f'if 1:\n{text}' if indented else text)
-        node = source.tree.body[0].body[0] if indented else source.tree.body[0]  # type: ignore[attr-defined]
-    outer = Scope(source, node)
-    scopes = dict.fromkeys(outer.outline, outer)
-    for row in outer.outline:
-        if isinstance(row.node, (*FUNCTIONS, ast.ClassDef)):
-            inner = Scope(source, row.node)
-            scopes.update({held: inner for held in inner.outline if held in scopes})
-    return scopes
+from ..values.snapshots import Snapshot, Unread, Value, to_python
 
 # %% ../../nbs/explain/09_parsing.ipynb #adb093ec
 ANY = object()  # the key of a part that cannot be told from the others
@@ -49,7 +26,7 @@ ANY = object()  # the key of a part that cannot be told from the others
 def identity(snapshot: Snapshot) -> int:
     "The id of the object in a snapshot; 0 for a value that cannot change."
     if type(snapshot) is Value: return 0 if snapshot.frozen else snapshot.identity
-    return int(snapshot) if type(snapshot) is Unread else 0
+    return snapshot.identity if type(snapshot) is Unread else 0
 
 def identities(column: Sequence[Snapshot]) -> list[int]:
     "`identity` of each snapshot."
@@ -124,17 +101,9 @@ class Parsed:
     def hands_back(self) -> bool:
         return has(self.row, ast.Return, ast.Yield, ast.YieldFrom) or self.recorded.kind == 'lambda'
 
-class Hit(NamedTuple):
+class Hit(Position[Parsed]):
     "One step of a parsed statement."
-    statement: Parsed
-    at: int
-
-    @property
-    def number(self) -> int: return self.statement.steps[self.at]
-    @property
-    def call(self) -> int: return self.statement.calls[self.at]
-    @property
-    def outcome(self) -> bool | str | None: return self.statement.outcomes[self.at]
+    __slots__ = ()
 
     def value(self, name: str) -> Snapshot:
         "The variable after the step."
@@ -145,8 +114,7 @@ class Hit(NamedTuple):
 def parse(recording: Recording) -> Iterator[Parsed]:
     "Each of `recording.statements`."
     for function in recording.functions:
-        try: scopes = _scopes(function.source, recording.bodies[function.body].kind)
-        except (SyntaxError, IndexError, AttributeError): scopes = {}
+        scopes = rows_of(recording, function)
         if len(scopes) != len(function.statements):
             raise ValueError(f'The source of {function.name} in this recording cannot be parsed by this Python')
         for recorded, (row, scope) in zip(function.statements, scopes.items()):

@@ -15,10 +15,11 @@ from ..code.statements import FUNCTIONS, called_name, label
 from .contents import INDIRECT, ObjectSearch
 from .control import RESULT
 from .effects import ITEMS, OWNER, REFERENCE, WHOLE, calls, depths, picked_parts, reads
-from .history import Call, Feeds, History, call_of, last_of, latest, same_object
+from .history import CallId, Feeds, History, call_of, last_of, latest, same_object
 from .parsing import Hit, Parsed, identity, keys
 from .search import aside
-from ..recording.types import Body, Snapshot
+from ..values.snapshots import Snapshot
+from ..recording.types import Body
 from ..values.objects import ABSENT
 
 # %% ../../nbs/explain/16_slicing.ipynb #b603fed6
@@ -111,7 +112,7 @@ class Slice(ObjectSearch):
             self.add(last_of(latest(other, time, call) for other in raising), distance + 1)
         self.ask(aside(distance), self._show_caller, call_of(hit))
 
-    def _show_caller(self, call: Call, distance: int) -> None:
+    def _show_caller(self, call: CallId, distance: int) -> None:
         site = self.history.site(call)
         if site and not self.is_full(site.statement, distance): self._show(site, distance)
 
@@ -141,7 +142,7 @@ class Slice(ObjectSearch):
         self.effort[body] += len(places)
         n_followed = self.limit if self.effort[body] <= len(places) + 2 * self.limit else 1
         for at in places[-n_followed:]:
-            call, time = Call(body, body.exits.calls[at]), body.exits.times[at]
+            call, time = CallId(body, body.exits.calls[at]), body.exits.times[at]
             self.add(self.history.source(body, at), distance)
             is_item = body.exits.kinds[at] == 'yield' and depth == ITEMS
             if not is_item: self.contents(body.exits.values[at], time, distance, depth, parts=parts)
@@ -171,11 +172,11 @@ class Slice(ObjectSearch):
         if isinstance(home, str): self._by_name(name, value, since, time, distance)
         if writer:
             if not isinstance(writer.statement.row.node, _DEFINITIONS): self.add(writer, distance)
-        elif isinstance(home, Call) and name in home.body.parameters:
+        elif isinstance(home, CallId) and name in home.body.parameters:
             self.ask(distance, self._parameter, home, name)
         self.bypassed(home, name, since, time, distance)
 
-    def _parameter(self, call: Call, name: str, distance: int) -> None:
+    def _parameter(self, call: CallId, name: str, distance: int) -> None:
         hit, body = self.history.site(call), call.body
         if not hit: return
         if self.is_full(hit.statement, distance) and self.effort[hit.statement, name] > 2 * self.limit:

@@ -86,7 +86,7 @@ class _Job:
         self.save = _writable(options.save, '--save', inputs)
         self.output = _Output(options, inputs)
         self.recorder = new_recorder(options.when, options.watch, _chooser(options, self.program), options.trust)
-        self.run = Run(self.recorder, options.timeout)
+        self.run = Run(self.recorder.counter, options.timeout)
         self.status = 0
 
     def _show_error(self, error: BaseException) -> None:
@@ -127,7 +127,7 @@ class _Job:
         "Gives the exit status that the program would have had."
         last_word = LastWord(self._report)
         last_word.install()
-        run_to_exit(self.run, lambda: self.program.start(self.recorder), self._show_error)
+        run_to_exit(self.run, lambda: self.program.start(self.recorder.selection), self._show_error)
         if isinstance(self.run.error, KeyboardInterrupt): self.status = 130
         last_word()
         if self.run.stop and process_id() == last_word.pid: _abandon_threads()

@@ -12,8 +12,8 @@ from types import CodeType
 from typing import Any
 
 from ..code.system import now
-from ..recording.types import Recording, Snapshot
-from ..tracer.budget import Budget
+from ..values.snapshots import Snapshot, Value
+from ..recording.types import Recording
 from ..tracer.record import Recorder
 from ..tracer.selection import Chooser
 from ..run.finishing import finish
@@ -54,10 +54,6 @@ def _compared(error: BaseException) -> list[object]:
             return [frame.f_locals.get('first'), frame.f_locals.get('second')]
     return []
 
-# %% ../../nbs/fronts/50_pytest_recording.ipynb #bb7af530
-class _TestBudget(Budget):
-    def __init__(self, recorder: Recorder): super().__init__(recorder.capturer, n_steps=lambda: sys.maxsize)
-
 # %% ../../nbs/fronts/50_pytest_recording.ipynb #c712daa1
 def _chooser(targets: list[str]) -> tuple[Chooser, list[str]]:
     "The choice that `targets` stand for, and what to say if nothing is chosen."
@@ -73,9 +69,8 @@ class RecordedTest:
         targets = [target for given in options.tracetools_target for target in as_list(given)]
         self.chosen, self.notes = _chooser(targets)
         self.recorder = Recorder(options.tracetools_when, options.tracetools_watch, self._choose, options.tracetools_trust)
-        if not targets: self.recorder.budget = _TestBudget(self.recorder)
-        self.recorder.lists_library = False  # they would be pytest's
-        self.run = Run(self.recorder, options.tracetools_stop_after)
+        self.recorder.selection.lists_library = False  # they would be pytest's
+        self.run = Run(self.recorder.counter, options.tracetools_stop_after)
         self.compared: list[object] = []
         self.is_over = False
         self.end_after(seconds)
@@ -89,7 +84,7 @@ class RecordedTest:
 
     def end_after(self, seconds: float) -> None:
         "Record for at most this long in all; 0 is no limit."
-        if seconds: self.recorder.ends = min(self.recorder.ends, self.started + seconds)
+        if seconds: self.recorder.policy.ends = min(self.recorder.policy.ends, self.started + seconds)
 
     def stop(self, error: BaseException | None = None) -> None:
         if not self.is_over: self.run.close(error)
@@ -103,9 +98,10 @@ class RecordedTest:
         recording = finish(self.recorder, self.run, self.name, stacks=False)
         if recording.failure: recording.failure.callers = []  # pytest's own frames, and those that it has shown
         if recording.cut_off:
-            seconds = self.recorder.ends - self.started
+            seconds = self.recorder.policy.ends - self.started
             recording.notes.insert(0, f'The recording ended after {seconds:.3g} s, and the test went on. Counts and values are from before that.')
         elif not recording.functions: recording.notes += ['No function to record was seen to run.', *self.notes]
         is_focused = options.tracetools_target or options.tracetools_when or options.tracetools_watch
         view = options.tracetools_view or ('statements' if is_focused else 'suspects')
-        return Recorded(recording, list(recording.result.pop().items), view)
+        compared = recording.result.pop()
+        return Recorded(recording, list(compared.items) if type(compared) is Value else [], view)

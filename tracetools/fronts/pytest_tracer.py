@@ -151,7 +151,7 @@ class Tracer:
             self._stop(sys.exception())
             with self._harmless(): self._conclude()
             with self._harmless('save the recording'): self._save()
-            self.test = self.failed = self.case = self.covering.coverage.recorder = None
+            self.test = self.failed = self.case = self.covering.coverage.counter = None
             self.limit = 0
 
     @pytest.hookimpl(wrapper=True, trylast=True)
@@ -171,7 +171,7 @@ class Tracer:
         from tracetools.fronts.pytest_recording import RecordedTest
         self.test = RecordedTest(item.name, self.options, self.options.tracetools_timeout)
         self.test.end_after(self.limit * SHARE_OF_LIMIT)
-        self.covering.coverage.recorder = self.test.recorder
+        self.covering.coverage.counter = self.test.recorder.counter
 
     def _stop(self, error: BaseException | None) -> None:
         if self.test: self.test.stop(error)

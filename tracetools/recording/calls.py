@@ -13,7 +13,8 @@ from itertools import compress, count, repeat
 from typing import NamedTuple
 
 from ..values.objects import ABSENT
-from .types import NESTED, Body, Function, Snapshot, Statement
+from ..values.snapshots import Snapshot
+from .types import NESTED, Body, Function, Statement
 
 # %% ../../nbs/recording/20_calls.ipynb #9135b0c0
 class Call(NamedTuple):

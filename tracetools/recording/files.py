@@ -12,11 +12,11 @@ from pathlib import Path
 from types import UnionType
 from typing import Any, get_args, get_origin, get_type_hints
 
-from ..values.snapshots import from_data, to_data
-from .types import Recording, Snapshot
+from ..values.snapshots import Snapshot, from_data, to_data
+from .types import Recording
 
 # %% ../../nbs/recording/30_files.ipynb #7077df42
-FORMAT, VERSION = 'tracetools recording', 1
+FORMAT, VERSION = 'tracetools recording', 2
 MAX_BYTES = 1 << 30  # once unpacked; a recording's own budgets keep it far below that
 
 _hints: Any = cache(get_type_hints)

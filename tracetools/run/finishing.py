@@ -11,13 +11,13 @@ from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import compress, count
+from itertools import compress, count, starmap
 from typing import Any
 
 from ..code.files import file_label
 from ..code.marks import END, KEPT, START, Mark, hit
 from ..code.parts import Way
-from ..code.plan import Plan
+from ..code.plan import Plan, locate
 from ..code.statements import COMPREHENSIONS, FOR_LOOPS, FUNCTIONS, TESTS, Row, Scope, bound_name
 from ..values.frames import is_function, parameters
 from ..values.objects import ABSENT
@@ -26,6 +26,7 @@ from ..recording.sealing import seal
 from ..recording.types import Body, Entries, Exits, Function, Listed, Recording, Statement, Variable
 from ..tracer.calls import CallTrack, Errors, Target
 from ..tracer.columns import CallLog, StepLog, split
+from ..tracer.policies import Condition
 from ..tracer.record import Recorder
 from .failure import failure_of
 from .running import MAX_ITEMS, Run
@@ -106,13 +107,18 @@ def _fill(statement: Statement, log: StepLog, scope: Scope, n_whole: int) -> Non
     _split_ways(statement, log, columns, n_whole)
     n_hits, finals = log.final
     is_last = bool(finals) and n_hits == log.n_finished()
+    links: list[Any] = []
     for n, ((name, role), values) in enumerate(zip(log.columns, columns)):
+        if role == 'link':
+            links = values
+            continue
         variable = Variable(name, role, values, role != 'watched' and log.row in scope.within and name in _steady_names(scope))
         missed_last = log.aligned[1] < n_hits or Unread in map(type, values[-1:])
         if role == 'written' and is_last and missed_last and finals[n] is not ABSENT: variable.final = [finals[n]]
         statement.variables.append(variable)
-    for n, name in enumerate(log.link_names):
-        seen = {at: links[n] for at, links in log.links.items() if links[n] is not ABSENT and at < len(statement.steps)}
+    linked = list(compress(count(), links))
+    for n, name in enumerate(log.links.names):
+        seen = {at: links[at][n] for at in linked if links[at][n] is not ABSENT}
         if not seen: continue
         statement.variables.append(Variable(name, 'link', [ABSENT] * len(statement.steps)))
         for at, value in seen.items(): statement.variables[-1].values[at] = value
@@ -121,7 +127,7 @@ def _fill(statement: Statement, log: StepLog, scope: Scope, n_whole: int) -> Non
 MAX_STACK = 40
 
 def _stack(track: CallTrack) -> str:
-    lines = [f'{name} ({file_label(filename)}:{line})' for name, filename, line in track.stack]
+    lines = [f'{name} ({file_label(filename)}:{line})' for name, filename, line in starmap(locate, track.stack)]
     if len(lines) > MAX_STACK: lines[MAX_STACK // 2:-MAX_STACK // 2] = [f'… {len(lines) - MAX_STACK} more frames']
     return '\n'.join(lines)
 
@@ -139,11 +145,11 @@ def _function(target: Target, recorder: Recorder, bodies: dict[Plan, int], logs:
     for (row, depth), hits, ways in zip(scope.outline.items(), _hits(scope, counts), _ways(scope, counts, errors)):
         body, log = logs.get(row, (-1, None))
         statements.append(Statement(row.text, row.line, depth, _kind(row), body, _opens(row), hits, {} if hits is None else ways))
-        if log: _fill(statements[-1], log, scope, recorder.n_whole or recorder.n_steps)
+        if log: _fill(statements[-1], log, scope, recorder.policy.n_whole or recorder.meter.n_steps)
     listed = [_listed(track, stacks) for track in sorted(target.listed, key=lambda track: track.number)]
-    n_matched = len(target.matched - {0}) if recorder.when else target.n_calls
+    n_matched = len((target.matched | target.kept) - {0}) if recorder.when else target.n_calls
     return Function(plan.name, target.module, file_label(plan.filename), plan.line, plan.text, bodies[plan],
-                    statements, target.n_calls, n_matched, listed)
+                    statements, target.n_calls, n_matched, listed, len(target.kept - target.matched - {0}))
 
 # %% ../../nbs/run/55_finishing.ipynb #9471ccd5
 def _body_kind(log: CallLog) -> str:
@@ -167,18 +173,20 @@ def _body(log: CallLog, function: int, matched: set[int] | None) -> Body:
 
 # %% ../../nbs/run/55_finishing.ipynb #fadb528a
 def _seconds_in_tracer(recorder: Recorder) -> float:
-    n_events = sum(edge.taken for target in recorder.records.values() for track in target.tracks for edge in track.family)
-    per_event = 3e-7 if recorder.when else 1e-7
-    return n_events * per_event + recorder.n_steps * 1e-6 + recorder.budget.spent + recorder.seconds_in_expressions
+    n_events = sum(edge.taken for target in recorder.journal.targets.values() for track in target.tracks for edge in track.family)
+    in_reading = recorder.meter.n_steps * 1e-6 + recorder.capturer.work * 5e-8 + recorder.seconds_in_watches
+    return in_reading + (n_events * 3e-7 + recorder.policy.seconds if isinstance(recorder.policy, Condition) else n_events * 1e-7)
 
 def _expression_notes(recorder: Recorder) -> Iterator[str]:
     when = recorder.when
     for expression in filter(None, [when, *recorder.watches]):
         if expression.error and not expression.evaluated:
             yield f'{expression.role}={expression.text!r} never evaluated: {expression.error}'
-    if not (when and when.evaluated): return
-    if any(target.matched for target in recorder.records.values()):
-        yield f'when={when.text!r} held at {recorder.n_held} hits; values are from those only.'
+    if not (when and when.evaluated and isinstance(recorder.policy, Condition)): return
+    targets = recorder.journal.targets.values()
+    if any(target.matched for target in targets):
+        brought = ', and from the calls made while it held' if any(target.kept - target.matched for target in targets) else ' only'
+        yield f'when={when.text!r} held at {recorder.policy.n_held} hits; values are from those{brought}.'
     else: yield f'when={when.text!r} was never true.'
     if when.n_errors: yield f'It raised at {when.n_errors} of its tests, which count as false; first {when.error}'
 
@@ -187,16 +195,16 @@ def _notes(recorder: Recorder, run: Run) -> Iterator[str]:
     if run.other_processes: yield 'Other processes ran, and their work is not in this trace.'
     if run.stop and _seconds_in_tracer(recorder) > run.deadline.seconds / 3:
         yield 'Tracing took much of that time. If the code ends when it is not traced, raise the timeout.'
-    yield from recorder.problems
-    strays = [plan.name for target in recorder.records.values() if target.n_calls == target.n_private for plan in target.strays]
+    yield from recorder.selection.problems
+    strays = [plan.name for target in recorder.journal.targets.values() if target.n_calls == target.n_private for plan in target.strays]
     if strays: yield f"{', '.join(strays)} also ran for no known call; those hits are only in the totals."
-    if recorder.records: yield from _expression_notes(recorder)
+    if recorder.journal.targets: yield from _expression_notes(recorder)
 
 _PLUMBING = re.compile(r'<locals>|\.__(?!init__|call__)\w+__$')  # wrappers and operators, which nobody asks to see
 
 def _library(recorder: Recorder) -> tuple[list[str], int]:
     "The functions that ran unrecorded, and how many of the first were called directly. Larger ones come first."
-    passed = [function for function in recorder.passed.values() if not function.importing]
+    passed = [function for function in recorder.selection.passed.values() if not function.importing]
     direct = {function.name for function in passed if function.direct and not _PLUMBING.search(function.name)}
     packages = {name.partition('.')[0] for name in direct}
     passed.sort(key=lambda function: (function.name not in direct, function.name.partition('.')[0] not in packages, -function.size))
@@ -209,23 +217,23 @@ RESULT_ITEMS = 2000
 def gather(recorder: Recorder, run: Run, title: str, has_value: bool = True, stacks: bool = True) -> Recording:
     "The recording of a run that is over, with its credentials not yet masked. `has_value` says whether its result is to be shown."
     output = run.output
-    targets = {target: n for n, target in enumerate(recorder.records.values())}
+    targets = {target: n for n, target in enumerate(recorder.journal.targets.values())}
     for target in targets: target.log.target = target
-    call_logs = [log for log in recorder.logs.values() if log.target in targets]  # Ctrl-C can leave one half-made
+    call_logs = [log for log in recorder.journal.logs.values() if log.target in targets]  # Ctrl-C can leave one half-made
     bodies = {log.plan: n for n, log in enumerate(call_logs)}
     recording = Recording(title, [recorder.capturer.take(run.result, limit=RESULT_ITEMS)] if has_value else [], failure_of(run, recorder))
     logs = {row: (body, log) for body, calls in enumerate(call_logs) for row, log in calls.steps.items()}
     recording.functions = [_function(target, recorder, bodies, logs, stacks) for target in targets]
-    recording.bodies = [_body(log, targets[log.target], log.target.matched if recorder.when else None) for log in call_logs]
-    recording.threads = list(recorder.cursors.values())
-    recording.n_steps = recorder.n_steps
-    recording.n_whole = 0 if recorder.when else recorder.n_whole or recorder.n_steps
+    recording.bodies = [_body(log, targets[log.target], log.target.kept if recorder.when else None) for log in call_logs]
+    recording.threads = list(recorder.counter.cursors.values())
+    recording.n_steps = recorder.meter.n_steps
+    recording.n_whole = 0 if recorder.when else recorder.policy.n_whole or recording.n_steps
     recording.when = recorder.when.text if recorder.when else ''
     recording.printed, recording.n_printed, recording.printed_checksum = output.text, output.size, output.checksum
     recording.warnings = [warning + (f' ×{n}' if n > 1 else '') for warning, n in output.warnings.items()]
     recording.notes = list(_notes(recorder, run))
     recording.library, recording.n_direct = _library(recorder)
-    recording.other_processes, recording.cut_off = run.other_processes, recorder.cut_off
+    recording.other_processes, recording.cut_off = run.other_processes, recorder.policy.cut_off
     return recording
 
 def finish(recorder: Recorder, run: Run, title: str, has_value: bool = True, stacks: bool = True) -> Recording:

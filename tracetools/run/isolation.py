@@ -15,13 +15,13 @@ from typing import Any
 from ..code.system import change_folder, now, working_folder
 from ..tracer.ownership import Owner
 from ..values.objects import ABSENT, class_vars, fields, is_definition, kind_of, lookup
-from .reach import CONTAINERS, Namespace, Place, Reach, is_users_class, is_users_module
+from .reach import CONTAINERS, Namespace, Slot, Reach, is_users_class, is_users_module
 from .running import Run
 from .snippets import Snippet, borrowed
 from .symbols import live_namespaces
 
 # %% ../../nbs/run/45_isolation.ipynb #951d0036
-def _is_copied(place: Place) -> bool:
+def _is_copied(place: Slot) -> bool:
     if type(place.value) is partial: return place.is_data
     return not is_definition(place.value) and (place.is_data or issubclass(type(place.value), CONTAINERS))
 

@@ -97,14 +97,14 @@ class Program:
             if not os.path.isfile(code.co_filename): remember(code.co_filename, text)
         return code
 
-    def start(self, session: Selection) -> None:
-        "Run the program's own code. Its top level is a target too, if `session` chooses it."
+    def start(self, selection: Selection) -> None:
+        "Run the program's own code. Its top level is a target too, if `selection` chooses it."
         sys.argv, sys.modules['__main__'] = self.argv, self.main
         vars(self.main)['__builtins__'] = builtins
         code = self.code or self._find()
-        is_chosen = session.choose and session.choose(code, '__main__')
-        if is_chosen and self.source: session.add_target(code, self.source)
-        elif is_chosen: session.problems[f'Not traced: the top level of {self.title}, which has no source'] = None
+        is_chosen = selection.choose and selection.choose(code, '__main__')
+        if is_chosen and self.source: selection.add_target(code, self.source)
+        elif is_chosen: selection.problems[f'Not traced: the top level of {self.title}, which has no source'] = None
         exec(code, vars(self.main))
 
 # %% ../../nbs/run/25_program.ipynb #03d9e202

@@ -19,7 +19,7 @@ from ..code.inputs import clean_source
 from ..values.masking import Secrets
 from ..code.plan import plan_of
 from .running import Run
-from ..tracer.selection import Selection
+from ..tracer.ownership import Owner
 from ..code.source import nested_codes, parsed, remember, span
 from ..code.statements import bound_name
 from .symbols import caller, live_namespaces, obey_sandbox, sandboxed_call
@@ -50,7 +50,7 @@ class Snippet:
         self.source = parsed(text)
         plan_of(self.code, self.source)  # so that it is known without its text being looked up
 
-    def run(self, session: Selection, timeout: float, namespace: dict[str, Any], finish: bool = True) -> Run:
+    def run(self, session: Owner, timeout: float, namespace: dict[str, Any], finish: bool = True) -> Run:
         "Run in `namespace`. With `finish`, a final call's coroutine is awaited and its generator drained."
         obey_sandbox(self.source.tree)
         run = Run(session, timeout)
@@ -101,7 +101,7 @@ def borrowed(code: Snippet) -> dict[str, Any]:
     local = {name: value for name, value in all_variables(frame).items() if not hasattr(builtins, name)}
     return {name: space[name] for space in (frame.f_globals, local, *others) for name in missing if name in space}
 
-def run_live(code: Snippet, session: Selection, timeout: float, finish: bool = True) -> Run:
+def run_live(code: Snippet, session: Owner, timeout: float, finish: bool = True) -> Run:
     live, extra = live_namespaces()[0], borrowed(code)
     if not extra: return code.run(session, timeout, live, finish)
     before = live | extra

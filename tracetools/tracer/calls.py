@@ -8,6 +8,7 @@ __all__ = ['MAX_LISTED', 'Errors', 'RecordedTrack', 'CallTrack', 'Target', 'hold
 # %% ../../nbs/tracer/35_calls.ipynb #1335b821
 from collections import Counter
 from collections.abc import Callable
+from types import CodeType
 
 from ..code.marks import END, START, Mark
 from ..code.plan import Plan
@@ -24,7 +25,7 @@ Errors = Counter[tuple[Row, str]]  # by the statement, and the name of what it r
 class RecordedTrack(Track):
     "A track whose edges know what to read."
     def __init__(self, log: CallLog, holder: 'CallTrack', private: bool = False):
-        super().__init__(log.plan, private)
+        super().__init__(log.plan, log.checkpoints, private)
         self.log, self.holder, log.target = log, holder, holder.target
         self.looks: Counter[Row] = Counter()
         self.loops = dict(log.loops)  # those whose end is still to come
@@ -43,6 +44,7 @@ class RecordedTrack(Track):
         entered, edge.entered = regions_entered(plan, edge)
         edge.reads = [(log, outcome_of(plan, edge, log, entered, log.row is early)) for log in ending if not log.at_yield]
         edge.ends = [log.row for log, _ in edge.reads]
+        for log, outcome in edge.reads: log.note_way(outcome)
         if edge.entered:  # the edges that lead on must still tell which they were
             edge.next, edge.exits = self.nodes.setdefault((edge.offset, edge.is_exit, edge.entered), ({}, {}))
         self.holder.family.append(edge)
@@ -56,7 +58,7 @@ class CallTrack(RecordedTrack):
         self.family: list[Edge] = []  # its edges, and those of the tracks that it holds
         self.inner: dict[Plan, RecordedTrack] = {}
         self.errors: Errors = Counter()
-        self.stack: list[tuple[str, str, int]] = []
+        self.stack: list[tuple[CodeType, int, int]] = []  # the code, offset and line of each frame
         self._before: list[int] = []
         super().__init__(target.log, self, private)
         target.tracks.append(self)
@@ -92,6 +94,7 @@ class Target:
         self.shared: CallTrack | None = None
         self.strays: dict[Plan, None] = {}  # nested code that ran for no known call
         self.matched: set[int] = set()      # the calls in which `when` held
+        self.kept: set[int] = set()         # those, and the calls that were made where it held
         self.n_private = 0
 
     @property

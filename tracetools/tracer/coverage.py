@@ -16,7 +16,7 @@ from ..code.files import is_library
 from ..code.system import thread_id
 from .monitor import COVERING, DISABLE, Session, events
 
-if TYPE_CHECKING: from tracetools.tracer.counting import Counting
+if TYPE_CHECKING: from tracetools.tracer.counting import Counter
 
 # %% ../../nbs/tracer/60_coverage.ipynb #24fb6518
 class Trail(NamedTuple):
@@ -45,7 +45,7 @@ class LineCoverage(Session):
         self.everywhere = events.PY_START
         self.ignored = {id(code): code for code in ignored}
         self.paused: dict[int, int] = {}  # how many pauses each thread is in
-        self.recorder: Counting | None = None
+        self.counter: Counter | None = None
         self.one_liners: set[int] = set()
         self.names: dict[int, tuple[str, str]] = {}
         self.fired: defaultdict[int, dict[int, None]] = defaultdict(dict)  # for the id of each code, its lines
@@ -53,11 +53,11 @@ class LineCoverage(Session):
     def pause(self) -> None:
         "Leave out what this thread runs until `resume`."
         depth = self.paused[thread_id()] = self.paused.get(thread_id(), 0) + 1
-        if depth == 1 and self.recorder: self.recorder.step_aside()
+        if depth == 1 and self.counter: self.counter.step_aside()
 
     def resume(self) -> None:
         if depth := self.paused.pop(thread_id(), 1) - 1: self.paused[thread_id()] = depth
-        elif self.recorder: self.recorder.come_back()
+        elif self.counter: self.counter.come_back()
 
     def on_py_start(self, code: CodeType, offset: int) -> object:
         if id(code) in self.ignored:

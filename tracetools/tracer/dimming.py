@@ -8,6 +8,7 @@ __all__ = ['PATIENCE', 'can_spare', 'Dimmer']
 # %% ../../nbs/tracer/25_dimming.ipynb #7992f6d6
 from collections import Counter
 
+from ..code.checkpoints import Checkpoints
 from ..code.flow import Op
 from .monitor import DISABLE, Session, events
 from ..code.plan import Plan
@@ -16,7 +17,7 @@ from .tracks import UNPAID, Cursor, Edge, Track
 # %% ../../nbs/tracer/25_dimming.ipynb #586ec00e
 def can_spare(track: Track, offset: int) -> bool:
     "Can the counts do without the probe at `offset`? Those that are hotter, or nearly as hot, get to ask first."
-    checkpoints = track.plan.checkpoints
+    checkpoints = track.checkpoints
     if offset in checkpoints.offsets and offset not in checkpoints.essential:
         heat: Counter[int] = Counter()
         for following, _ in list(track.nodes.values()):
@@ -34,7 +35,13 @@ class Dimmer:
         self.session = session
         self._dimmed: dict[Plan, Track | None] = {}  # by which track; `None` if by several
         self._wakings: Counter[Plan] = Counter()
+        self._checkpoints: dict[Plan, Checkpoints] = {}
         self.ahead: dict[Edge, set[Op]] = {}  # for a call that has been woken for, all that it may yet run
+
+    def checkpoints(self, plan: Plan) -> Checkpoints:
+        "Each session chooses its own, or what an earlier run spared would decide where this one's bursts begin."
+        if plan not in self._checkpoints: self._checkpoints[plan] = Checkpoints(plan.flow, plan.probes, plan.steps)
+        return self._checkpoints[plan]
 
     def patience(self, plan: Plan) -> int: return PATIENCE * (1 + self._wakings[plan])  # waking is slow, so each time wait longer
 

@@ -11,9 +11,8 @@ from types import CodeType, FrameType
 from typing import NamedTuple
 
 from ..code.files import PACKAGE, is_library
-from ..values.frames import RESUMABLE, frames_above, is_comprehension, is_function
-from .monitor import CALL_EVENTS, DISABLE, RAISE_EVENTS, events, frame_of, lock
-from .ownership import Owner
+from ..values.frames import frames_above, is_comprehension, is_function
+from .monitor import frame_of
 from ..code.lookup import source_of
 from ..code.reloading import HOLDER
 from ..code.plan import Plan, plan_of
@@ -51,17 +50,12 @@ def _held_codes(code: CodeType) -> list[CodeType]:
 # %% ../../nbs/tracer/15_selection.ipynb #10df2ac1
 _IMPORTING = '<frozen importlib'
 
-class Selection(Owner):
-    "A session that follows some code and lets the rest run at full speed."
-    lists_library = True  # note the functions that run and are not followed?
-
-    def __init__(self, choose: Chooser | None = None):
-        super().__init__()
-        self.choose = choose
-        self.everywhere = events.PY_START if choose else 0
+class Selection:
+    "The code that a session follows. With `lists_library`, it notes the functions that run and are not followed."
+    def __init__(self, choose: Chooser | None = None, lists_library: bool = True):
+        self.choose, self.lists_library = choose, lists_library
         self.holders: dict[int, tuple[CodeType, Plan]] = {}  # each followed code, with its target's plan
-        self.plans: dict[int, Plan] = {}                     # those that have started
-        self.targets: list[Plan] = []
+        self.targets: dict[Plan, None] = {}
         self.passed: dict[int, Passed] = {}
         self.problems: dict[str, None] = {}
 
@@ -69,45 +63,16 @@ class Selection(Owner):
         "Follow `code` and what it holds. A `ValueError` if it has no source."
         plan = plan_of(code, source)
         if plan is None or plan in self.targets: return
-        self.targets.append(plan)
+        self.targets[plan] = None
         for held in _held_codes(code): self.holders.setdefault(id(held), (held, plan))
         self.holders[id(code)] = code, plan
 
-    def open(self) -> None:
-        super().open()
-        for code, _ in self.holders.values(): self.watch(code, events.PY_START)
-
-    def events_of(self, plan: Plan) -> int:
-        "What must be heard to follow `plan`. Before 3.15, each kind of exception event slows every exception in the process."
-        throws = events.PY_THROW if plan.code.co_flags & RESUMABLE else 0
-        return events.INSTRUCTION | CALL_EVENTS | events.PY_UNWIND | throws | (RAISE_EVENTS if plan.flow.has_handlers else 0)
-
-    def follow(self, code: CodeType) -> Plan | None:
-        "From `on_py_start`: the plan of `code` if it is followed, with its events switched on the first time."
-        self.note_thread(code)
-        if plan := self.plans.get(id(code)): return plan
-        with lock: return self.plans.get(id(code)) or self._meet(code)
-
-    def _meet(self, code: CodeType) -> Plan | None:
-        if id(code) not in self.holders and self.choose and self.owns_thread(): self.discover(code, self.choose)
+    def plan_for(self, code: CodeType, may_choose: bool) -> Plan | None:
+        "From a callback, as `code` starts: its plan, if it is followed."
+        if id(code) not in self.holders and self.choose and may_choose: self.discover(code, self.choose)
         if id(code) not in self.holders: return None
         target = self.holders[id(code)][1]
-        plan = target if target.code is code else plan_of(code, target.scope.source)
-        if plan:
-            plan.prepare()
-            self.watch(code, self.events_of(plan))
-            self.plans[id(code)] = plan
-        return plan
-
-    def dismiss(self, code: CodeType) -> object:
-        "What `on_py_start` returns for code that is not followed."
-        if id(code) in self.watched or not self.owns_thread(): return None  # one of our threads may yet run it
-        return self.skip(code)
-
-    def skip(self, code: CodeType) -> object:
-        "What `on_py_start` returns so as never to hear of `code` again."
-        self.skipped[id(code)] = code
-        return DISABLE
+        return target if target.code is code else plan_of(code, target.scope.source)
 
     def discover(self, code: CodeType, choose: Chooser) -> None:
         "`code` starts for the first time: make it a target, or note that it ran."
@@ -127,9 +92,9 @@ class Selection(Owner):
         for caller in frames_above(frame.f_back):
             filename = caller.f_code.co_filename
             if filename.startswith(PACKAGE): return
-            if id(caller.f_code) in self.plans or not is_library(filename): break
+            if id(caller.f_code) in self.holders or not is_library(filename): break
             if '<locals>' not in caller.f_code.co_qualname: between.append(filename)  # else a decorator's wrapper
         else: return
-        is_direct = not between and id(caller.f_code) in self.plans
+        is_direct = not between and id(caller.f_code) in self.holders
         importing = any(filename.startswith(_IMPORTING) for filename in between)
         self.passed[id(code)] = Passed(f'{module}.{code.co_qualname}', len(code.co_code), is_direct, importing)

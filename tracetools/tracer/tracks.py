@@ -12,28 +12,31 @@ from itertools import repeat
 from operator import length_hint
 from typing import Any
 
-from ..code.marks import END, Mark, Marks
-from ..code.plan import Plan
+from ..code.checkpoints import Checkpoints
+from ..code.marks import END, Mark
+from ..code.plan import Plan, Route
 from ..code.statements import Row
 
 # %% ../../nbs/tracer/20_tracks.ipynb #3627686c
 UNPAID = repeat(None, 0)
+_NOWHERE = Route([], (), ())
 
 class Edge:
     "One way from a probe to the next, or to an instruction that returns, yields or raises; and how often it was taken."
-    __slots__ = ('track', 'code', 'private', 'calls', 'callee', 'offset', 'before', 'is_exit', 'marks', 'next', 'exits', 'rows', 'ends',
-                 'n', 'prepaid', 'reads', 'site', 'entered')
+    __slots__ = ('track', 'code', 'private', 'calls', 'callee', 'offset', 'before', 'is_exit', 'route', 'marks', 'next', 'exits', 'rows', 'ends',
+                 'n', 'prepaid', 'n_prepaid', 'reads', 'site', 'entered')
 
-    def __init__(self, track: 'Track', offset: int, marks: Marks = (), landing: Marks = (), is_exit: bool = False):
+    def __init__(self, track: 'Track', offset: int, route: Route = _NOWHERE, is_exit: bool = False):
         self.track = track
         self.code, self.private, self.calls = track.code, track.private, track.calls  # one step nearer to the hot path
         self.callee: Any = Outside  # the one of `calls` that was last used from here
-        self.offset, self.marks, self.is_exit = offset, marks, is_exit
+        self.offset, self.route, self.marks, self.is_exit = offset, route, route.marks, is_exit
+        landing = () if is_exit else route.landing
         self.before: Edge | None = None  # the one from which it was first taken
         self.next, self.exits = track.nodes.setdefault((offset, is_exit), ({}, {}))
         self.rows = {row for _, row in landing}
         self.ends = [row for kind, row in landing if kind == END]
-        self.n, self.prepaid = 0, UNPAID
+        self.n, self.prepaid, self.n_prepaid = 0, UNPAID, 0
         self.reads: Any = ()  # for the track to fill: what to read here, and which statement is running
         self.site = -1
         self.entered: frozenset[Any] = frozenset()  # and the regions of that statement that it has entered
@@ -41,13 +44,13 @@ class Edge:
     def prepay(self, events: int) -> None:
         spent, fresh = self.prepaid, repeat(None, events)
         if not length_hint(spent) and self.prepaid is spent:  # or else another thread just has
-            self.n, self.prepaid = self.n + events, fresh
+            self.n, self.prepaid, self.n_prepaid = self.n + events, fresh, events
 
     def refund(self) -> None:
         "Take back what was prepaid, so that the next event is heard."
         unused, self.prepaid = self.prepaid, UNPAID
         left = length_hint(unused)
-        self.n -= left
+        self.n, self.n_prepaid = self.n - left, 0
 
     @property
     def taken(self) -> int: return self.n - length_hint(self.prepaid)
@@ -63,8 +66,10 @@ class Outside:
 # %% ../../nbs/tracer/20_tracks.ipynb #4fc7b5a8
 class Track:
     "Counts the runs of one code object. A `private` track is for one call at a time."
-    def __init__(self, plan: Plan, private: bool = False):
+    def __init__(self, plan: Plan, checkpoints: Checkpoints | None = None, private: bool = False):
+        "All the tracks of one code object in one session have the same `checkpoints`."
         self.plan, self.code, self.private = plan, plan.code, private
+        self.checkpoints = checkpoints or Checkpoints(plan.flow, plan.probes, plan.steps)
         self.nodes: dict[tuple[object, ...], tuple[dict[int, Edge], dict[int, Edge]]] = {}
         self.calls: dict[int, Edge] = {}  # for each code called from here, the entry that always serves it
         self.edges: list[Edge] = []
@@ -85,7 +90,7 @@ class Track:
 
     def link(self, last: Edge, offset: int) -> Edge:
         "The edge from `last` to the probe at `offset`."
-        edge = Edge(self, offset, *self.plan.route(last.offset, offset))
+        edge = Edge(self, offset, self.plan.route(last.offset, offset, self.checkpoints.offsets))
         edge.before = last
         return last.next.setdefault(offset, self.add(edge))
 
@@ -93,7 +98,7 @@ class Track:
         "The edge from `last` to the instruction that returns, yields or raises at `offset`."
         start = self.plan.flow.at(offset).offset
         is_there = start == last.offset and not last.is_exit  # its own probe has just fired
-        edge = Edge(self, start, () if is_there else self.plan.route(last.offset, start)[0], is_exit=True)
+        edge = Edge(self, start, _NOWHERE if is_there else self.plan.route(last.offset, start, self.checkpoints.offsets), is_exit=True)
         edge.before = last
         return last.exits.setdefault(offset, self.add(edge))
 

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Facts', 'SEARCHED', 'QUICKLY_SEARCHED', 'stride_for', 'budget_for', 'kept_cells', 'short_time', 'sign_of_infinities',
            'unread_draft', 'attempt', 'searched', 'array_draft', 'number_facts', 'numpy_draft', 'table_draft',
-           'ndarray', 'is_odd_array', 'sparse']
+           'ndarray', 'array_layout', 'array_anomaly', 'sparse_layout', 'sparse']
 
 # %% ../../nbs/values/26_arrays.ipynb #86abf592
 import math, sys
@@ -15,7 +15,7 @@ from typing import Any
 
 from .credentials import is_secret_name
 from .objects import Kind, fields, is_unmapped, pass_on_signal
-from .snapshots import Value, end_sizes
+from .snapshots import Layout, Value, end_sizes
 
 Facts = dict[str, Any]
 
@@ -141,11 +141,20 @@ def ndarray(value: Any, kind: Kind, limit: int) -> Value:
     if type(mask) is type(array) and mask.shape == array.shape and not is_unmapped(array): return _masked(kind.name, array, mask, limit)
     return numpy_draft(kind.name, array, limit, budget_for(limit))
 
-def is_odd_array(value: Any) -> bool:
+def array_layout(value: Any) -> Layout:
     array = _plain(value)
-    return array.dtype.kind in 'fc' and array.size <= QUICKLY_SEARCHED and not is_unmapped(array) and not sys.modules['numpy'].isfinite(array).all()
+    return array.shape, _dtype_name(array.dtype)
+
+def array_anomaly(value: Any) -> str:
+    numpy, array = sys.modules['numpy'], _plain(value)
+    if array.dtype.kind not in 'fc' or array.size > QUICKLY_SEARCHED or is_unmapped(array) or numpy.isfinite(array).all(): return ''
+    return 'NaN' if numpy.isnan(array).any() else 'inf'
 
 # %% ../../nbs/values/26_arrays.ipynb #c6badbdc
+def sparse_layout(value: Any) -> Layout:
+    found = fields(value)
+    return tuple(map(int, found['_shape'])), _dtype_name(found['dtype'] if 'dtype' in found else found['data'].dtype)
+
 def sparse(value: Any, kind: Kind, limit: int) -> Value:
     found = fields(value)
     shape = tuple(map(int, found['_shape']))

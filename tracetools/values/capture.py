@@ -15,7 +15,7 @@ from marshal import dumps
 
 from ..code.system import random_bytes
 from .adapters import WHOLE_STRING, adapter_for
-from .objects import ABSENT, Kind, kind_of, kind_of_class, pass_on_signal
+from .objects import ABSENT, Kind, kind_of, pass_on_signal
 from .snapshots import Unread, Value
 from .usual import reads_as_usual
 
@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 
     from tracetools.values.adapters import Adapter
     from tracetools.values.masking import Secrets
-    Snapshot = Any
+    from tracetools.values.snapshots import Layout, Snapshot
 
 # %% ../../nbs/values/36_capture.ipynb #61e8d353
 _SALT = random_bytes(8)
@@ -45,9 +45,8 @@ def _is_flat(items: tuple[Any, ...]) -> bool:
 
 def _stand_in(snapshot: Snapshot) -> Any:
     "What goes into the digest of the value that holds `snapshot`."
-    cls = type(snapshot)
-    if cls is Value: return [snapshot.digest]
-    return [_string_digest(snapshot)] if (cls is str or cls is bytes) and len(snapshot) > SHORT else snapshot
+    if type(snapshot) is Value: return [snapshot.digest]
+    return [_string_digest(snapshot)] if (type(snapshot) is str or type(snapshot) is bytes) and len(snapshot) > SHORT else snapshot
 
 def _string_digest(string: str | bytes) -> int: return hash(dumps((_SALT, type(string) is str, hash(string)), 2))
 
@@ -72,9 +71,12 @@ class Capturer:
     def __init__(self, trust: Iterable[str] = (), memory: int = 40_000_000):
         self.trust = (trust,) if isinstance(trust, str) else tuple(trust)
         self.work = 0                       # the cost so far, in units of about 50 ns
+        self.n_cuts = 0                     # the containers of which only a part was copied
         self.values: dict[int, Value] = {}  # every copy, by the object's id and contents
         self._adapters: dict[Kind, Adapter] = {}
-        self._odd_tests: dict[Kind, Callable[[Any], bool]] = {}
+        self._glances: dict[Kind, tuple[Callable[[Any], Layout] | None, Callable[[Any], str] | None]] = {}
+        self._cheap: dict[Kind, bool] = {}
+        self._paid: set[int] = set()  # digests: whether an id comes back is chance, so it must not decide what is cut
         self._strings: dict[int, Snapshot] = {}  # the long ones that were kept for good, by id
         self._lasting = self._passing = memory // 2  # the bytes that are left in each half
         self._latest: deque[tuple[Value, int]] = deque()
@@ -96,26 +98,33 @@ class Capturer:
         from tracetools.values.finding import learn
         learn(self.secrets, fresh)
 
-    def take(self, value: Any, brief: bool = False, limit: int = COMPARED) -> Snapshot:
-        "A snapshot of `value`, in which containers of up to `limit` items are whole. `brief` takes enough for a line of text."
+    def take(self, value: Any, brief: bool = False, limit: int = COMPARED, room: int = 0) -> Snapshot:
+        """A snapshot of `value`, in which containers of up to `limit` items are whole, and which takes about `room` in work at most.
+        `brief` takes enough for a line of text."""
         if brief: return self._copy(value, _BRIEF, 12 * _OPENING, 0, None)
-        return self._copy(value, limit, 60 * limit, 0, None)
+        return self._copy(value, limit, room or 60 * limit, 0, None)
 
-    def is_cheap(self, cls: type) -> bool:
+    def is_cheap(self, kind: Kind) -> bool:
         "Are its instances small and unchanging, as dates, enums and the numbers of libraries are?"
-        kind = kind_of_class(cls)
-        return reads_as_usual(kind) or 'enum.Enum' in kind.lineage
+        if kind not in self._cheap: self._cheap[kind] = reads_as_usual(kind) or 'enum.Enum' in kind.lineage
+        return self._cheap[kind]
 
-    def looks_odd(self, value: Any) -> bool:
-        "Is this an array, a tensor or a frame that holds a NaN or an infinity? Large ones are not searched."
+    def _glance(self, value: Any, which: int) -> Any:
         kind = kind_of(value)
-        if not kind.is_data: return False
-        if kind not in self._odd_tests:
-            from tracetools.values.libraries import odd_test
-            self._odd_tests[kind] = odd_test(kind)
-        try: return self._odd_tests[kind](value)
+        if kind not in self._glances:
+            from tracetools.values.libraries import glances
+            self._glances[kind] = glances(kind)
+        glance = self._glances[kind][which]
+        try: return glance and glance(value)
         except Exception as error: pass_on_signal(error)
-        return False
+
+    def layout(self, value: Any) -> Layout | None:
+        "The shape and dtype of an array, a tensor or a frame."
+        return self._glance(value, 0)
+
+    def anomaly(self, value: Any) -> str | None:
+        "`'NaN'` or `'inf'`, if such a value holds one. Large ones are not searched."
+        return self._glance(value, 1)
 
     def _copy(self, value: Any, limit: int, room: int, depth: int, seen: dict[int, Any] | None) -> Snapshot:
         cls = type(value)
@@ -133,7 +142,7 @@ class Capturer:
         kind = kind_of(value)
         try:
             adapter = self._adapters.get(kind) or self._adapters.setdefault(kind, adapter_for(cls, kind, self.trust))
-            draft = adapter(value, kind, limit if 8 * limit <= room else max(room // 8, 3))
+            draft = adapter(value, kind, limit if 8 * limit <= room or not depth else max(room // 8, 3))
             return self._finish(draft, identity, limit, room, depth, seen, value)
         except Exception as error:  # it is half-built, or another thread is changing it
             pass_on_signal(error)
@@ -164,7 +173,9 @@ class Capturer:
             for part in inner:
                 if not part.complete: draft.complete = False
                 if not part.frozen: draft.frozen = False
-        if len(parts) < draft.size and draft.form != 'string': draft.complete = draft.frozen = False
+        if len(parts) < draft.size and draft.form != 'string':
+            draft.complete = draft.frozen = False
+            self.n_cuts += 1
         if draft.form == 'set': parts = _unordered(parts)
         data = dumps((_SALT, draft.type, draft.size, draft.label, draft.facts, draft.digest, keys, parts), 2)
         digest = hash(data)
@@ -173,7 +184,8 @@ class Capturer:
         if found is None:
             draft.identity, draft.digest, draft.origin = identity, digest, _ORIGIN
             found = self.values[key] = draft
-            self._pay(draft, _VALUE_BYTES + 2 * len(data))
+            if digest not in self._paid: self._pay(draft, _VALUE_BYTES + 2 * len(data))
+            self._paid.add(digest)
         if seen and identity in seen:
             if found.complete: seen[identity] = live, found
             else: del seen[identity]  # there may be more room for it elsewhere

@@ -6,8 +6,8 @@
 from __future__ import annotations
 
 # %% auto #0
-__all__ = ['TYPE_CHECKING', 'ABSENT', 'SCALARS', 'mro', 'class_vars', 'class_name', 'lookup', 'is_native', 'Kind', 'kind_of',
-           'kind_of_class', 'is_definition', 'pass_on_signal', 'plain_dict', 'field_columns', 'fields', 'attribute',
+__all__ = ['TYPE_CHECKING', 'ABSENT', 'SCALARS', 'mro', 'class_vars', 'class_name', 'Absent', 'lookup', 'is_native', 'Kind',
+           'kind_of', 'is_definition', 'pass_on_signal', 'plain_dict', 'field_columns', 'fields', 'attribute',
            'is_plain_key', 'is_unmapped', 'item']
 
 # %% ../../nbs/values/05_objects.ipynb #82928afa
@@ -25,7 +25,9 @@ TYPE_CHECKING = False  # a traced child process starts sooner without `typing`
 if TYPE_CHECKING: from typing import Any
 
 # %% ../../nbs/values/05_objects.ipynb #44cd52ab
-ABSENT: Any = object()  # nothing there, or nothing that is safe to read
+class Absent: "Nothing there, or nothing that is safe to read."
+
+ABSENT = Absent()
 SCALARS = frozenset(map(id, (int, float, bool, str, bytes, complex, type(None))))
 mro, class_vars, class_name, _flags, _size = (vars(type)[name].__get__ for name in ('__mro__', '__dict__', '__name__', '__flags__', '__basicsize__'))
 _IMMUTABLE_TYPE = 1 << 8
@@ -56,6 +58,8 @@ def _set_by_init(cls: type) -> tuple[str, ...]:
 
 _DATA_LIBRARIES = 'numpy.', 'scipy.sparse.', 'pandas.', 'polars.', 'pyarrow.', 'xarray.', 'torch.'
 
+_LENGTHS: dict[str, Any] = {f'{base.__module__}.{base.__name__}': base.__len__ for base in (list, tuple, dict, set, frozenset, deque, str, bytes, bytearray)}
+
 class Kind:
     "What is worth remembering about a class. Holds names only, so that the class can still be collected."
     def __init__(self, cls: type):
@@ -67,6 +71,8 @@ class Kind:
         self.usual_fields = _set_by_init(cls) if self.native == 'builtins.object' and not self.slots else ()
         self.intercepts = type(lookup(cls, '__getattribute__')) is not WrapperDescriptorType or self.native == '_thread._local'
         self.is_data = any(base.startswith(_DATA_LIBRARIES) for base in self.lineage)
+        # What gives the length of an instance, and runs none of its code.
+        self.length: Any = len if self.lineage[0] in _LENGTHS else next(filter(None, map(_LENGTHS.get, self.lineage)), None)
         self.cls = ref(cls, partial(_kinds.pop, id(cls)))
 
 _kinds: dict[int, Kind] = {}
@@ -74,8 +80,6 @@ _kinds: dict[int, Kind] = {}
 def kind_of(value: object) -> Kind:
     try: return _kinds[id(type(value))]
     except KeyError: return _kinds.setdefault(id(type(value)), Kind(type(value)))
-
-def kind_of_class(cls: type) -> Kind: return _kinds.get(id(cls)) or _kinds.setdefault(id(cls), Kind(cls))
 
 def is_definition(value: object) -> bool:
     "Is this a module, a class or a function, wrapped or not?"

@@ -9,8 +9,9 @@ __all__ = ['Reader', 'attribute_reader', 'mangled', 'root_name', 'Script', 'buil
 import ast, builtins, dis, operator
 from collections.abc import Callable, Sequence
 from functools import lru_cache
-from types import CodeType, FrameType, FunctionType, ModuleType
+from types import CodeType, FunctionType, ModuleType
 from typing import Any
+from weakref import ref
 
 from ..code.files import PACKAGE
 from .frames import LOCAL_READING, is_comprehension, is_fragile, is_function, local_key, local_names, name_reader
@@ -79,11 +80,14 @@ def root_name(node: ast.expr) -> str:
 class Script:
     "The source of a function that reads names and plain expressions from a frame of `code`."
     def __init__(self, code: CodeType):
-        self.code = code
+        self._code = ref(code)  # a plan keeps its scripts, and must not keep its code
         self.lines: list[str] = []
         self.constants: list[Any] = []
         self.attributes: dict[int, str] = {}  # the constants that stand for an `attribute_reader`, which each run makes anew
         self._results: dict[str, str] = {}
+
+    @property
+    def code(self) -> CodeType: return self._code()  # type: ignore[return-value]
 
     def constant(self, value: Any) -> str:
         self.constants.append(value)
@@ -153,7 +157,7 @@ def _maker(lines: tuple[str, ...], n_constants: int, parameters: str, filename: 
     exec(compile(f'def make({names}):\n def read({parameters}):{body}\n return read', filename, 'exec'), space)
     return space['make']
 
-def build(script: Script, parameters: str = '_frame', filename: str = f'{PACKAGE}<reader>', extra: Sequence[Any] = ()) -> Callable[..., Any]:
+def build(script: Script, parameters: str = '_frame, _live=False', filename: str = f'{PACKAGE}<reader>', extra: Sequence[Any] = ()) -> Callable[..., Any]:
     "The function that `script` spells. `extra` stands for its last constants."
     constants = script.constants[:len(script.constants) - len(extra)] + list(extra)
     for place, name in script.attributes.items(): constants[place] = attribute_reader(name)
@@ -175,16 +179,23 @@ def _shown(script: Script, node: ast.expr) -> str:
     return shown
 
 # %% ../../nbs/values/65_readers.ipynb #165838d7
-_KEPT = ('(_c := _type(_x)) is _int and -10**9 < _x < 10**9 or _c is float or _c is str and len(_x) <= 200 '
-         'or _c is bool or _x is None or _x is _absent or _x is _UNBOUND')
+_KEPT = ('(_c := _type({x})) is {k}.int_ and -10**18 < {x} < 10**18 or _c is {k}.str_ and len({x}) <= 200 '
+         'or _c is {k}.float_ and not {x} - {x} or _c is {k}.bool_ or {x} is {k}.none')
 
-def snapshot_script(code: CodeType, nodes: Sequence[ast.expr]) -> Script:
-    "A script that gives a snapshot of each of `nodes`. Its last constants are the functions that take the dear ones."
-    script = Script(code)
-    values = [_shown(script, node) for node in nodes]
-    for n, value in enumerate(values):
-        script.lines += [f'_x = {value}', f'_s{n} = _x if {_KEPT} else {script.constant(None)}(_x)']
-    script.lines.append(f"return ({''.join(f'_s{n}, ' for n in range(len(nodes)))})")
+def _listed(letter: str, n: int) -> str: return ''.join(f'{letter}{place}, ' for place in range(n))
+
+def snapshot_script(code: CodeType, nodes: Sequence[ast.expr], has_links: bool = False) -> Script:
+    "A script that gives a snapshot of each of `nodes`, or with `_live` their values. Its last constants are their samplers and the reading."
+    script, n = Script(code), len(nodes)
+    script.lines += [f'_x{place} = {value}' for place, value in enumerate([_shown(script, node) for node in nodes])]
+    script.lines.append(f"if _live: return ({_listed('_x', n)})")
+    for place in range(n):
+        value, sampler = f'_x{place}', script.constant(None)
+        script.lines.append(f'_s{place} = {value} if {_KEPT.format(x=value, k=sampler)} else {sampler}.take({value})')
+    reading, snapshots = script.constant(None), _listed('_s', n)
+    if n: script.lines.append(f"if {reading}.is_odd: {snapshots} = {reading}.in_full(({_listed('_x', n)}), ({snapshots}))")
+    links = f'{reading}.links.pop(id(_frame), None) if {reading}.links else None, ' * has_links
+    script.lines.append(f'return ({snapshots}{links})')
     return script
 
-Reader = Callable[[FrameType], tuple[Any, ...]]
+Reader = Callable[..., tuple[Any, ...]]

@@ -13,13 +13,12 @@ __all__ = ['TYPE_CHECKING', 'FORMS', 'UNBOUND', 'Value', 'Unread', 'type_name', 
 # %% ../../nbs/values/08_snapshots.ipynb #1029a249
 from itertools import chain, repeat
 
-from .objects import ABSENT
+from .objects import ABSENT, Absent
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator
-    from typing import Any
-    Snapshot = Any
+    from typing import Any, TypeGuard
 
 # %% ../../nbs/values/08_snapshots.ipynb #6763071c
 FORMS = 'list', 'tuple', 'set', 'dict', 'object', 'string', 'number', 'text', 'array', 'table', 'cycle'
@@ -46,17 +45,26 @@ class Value:
 
     def __repr__(self) -> str: return f'<Value of {self.type}>'
 
-class Unread(int):
-    "The id of an object that was not read."
-    __slots__ = ()
+class Unread:
+    "The cheap facts of a value whose contents were not read."
+    __slots__ = ('identity', 'type', 'size', 'layout')
+
+    def __init__(self, identity: int, type: str = 'object', size: int = -1, layout: Layout | None = None):
+        self.identity = identity
+        self.type = type
+        self.size = size      # its length, if it has one that is known
+        self.layout = layout  # for an array or a table
+
+type Layout = tuple[tuple[int, ...], str]  # a shape and a dtype
+type Snapshot = int | float | str | bytes | bool | None | Value | Unread | Absent
 
 UNBOUND = Value('NameError', 'text', label='<unavailable>', frozen=True)
 UNBOUND.digest, UNBOUND.origin = 0, -1
 
 def type_name(snapshot: Snapshot) -> str:
     "The name of the value's class."
-    if type(snapshot) is Value: return snapshot.type
-    return 'object' if type(snapshot) is Unread or snapshot is ABSENT else type(snapshot).__name__
+    if type(snapshot) is Value or type(snapshot) is Unread: return snapshot.type
+    return 'object' if snapshot is ABSENT else type(snapshot).__name__
 
 def fact(value: Value, name: str, default: Any = None) -> Any: return value.facts.get(name, default) if value.facts else default
 
@@ -79,9 +87,10 @@ def positions(value: Value) -> list[int]:
 def string_ends(snapshot: Snapshot) -> tuple[Any, Any, int]:
     "The start, the end and the length of a string. If it was kept whole, both ends are all of it."
     if type(snapshot) is Value: return snapshot.items[0], snapshot.items[-1], snapshot.size
+    assert isinstance(snapshot, str | bytes)
     return snapshot, snapshot, len(snapshot)
 
-def is_string(snapshot: Snapshot) -> bool:
+def is_string(snapshot: Snapshot) -> TypeGuard[str | bytes | Value]:
     return type(snapshot) is str or type(snapshot) is bytes or (type(snapshot) is Value and snapshot.form == 'string')
 
 def _strings_differ(a: Snapshot, b: Snapshot) -> bool:
@@ -123,12 +132,12 @@ def differs(a: Snapshot, b: Snapshot, _seen: set[tuple[Value, Value]] | None = N
     cls = type(a)
     if cls is type(b):
         if cls is float: return bool(a != b) if a and a == a else repr(a) != repr(b)  # `!=` splits NaNs, and joins 0.0 and -0.0
-        if cls is not Value: return cls is not Unread and bool(a != b)
+        if type(a) is not Value or type(b) is not Value: return cls is not Unread and bool(a != b)
         if a.origin and a.origin == b.origin:
             if a.digest == b.digest: return False
             if a.complete and b.complete: return True
     if is_string(a) and is_string(b): return _strings_differ(a, b)
-    if cls is Value and type(b) is Value: return _contents_differ(a, b, set() if _seen is None else _seen)
+    if type(a) is Value and type(b) is Value: return _contents_differ(a, b, set() if _seen is None else _seen)
     if a is ABSENT or b is ABSENT or a is UNBOUND or b is UNBOUND: return True
     return cls is not Unread and type(b) is not Unread
 
@@ -208,13 +217,14 @@ class _Writer:
         self.rows: list[list[Any]] = []
         self.indexes: dict[Value, int] = {}
 
-    def write(self, snapshot: Snapshot) -> Any:
+    def write(self, snapshot: Any) -> Any:
+        "A snapshot, or a fact."
         cls = type(snapshot)
         if cls is int: return snapshot if -_SAFE_INTEGER < snapshot < _SAFE_INTEGER else ['int', hex(snapshot)]
         if cls is str or cls is bool or snapshot is None: return snapshot
         if cls is float: return snapshot if snapshot - snapshot == 0 else ['float', repr(snapshot)]
         if cls is bytes: return ['bytes', snapshot.decode('latin-1')]
-        if cls is Unread: return ['unread', int(snapshot)]
+        if cls is Unread: return ['unread', [snapshot.identity, snapshot.type, snapshot.size, snapshot.layout]]
         if cls is tuple: return ['tuple', list(map(self.write, snapshot))]  # among the facts
         if snapshot is ABSENT: return ['absent', 0]
         if snapshot is UNBOUND: return ['unbound', 0]
@@ -237,7 +247,7 @@ def to_data(snapshots: Iterable[Snapshot]) -> dict[str, list[Any]]:
 _ROW = str, str, list, list, int, int, str, dict, bool, bool, int, int, int
 _FACTS = dict.fromkeys(['NaN', 'inf', 'null', 'rows'], int) | dict.fromkeys(['shape', 'axes', 'lead', 'hidden'], tuple) | {'dtype': str, 'grad': str}
 
-def _read(data: Any, values: list[Value], is_fact: bool = False) -> Snapshot:
+def _read(data: Any, values: list[Value], is_fact: bool = False) -> Any:
     if type(data) is not list:
         if type(data) is dict: raise ValueError('a snapshot cannot be an object')
         return data
@@ -246,7 +256,10 @@ def _read(data: Any, values: list[Value], is_fact: bool = False) -> Snapshot:
         case ['int', str(digits)]: return int(digits, 16)
         case ['float', str(word)]: return float(word)
         case ['bytes', str(characters)]: return characters.encode('latin-1')
-        case ['unread', int(identity)]: return Unread(identity)
+        case ['unread', int(identity)]: return Unread(identity)  # as version 1 has it
+        case ['unread', [int(identity), str(name), int(size), None]]: return Unread(identity, name, size)
+        case ['unread', [int(identity), str(name), int(size), [[*shape], str(dtype)]]] if {int}.issuperset(map(type, shape)):
+            return Unread(identity, name, size, (tuple(shape), dtype))
         case ['tuple', list(parts)] if is_fact: return tuple(_read(part, values, True) for part in parts)
         case ['absent', _]: return ABSENT
         case ['unbound', _]: return UNBOUND

@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from itertools import zip_longest
 from math import prod
 
+from ..code.statements import header_nodes
 from ..recording.types import Statement
 from ..values.snapshots import Value, fact
 
@@ -42,14 +43,11 @@ def _shape_of(node: ast.expr, shapes: dict[str, Shape]) -> Shape | None:
     left, right = (_shape_of(operand, shapes) for operand in operands)
     return None if left is None or right is None else broadcast(left, right)
 
-def broadcasts(statement: Statement) -> Iterator[str]:
+def broadcasts(statement: Statement, tree: ast.AST) -> Iterator[str]:
     "A note for each operation that, at the statement's first step, gave an array larger than both its operands."
     shapes = _shapes(statement, 0) if statement.steps else {}
     if len(shapes) < 2: return
-    source = statement.text.removeprefix('el') + ' pass' if statement.text.endswith(':') else statement.text
-    try: tree = ast.parse(source)
-    except SyntaxError: return  # a clause that cannot stand alone
-    for node in ast.walk(tree):
+    for node in header_nodes(tree):
         left, right = [_shape_of(operand, shapes) for operand in _operands(node) or ()] or (None, None)
         if left is None or right is None: continue
         result = broadcast(left, right)

@@ -16,9 +16,9 @@ from typing import NamedTuple
 from ..code.statements import FOR_LOOPS, TESTS, label
 from ..explain.chain import Chain, Link, chain_of
 from ..explain.effects import calls, writes
-from ..recording.types import Recording, Snapshot, Step
+from ..recording.types import Recording, Step
 from ..values.objects import ABSENT
-from ..values.snapshots import Unread
+from ..values.snapshots import Snapshot, Unread
 from ..values.text import text
 from .sampling import ALWAYS, RARE, Pick, join, pick, within
 from .words import PYTHON, Front, counted, ending, file_name, most_that_fits, one_line, source_line

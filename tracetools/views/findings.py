@@ -12,9 +12,9 @@ from collections.abc import Container, Iterator
 from itertools import groupby
 
 from ..values.objects import ABSENT
-from ..values.snapshots import UNBOUND, Unread
+from ..values.snapshots import UNBOUND, Snapshot, Unread
 from ..values.text import shorten, text
-from ..recording.types import Body, Snapshot, Statement, Step
+from ..recording.types import Body, Statement, Step
 from ..explain.suspects import Clue, Suspect, owner, rank
 from ..explain.evidence import Evidence
 from .suspects import Findings, Shown

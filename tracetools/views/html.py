@@ -9,6 +9,7 @@ __all__ = ['outcome', 'fragment', 'document', 'page']
 import re
 from collections.abc import Iterator
 
+from ..values.snapshots import Snapshot
 from ..values.text import shorten, text
 from ..recording.types import Failure, Recording
 from .html_calls import CallTree
@@ -19,7 +20,7 @@ from .html_values import in_full
 from .remarks import describe
 from .report import UNSURE, interest, is_told, trail
 from .summary import FunctionSummary, Summary
-from .words import PYTHON, Front, counted, ending, file_name, one_line
+from .words import PYTHON, Front, counted, ending, file_name, one_line, when_held
 
 # %% ../../nbs/views/60_html.ipynb #e96e3cc7
 def outcome(recording: Recording, room: Room) -> str:
@@ -34,7 +35,7 @@ def _failure(failure: Failure, room: Room) -> Iterator[str]:
     if failure.where:
         call = f', call {failure.call}' if failure.call else ''
         yield opening(f"{code(f'in {shorten(failure.where, 200)}{call}:', 'aside')} {code(one_line(failure.statement, 200))}", '')
-    def variable(name: str, value: object) -> str:
+    def variable(name: str, value: Snapshot) -> str:
         said = text(value, 100)
         return opening(named(shorten(name, 100), said), in_full(value, said, 800))
     yield room.first(map(variable, failure.values, failure.values.values()), len(failure.values), 'variable')
@@ -69,7 +70,7 @@ _OPEN_LINES, _MAX_FUNCTIONS, _MAX_CLOSED = 70, 40, 5
 def _title(summary: FunctionSummary, recording: Recording) -> str:
     function = summary.function
     if function.name == '<module>': return f'<b>{code(shorten(file_name(function), 80))}</b>'
-    held = f', when held in {function.n_matched}' if recording.when else ''
+    held = when_held(function, recording)
     facts = f"{shorten(file_name(function), 80)}:{function.line}, {counted(function.n_calls, 'call')}{held}"
     return f"<b>{code(shorten(function.name, 80))}</b> {code(facts, 'aside')}"
 

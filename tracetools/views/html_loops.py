@@ -9,8 +9,8 @@ __all__ = ['LOOPS', 'inside', 'one_round', 'rounds_table', 'chosen_rounds']
 from bisect import bisect_left, bisect_right
 from itertools import takewhile
 
-from ..values.snapshots import Value, anomaly, as_number
-from ..recording.types import NESTED, Function, Recording, Snapshot, Statement, Step
+from ..values.snapshots import Snapshot, Value, anomaly, as_number
+from ..recording.types import NESTED, Function, Recording, Statement, Step
 from .html_markup import block, code, element, gap_row, remark, table
 from .html_values import rounded
 from .steps import Round, rounds, row_texts

@@ -10,8 +10,7 @@ from collections.abc import Callable, Sequence
 from math import log
 from typing import NamedTuple
 
-from ..values.snapshots import anomaly, as_number
-from ..recording.types import Snapshot
+from ..values.snapshots import Snapshot, anomaly, as_number
 from .sampling import RARE, Pick
 
 # %% ../../nbs/views/52_html_sparks.ipynb #fd0fa793

@@ -11,16 +11,17 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
+from typing import Any
 from itertools import compress, pairwise, repeat, takewhile
 
+from ..code.statements import header_nodes
 from ..values.objects import ABSENT
-from ..values.snapshots import UNBOUND, Value, anomaly
+from ..values.snapshots import UNBOUND, Snapshot, Value, anomaly
 from ..values.text import fits, shorten, text
-from ..recording.types import Function, Recording, Snapshot, Statement, Step
+from ..recording.types import Function, Recording, Statement, Step
 from .html_markup import code, element, named, opening, remark
 from .html_sparks import Curve, chart, curve, sparkline
 from .html_values import in_full, rounded
-from .remarks import parsed
 from .report import is_rare, short_name, unchecked
 from .sampling import CONTEXT, MAX_RANK, RARE, Pick, join, pick, within
 from .summary import FunctionSummary, Line, Series
@@ -152,10 +153,10 @@ class Told:
     def links_by_line(self) -> dict[int, str]:
         "For a statement of several lines: the link that ends on each of the later ones."
         links = {series.name: series for series in self.variables if series.role == 'link'}
-        node = parsed(self.statement) if links and '\n' in self.statement.text else None
+        node: Any = self.line.node if links and '\n' in self.statement.text else None
         found = {}
-        for part in ast.walk(node) if node else ():  # the outer ones come first
-            if not isinstance(part, ast.Call | ast.Subscript) or not node or part.end_lineno in (None, node.lineno): continue
+        for part in header_nodes(node) if node else ():  # the outer ones come first
+            if not isinstance(part, ast.Call | ast.Subscript) or part.end_lineno in (None, node.lineno): continue
             number = self.statement.line + (part.end_lineno or 0) - node.lineno
             if number not in found and (link := links.get(ast.unparse(part))): found[number] = named('→', shorten(brief_text(link, 64), 200))
         return found

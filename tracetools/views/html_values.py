@@ -6,10 +6,9 @@
 __all__ = ['rounded', 'in_full']
 
 # %% ../../nbs/views/53_html_values.ipynb #e93931bd
-from ..values.snapshots import Value, anomaly, as_number, fact, positions, type_name
+from ..values.snapshots import Snapshot, Value, anomaly, as_number, fact, positions, type_name
 from ..values.summaries import cell_text, column_name, oddities
 from ..values.text import fits, shorten, text, whole
-from ..recording.types import Snapshot
 from .html_markup import block, code, element, escaped, gap_row, remark, table
 from .words import counted
 

@@ -11,7 +11,7 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from ..values.snapshots import Value
+from ..values.snapshots import Snapshot, Value
 from ..values.text import shorten
 from ..recording.types import Recording
 from .remarks import describe
@@ -121,7 +121,7 @@ def markdown(summary: Summary, printed: bool = True) -> str:
     return '\n\n'.join(parts)
 
 # %% ../../nbs/views/25_markdown.ipynb #08bf574c
-def as_written(text: str) -> Value:
+def as_written(text: str) -> Snapshot:
     "A snapshot of which only the text is known."
     return Value('object', 'text', label=text)
 

@@ -12,10 +12,10 @@ from operator import is_not
 from typing import Any
 
 from ..values.objects import ABSENT
-from ..values.snapshots import Value, differs, type_name
+from ..values.snapshots import Snapshot, Value, differs, type_name
 from ..values.text import text
 from ..recording.calls import steps_by_call
-from ..recording.types import Failure, Function, Recording, Snapshot, Statement
+from ..recording.types import Failure, Function, Recording, Statement
 from .sampling import read_values, run_starts, were_compared
 
 # %% ../../nbs/views/08_plain.ipynb #0bb4abdf

@@ -14,17 +14,17 @@ from collections.abc import Iterator
 from itertools import accumulate, groupby
 from typing import NamedTuple
 
-from ..values.snapshots import UNBOUND, Value, anomaly, differs, is_string
+from ..values.snapshots import UNBOUND, Snapshot, Value, anomaly, differs, is_string
 from ..values.text import cut_label, fits, shorten, text
 from ..recording.calls import Call
-from ..recording.types import Failure, Recording, Snapshot
+from ..recording.types import Failure, Recording
 from .remarks import describe, says_nothing
 from .sampling import ALWAYS, CONTEXT, MAX_RANK, RARE
 from .selection import in_order
 from .steps import rounds, table
 from .summary import FunctionSummary, Line, Series, Summary
 from .tree import arguments_text, outcome_text
-from .words import PYTHON, Front, counted, cut, ending, file_name, most_that_fits, one_line, short_names, source_line
+from .words import PYTHON, Front, counted, cut, ending, file_name, most_that_fits, one_line, short_names, source_line, when_held
 
 # %% ../../nbs/views/20_report.ipynb #07666750
 UNSURE = '~N: N hits at which the value was not always read in full, so it may have changed.'
@@ -67,7 +67,7 @@ def short_name(series: Series, beside: list[Series]) -> str:
 def heading(summary: FunctionSummary, recording: Recording) -> str:
     function = summary.function
     if function.name == '<module>': return file_name(function)
-    held = f', when held in {function.n_matched}' if recording.when else ''
+    held = when_held(function, recording)
     return f"{function.name.replace('.<locals>', '')}  {file_name(function)}:{function.line}  {counted(function.n_calls, 'call')}{held}"
 
 # %% ../../nbs/views/20_report.ipynb #115d1624

@@ -14,8 +14,8 @@ from typing import Any, NamedTuple
 from ..code.statements import names_in
 from ..values.expressions import FRAME_READERS, Expression
 from ..values.objects import ABSENT
-from ..values.snapshots import UNBOUND, Value, to_python
-from ..recording.types import NESTED, Body, Function, Recording, Snapshot, Statement, Step
+from ..values.snapshots import UNBOUND, Snapshot, Value, to_python
+from ..recording.types import NESTED, Body, Function, Recording, Statement, Step
 from ..run.targets import as_list, is_named
 
 # %% ../../nbs/views/16_selection.ipynb #ca91e413
@@ -100,7 +100,7 @@ class _Tester:
             for at, call in enumerate(body.entries.calls): self.locals[index, call] = {v.name: v.values[at] for v in arguments}
 
     def _value(self, label: str, otherwise: Callable[[], Any] | None) -> Any:
-        value = self.values.get(label, self)
+        value: Any = self.values.get(label, self)
         if value is self and not otherwise: value = self._earlier(label)
         if value is UNBOUND: raise NameError(label)
         try: return to_python(value) if value is not self else otherwise()  # type: ignore[misc]

@@ -59,7 +59,7 @@ def _find_value(recording: Recording, functions: list[Function], steps: list[Ste
         asked = f', the last at which it was read up to step {until}' if at and step.number != until else ''
         return f'{name} at step {step.number}{asked}, in {place}', step.values[name]
     if argument := _last_argument(recording, functions, name, until): return argument
-    held = recording.failure and (recording.failure.values | recording.failure.variables).get(name, UNBOUND)
+    held = (recording.failure.values | recording.failure.variables).get(name, UNBOUND) if recording.failure else UNBOUND
     if recording.failure and is_read(held): return f'{name} where the run ended, in {recording.failure.where}', held
     known = recorded_names(statement for function in functions for statement in function.statements)
     raise ValueError(f'{name} was not read at any such step') if name in known else unknown('variable', name, known)

@@ -14,13 +14,14 @@ from typing import NamedTuple
 
 from ..values.changes import change
 from ..values.objects import ABSENT
-from ..values.snapshots import Value, differs, type_name
+from ..values.snapshots import Snapshot, Value, differs, type_name
 from ..values.text import fits, text
 from ..recording.calls import Call, Calls, steps_by_call
-from ..recording.types import Function, Listed, Recording, Snapshot, Statement, Step, Variable
+from ..recording.syntax import rows_of
+from ..recording.types import Function, Listed, Recording, Statement, Step, Variable
 from .broadcasts import broadcasts
 from .plain import is_promised
-from .remarks import Anomaly, boundaries, deciders, first_anomalies, is_read, parsed, with_values
+from .remarks import Anomaly, boundaries, deciders, first_anomalies, is_read, with_values
 from .sampling import CONTEXT, MAX_RANK, RARE, Pick, join, pick, read_values, within
 
 # %% ../../nbs/views/15_summary.ipynb #66d57c0d
@@ -50,13 +51,14 @@ class Series(NamedTuple):
         value = self.picks[0].value
         changed = self.before and change(self.before[1], value, width)
         if not (self.before and changed): return text(value, width)
-        if value.form == 'table' and fits(value, width - len(changed)): return f'{text(value, width)} ⟨{changed}⟩'
+        if type(value) is Value and value.form == 'table' and fits(value, width - len(changed)): return f'{text(value, width)} ⟨{changed}⟩'
         return f'⟨{changed}⟩' if self.before[0] == self.name else f'{self.before[0]} ⟨{changed}⟩'
 
 # %% ../../nbs/views/15_summary.ipynb #d8fe8579
 def _earlier(recording: Recording, function: Function, step: Step, name: str) -> Snapshot:
     "The latest snapshot of `name` in the call of `step`, before that step."
-    found, time = ABSENT, 0
+    found: Snapshot = ABSENT
+    time = 0
     for statement in function.statements:
         variable = statement.body == step.statement.body and statement.variable(name)
         at = bisect_left(statement.steps, step.number) - 1
@@ -94,6 +96,7 @@ class Line(NamedTuple):
     checked: int = 0  # the hits at which values were read
     kind: str = 'simple'
     is_nested: bool = False  # is it in a function inside the target?
+    node: ast.AST | None = None
 
 def _counts(hits: int, ways: dict[str, int]) -> Iterator[str]:
     if 'true' in ways: yield f"true {ways['true']}, false {ways['false']}"
@@ -112,8 +115,8 @@ def _rare_ways(statement: Statement, variables: list[Series]) -> Iterator[str]:
                 if all(p.rank > RARE or differs(p.value, step.values[series.name]) for p in series.picks)]
         if values := with_values(step, news): yield f"{'first ' * (n > 1)}{way} with {values}"
 
-def _boundaries(statement: Statement) -> Iterator[str]:
-    for left, right, step in boundaries(statement) if (statement.hits or 0) > 3 else ():
+def _boundaries(statement: Statement, node: ast.AST) -> Iterator[str]:
+    for left, right, step in boundaries(statement, node) if (statement.hits or 0) > 3 else ():
         if statement.kind == 'while' and step.at == len(statement.steps) - 1: continue  # its last values show that
         names = [variable.name for variable in statement.variables if variable.name in f'{left} {right}' or statement.deciders]
         names = [name for name in names if not any(other.startswith(f'{name}.') for other in names)]
@@ -121,19 +124,18 @@ def _boundaries(statement: Statement) -> Iterator[str]:
             yield f'{left} == {right} at step {step.number} ({with_values(step, names)}): {str(step.outcome).lower()}'
 
 # %% ../../nbs/views/15_summary.ipynb #6c230db8
-def _adds_nothing(link: Series, statement: Statement, others: list[Series], is_result: bool) -> bool:
+def _adds_nothing(link: Series, statement: Statement, node: ast.AST, others: list[Series], is_result: bool) -> bool:
     values = [p.value for p in link.picks]
     if all(value is None or (type(value) is Value and value.form == 'object' and not value.items and not value.label) for value in values):
-        return statement.kind == 'simple' and link.name == _whole_expression(statement) or any(value is not None for value in values)
+        return statement.kind == 'simple' and link.name == _whole_expression(node) or any(value is not None for value in values)
     if statement.kind in ('if', 'elif', 'while', 'assert') and all(type(value) is bool for value in values): return True
     if all(type_name(value).endswith('GeneratorContextManager') for value in values): return True
-    if link.name == _whole_expression(statement) and (is_result or statement.kind != 'simple'): return True
+    if link.name == _whole_expression(node) and (is_result or statement.kind != 'simple'): return True
     return any(len(other.picks) == len(values) and not any(map(differs, values, (p.value for p in other.picks)))
                for other in others if other.role != 'link' and type(values[0]) is Value)
 
-def _whole_expression(statement: Statement) -> str:
+def _whole_expression(node: ast.AST) -> str:
     "The whole expression of a statement or a test, as a link would be named."
-    node = parsed(statement)
     whole = getattr(node, 'test', None) or (node.value if isinstance(node, ast.Expr) else None)
     return ast.unparse(whole.operand if isinstance(whole, ast.UnaryOp) else whole) if whole else ''
 
@@ -142,6 +144,7 @@ class _Lines:
     "Makes the lines of one function."
     def __init__(self, recording: Recording, function: Function):
         self.recording, self.function = recording, function
+        self._nodes = {statement: row.node for statement, row in zip(function.statements, rows_of(recording, function))}
         self._written = {variable.name for statement in function.statements for variable in statement.variables if variable.role == 'written'}
 
     def _picks(self, statement: Statement, variable: Variable, values: list[Snapshot]) -> list[Pick]:
@@ -179,15 +182,16 @@ class _Lines:
         return series._replace(n_later=max(n_later, 0), final=variable.final if is_last_call and n_later > 0 else ())
 
     def line(self, statement: Statement, hits: int | None, ways: dict[str, int], places: Sequence[int] | None = None) -> Line:
+        node = self._nodes.get(statement) or ast.Pass()
         line = Line(statement.text, hits, [], statement.line, statement.depth, statement.opens,
-                    kind=statement.kind, is_nested=statement.body != self.function.body)
+                    kind=statement.kind, is_nested=statement.body != self.function.body, node=node)
         if hits is None: return line
         variables = list(filter(None, (self.series(statement, variable, places, hits) for variable in statement.variables)))
         is_result = self.function.name == '<module>' and statement is self.function.statements[-1]
-        variables = [series for series in variables if series.role != 'link' or not _adds_nothing(series, statement, variables, is_result)]
-        decided = deciders(statement, range(len(statement.steps)) if places is None else places, hits)
+        variables = [series for series in variables if series.role != 'link' or not _adds_nothing(series, statement, node, variables, is_result)]
+        decided = deciders(statement, node, range(len(statement.steps)) if places is None else places, hits)
         notes = [*_counts(hits, ways), *filter(None, [decided])]
-        if places is None: notes += [*_rare_ways(statement, variables), *_boundaries(statement), *broadcasts(statement)]
+        if places is None: notes += [*_rare_ways(statement, variables), *_boundaries(statement, node), *broadcasts(statement, node)]
         return line._replace(variables=variables, notes=notes, checked=len(statement.steps if places is None else places))
 
 # %% ../../nbs/views/15_summary.ipynb #d05ba217
@@ -203,7 +207,10 @@ class FunctionSummary:
     "One function over all its calls. Each part is made when it is first needed."
     def __init__(self, recording: Recording, function: Function):
         self.function, self.name, self.n_calls = function, function.name, function.n_calls
-        self._recording, self._lines = recording, _Lines(recording, function)
+        self._recording = recording
+
+    @cached_property
+    def _lines(self) -> _Lines: return _Lines(self._recording, self.function)
 
     @cached_property
     def lines(self) -> list[Line]:

@@ -12,10 +12,10 @@ from collections.abc import Iterable, Iterator, Mapping
 from itertools import accumulate, count, repeat
 
 from ..values.objects import ABSENT
-from ..values.snapshots import UNBOUND, Unread, Value, member_key
+from ..values.snapshots import UNBOUND, Snapshot, Unread, Value, member_key
 from ..values.text import fits, text
 from ..recording.calls import Call, Calls
-from ..recording.types import Function, Recording, Snapshot, Step
+from ..recording.types import Function, Recording, Step
 from .sampling import RARE, join, pick, within
 from .words import PYTHON, Front, counted, most_that_fits, short_names
 
