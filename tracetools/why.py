@@ -6,9 +6,11 @@
 __all__ = ['Why', 'answer', 'trace_why']
 
 # %% ../nbs/15_why.ipynb #91dbb5d9
+import math
 from typing import Any
 
 from .code.inputs import check_number, check_text
+from .code.system import now
 from .core import new_recorder
 from .explain.chain import Chain, chain_of
 from .recording.types import Recording
@@ -31,10 +33,12 @@ class Why(FullResponse):
         from tracetools.views.html_chains import chain_html
         return chain_html(self.chain)
 
+_LEAST_SEARCH = 1  # seconds, so that a run that used up its time is still explained
+
 def answer(recording: Recording, name: str | None = None, line: int | None = None, max_chars: int = 4000,
-           step: int | None = None, front: Front = PYTHON) -> Why:
-    "Explain a variable of a recording, or its outcome."
-    chain = chain_of(recording, name, line, step)
+           step: int | None = None, front: Front = PYTHON, ends: float = math.inf) -> Why:
+    "Explain a variable of a recording, or its outcome. `ends` is when the run's timeout is over."
+    chain = chain_of(recording, name, line, step, ends=max(ends, now() + _LEAST_SEARCH))
     report = Why(answer_text(chain, max_chars, front))
     report.chain = chain
     return report
@@ -46,7 +50,7 @@ def trace_why(
     name: str | None = None,  # A variable to explain, e.g. `total` or `self.balance`; by default the result, or the exception or failed assert
     line: int | None = None,  # The line at which to ask; by default the last that names the variable
     target_func: list[str] | str | Any | None = None,  # Library functions, classes, modules or files to follow as well as the user's own
-    timeout: float = 10,  # Seconds before the run is stopped; 0 for no limit
+    timeout: float = 10,  # Seconds before the run, or the search that follows it, is stopped; 0 for no limit
     max_chars: int = 4000,  # The most characters in the report
     trust: list[str] | str | Any | None = None,  # Classes or packages whose own `repr` may be called to show their objects
 ) -> str:
@@ -61,4 +65,4 @@ def trace_why(
     run = run_live(compiled, recorder.counter, timeout)
     recording = finish(recorder, run, compiled.title(recorder.capturer.secrets, run), compiled.has_value, stacks=False)
     remember(recording)
-    return answer(recording, name, line, max_chars)
+    return answer(recording, name, line, max_chars, ends=run.deadline.ends)

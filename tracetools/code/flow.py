@@ -11,7 +11,7 @@ from collections.abc import Container
 from types import CodeType
 from typing import Any
 
-from .source import Span, span
+from .source import Span
 
 # %% ../../nbs/code/25_flow.ipynb #00ec29be
 RETURNS = ('RETURN_VALUE', 'RETURN_CONST')
@@ -22,11 +22,10 @@ _LOOP_CLEANUP = 2 if sys.version_info >= (3, 13) else 1
 class Op:
     "One instruction, with its place in the graph."
     __slots__ = ('index', 'offset', 'name', 'arg', 'value', 'span', 'before', 'after', 'handler', 'leader')
-    def __init__(self, index: int, offset: int, instruction: dis.Instruction):
-        self.index, self.offset = index, offset
-        self.name, self.arg, self.value = instruction.opname, instruction.arg, instruction.argval
-        at: Any = instruction.positions
-        self.span: Span | None = span(at) if at.end_col_offset else None
+    def __init__(self, index: int, offset: int, name: str, arg: int, at: Any):
+        self.index, self.offset, self.name, self.arg = index, offset, name, arg
+        self.value: Any = arg  # the offset that it jumps to, or the constant that it loads
+        self.span: Span | None = (at[0], at[2], at[1], at[3]) if at[3] else None
         self.before: list[Op] = []
         self.after: list[Op] = []  # for a branch: the fall-through, then the jump
         self.handler: Op | None = None
@@ -46,15 +45,25 @@ def as_raised(error: BaseException) -> BaseException:
     converted = type(error) is RuntimeError and not error.__traceback__
     return error.__cause__ if converted and error.__cause__ is not None else error
 
+_CACHE, _JUMPS = dis.opmap['CACHE'], {dis.opname[opcode] for opcode in dis.hasjrel}
+_COMMON_CONSTANTS = getattr(dis, '_common_constants', ())  # from 3.14; a test compares these instructions with those of `dis`
+
 def _ops(code: CodeType) -> list[Op]:
-    "The instructions of `code`, each starting at its `EXTENDED_ARG` prefix if it has one."
+    "The instructions of `code`, each starting at its `EXTENDED_ARG` prefix if it has one. `dis` takes ten times as long."
     ops: list[Op] = []
-    start = None
-    for instruction in dis.get_instructions(code):
-        if start is None: start = instruction.offset
-        if instruction.opname == 'EXTENDED_ARG': continue
-        ops.append(Op(len(ops), start, instruction))
+    units, start, prefix = code.co_code, None, 0
+    for offset, opcode, arg, at in zip(range(0, len(units), 2), units[::2], units[1::2], code.co_positions()):
+        if opcode == _CACHE: continue
+        if start is None: start = offset
+        arg |= prefix
+        prefix = arg << 8 if opcode == dis.EXTENDED_ARG else 0
+        if opcode == dis.EXTENDED_ARG: continue
+        ops.append(Op(len(ops), start, dis.opname[opcode], arg, at))
         start = None
+    for op, end in zip(ops, [*(op.offset for op in ops[1:]), len(units)]):
+        if op.name == 'LOAD_CONST': op.value = code.co_consts[op.arg]
+        elif op.name == 'LOAD_COMMON_CONSTANT': op.value = _COMMON_CONSTANTS[op.arg]
+        elif op.name in _JUMPS: op.value = end + (-2 if 'BACKWARD' in op.name else 2) * op.arg
     return ops
 
 # %% ../../nbs/code/25_flow.ipynb #1added00
@@ -63,7 +72,8 @@ class Flow:
     def __init__(self, code: CodeType):
         self.ops = _ops(code)
         ends = [*(op.offset for op in self.ops[1:]), len(code.co_code)]
-        self._covering = [op for op, end in zip(self.ops, ends) for _ in range(op.offset, end, 2)]
+        self._covering: list[Op] = []
+        for op, end in zip(self.ops, ends): self._covering += [op] * ((end - op.offset) // 2)
         self.entry = next(op for op in self.ops if op.name == 'RESUME')
         self._find_handlers(code)
         self.reachable = self._link()
@@ -96,9 +106,10 @@ class Flow:
         "The instructions that can run from `start` on."
         seen, todo = {start}, [start]
         for op in todo:
-            new = {*op.after, op.handler or op} - seen
-            todo += new
-            seen |= new
+            for following in (*op.after, op.handler) if op.handler else op.after:
+                if following not in seen:
+                    seen.add(following)
+                    todo.append(following)
         return seen
 
     def _link(self) -> list[Op]:
@@ -112,6 +123,11 @@ class Flow:
 # %% ../../nbs/code/25_flow.ipynb #23a84172
 def path(last: Op, goal: Op, probes: Container[int]) -> list[Arc]:
     "Arcs that lead from `last` to `goal` without passing any of `probes`; none if there is no such way."
+    arcs, op = [], last
+    while len(op.after) == 1 and op.after[0].index > op.index:  # most ways are straight
+        arcs.append((op, op := op.after[0]))
+        if op is goal: return arcs
+        if op.offset in probes: return []
     came_from: dict[Op, Op] = {}
     todo = [last]
     for op in todo:

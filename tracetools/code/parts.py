@@ -73,6 +73,7 @@ class Parts:
 
     def way(self, outcome: bool | str | None, entered: frozenset[Span], raised_at: Span | None = None) -> 'Way | bool | str | None':
         "The way of such a hit; or just its `outcome`, if there is no more to say."
+        if not (self.regions or raised_at): return outcome
         decider = max((n for n, operand in enumerate(self.operands) if operand in entered), default=-1)
         skipped = self.skipped(entered, raised_at)
         return Way(outcome, decider, skipped) if skipped or decider >= 0 else outcome

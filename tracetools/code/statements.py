@@ -27,11 +27,20 @@ _BLOCKS = (ast.stmt, ast.ExceptHandler, ast.match_case)
 
 def header_parts(node: ast.AST) -> list[ast.AST]:
     "The children of `node` that are not blocks of statements."
-    return [child for child in ast.iter_child_nodes(node) if not isinstance(child, _BLOCKS)]
+    parts: list[ast.AST] = []
+    for name in node._fields:  # as `ast.iter_child_nodes`, which takes twice as long
+        field = getattr(node, name, None)
+        if type(field) is list:
+            if field and not isinstance(field[0], _BLOCKS): parts += [part for part in field if isinstance(part, ast.AST)]
+        elif isinstance(field, ast.AST) and name != 'ctx': parts.append(field)
+    return parts
 
-def header_nodes(node: ast.AST) -> Iterator[ast.AST]:
-    "All the nodes of those parts."
-    return (inner for part in header_parts(node) for inner in ast.walk(part))
+def header_nodes(node: ast.AST) -> list[ast.AST]:
+    "All the nodes of those parts, the outer ones first."
+    nodes = header_parts(node)
+    for inner in nodes:
+        if type(inner) is not ast.Name: nodes += header_parts(inner)
+    return nodes
 
 # %% ../../nbs/code/20_statements.ipynb #542a6356
 def _colon(source: Source, node: ast.AST, start: tuple[int, int]) -> tuple[int, int]:
@@ -65,6 +74,7 @@ def names_in(*nodes: ast.AST) -> set[str]:
 
 def label(node: ast.AST) -> str:
     "What a trace calls the variable `node`."
+    if isinstance(node, ast.Attribute) and isinstance(node.value, ast.Name | ast.Attribute): return f'{label(node.value)}.{node.attr}'
     return node.id if isinstance(node, ast.Name) else ast.unparse(node)
 
 def called_name(call: ast.Call) -> str:
@@ -94,6 +104,9 @@ def mentions(root: ast.AST) -> Iterator[ast.Name | ast.Attribute | ast.Subscript
     todo: list[tuple[ast.AST, set[str]]] = [(root, set())]
     while todo:
         node, private = todo.pop()
+        if type(node) is ast.Name or type(node) is ast.Constant:  # most are, and they hold nothing
+            if type(node) is ast.Name and node.id not in private: yield node
+            continue
         if name := bound_name(node): yield ast.Name(name, ast.Store())
         if isinstance(node, ast.Name | ast.Attribute | ast.Subscript) and _is_plain(node):
             deleted = isinstance(node, ast.Subscript) and isinstance(node.ctx, ast.Del)  # its place then holds another item
@@ -166,8 +179,8 @@ def _statements(source: Source, holder: ast.AST, parent: Row | None) -> Iterator
             yield row
             if not isinstance(row.node, (*FUNCTIONS, ast.ClassDef)): yield from _statements(source, row.node, row)
 
-def _comprehensions(source: Source, parts: Iterable[ast.AST]) -> list[Row]:
-    rows = [row_of(source, n) for part in parts for n in ast.walk(part) if isinstance(n, COMPREHENSIONS)]
+def _comprehensions(source: Source, nodes: Iterable[ast.AST]) -> list[Row]:
+    rows = [row_of(source, node) for node in nodes if isinstance(node, COMPREHENSIONS)]
     return sorted(rows, key=lambda row: row.extent[:2])
 
 # %% ../../nbs/code/20_statements.ipynb #2d06c944
@@ -177,9 +190,9 @@ class Scope:
         self.source, self.node = source, node
         if isinstance(node, ast.expr): self.statements = [row_of(source, node)] if isinstance(node, ast.Lambda) else []
         else: self.statements = list(_statements(source, node, None))
-        self.within = {row: _comprehensions(source, header_parts(row.node)) for row in self.statements}
+        self.within = {row: _comprehensions(source, header_nodes(row.node)) for row in self.statements}
         self.comprehensions = [row for rows in self.within.values() for row in rows]
-        if isinstance(node, COMPREHENSIONS): self.comprehensions = _comprehensions(source, [node])
+        if isinstance(node, COMPREHENSIONS): self.comprehensions = _comprehensions(source, [node, *header_nodes(node)])
 
     @cached_property
     def outline(self) -> dict[Row, int]:

@@ -8,10 +8,10 @@ from __future__ import annotations
 # %% auto #0
 __all__ = ['TYPE_CHECKING', 'now', 'cpu_time', 'sleep', 'thread_id', 'start_thread', 'Lock', 'RLock', 'Local', 'LONGEST_WAIT',
            'process_id', 'random_bytes', 'working_folder', 'normalized', 'change_folder', 'file_version', 'read_file',
-           'predates_process']
+           'predates_process', 'without_collections']
 
 # %% ../../nbs/code/02_system.ipynb #6a9e4433
-import _imp, sys
+import _imp, gc, sys
 from importlib.machinery import ModuleSpec
 
 TYPE_CHECKING = False  # `typing` is slow to import, and a traced child process loads this module
@@ -75,3 +75,13 @@ def predates_process(path: str) -> bool:
     except FileNotFoundError: return False
     age = _time.clock_gettime(_time.CLOCK_BOOTTIME) - ticks / _os.sysconf('SC_CLK_TCK')
     return changed < _time.time() - age
+
+# %% ../../nbs/code/02_system.ipynb #b5ee397a
+class without_collections:
+    "A block in which the garbage collector waits. It is for our own work, never for a traced program's."
+    def __enter__(self) -> None:
+        self.was_on = gc.isenabled()
+        gc.disable()
+
+    def __exit__(self, *_: object) -> None:
+        if self.was_on: gc.enable()

@@ -6,7 +6,7 @@
 __all__ = ['Link', 'results', 'links_of', 'Chain', 'chain_of']
 
 # %% ../../nbs/explain/17_chain.ipynb #8adad1da
-import ast
+import ast, math
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -14,6 +14,7 @@ from functools import cached_property
 from itertools import repeat
 
 from ..code.statements import TESTS
+from ..code.system import without_collections
 from .effects import WHOLE, gives_constant, makes_nothing, only_copies, writes
 from .history import Feeds, History, call_of, last_of, latest
 from .parsing import Hit, Parsed
@@ -115,6 +116,7 @@ class Chain:
     name: str = ''            # the variable that was asked about
     asked: Link | None = None  # the step at which it was asked; `None` for the outcome of the run
     first_nan: bool = False   # was the question moved to the step that first made a NaN?
+    is_cut: bool = False      # may more statements bear on it?
     problem: str = ''         # why there is no answer
     notes: list[str] = field(default_factory=list)
 
@@ -217,20 +219,27 @@ def _caveats(found: Slice, links: list[Link]) -> Iterator[str]:
         yield f'After step {recording.n_whole:,} the steps are samples, so a rare cause among them may be missing.'
     if any(link.approximate for link in links):
         yield f'Approximate: only about {found.limit:,} hits of each statement were followed, so × may be too high or too low.'
+    if found.timed_out: yield 'The search was stopped by the timeout, so the farther causes are missing.'
+    elif found.is_cut: yield 'The search was kept to the nearest statements, so the farther causes are missing.'
     if found.inexact:
         yield 'Approximate: a change to a container by method, slice or library call is taken to bear on all its items.'
 
-def _ask(history: History, hit: Hit | None, name: str) -> Slice:
+def _ask(history: History, hit: Hit | None, name: str, ends: float) -> Slice:
     found = Slice(history)
+    found.ends = ends
     if not hit: _ask_outcome(found)
     elif name and not isinstance(hit.outcome, str): found.read(hit, name, WHOLE, hit.number, 0)
     else: found.add(hit)
     return found
 
 def chain_of(recording: Recording, name: str | None = None, line: int | None = None, step: int | None = None,
-             steps: Sequence[Step] | None = None) -> Chain:
-    "The chain behind `name` at a line, at a step or at the first of `steps`; by default behind the outcome."
-    history = History(recording)
+             steps: Sequence[Step] | None = None, ends: float = math.inf) -> Chain:
+    """The chain behind `name` at a line, at a step or at the first of `steps`; by default behind the outcome.
+    The search stops at the time `ends`."""
+    with without_collections(): return _chain(History(recording), name, line, step, steps, ends)
+
+def _chain(history: History, name: str | None, line: int | None, step: int | None, steps: Sequence[Step] | None, ends: float) -> Chain:
+    recording = history.recording
     chain, hit = Chain(recording, len(history.ran)), None
     try:
         name = _normal_name(name) if name else ''
@@ -239,13 +248,14 @@ def chain_of(recording: Recording, name: str | None = None, line: int | None = N
         elif name or line: hit = _last_named(history, name, line)
     except _NoAnswer as problem: return Chain(recording, chain.n_ran, problem=str(problem))
     if hit and (name.isidentifier() or name in hit.statement.columns): chain.name = name
-    found = _ask(history, hit, chain.name)
+    found = _ask(history, hit, chain.name, ends)
     chain.links = links_of(found)
     origin = _first_nan(chain.links) if step is None and _asks_about_nan(recording, hit, chain.name) else None
     if origin:
         hit, chain.name, chain.first_nan = origin, '', True
-        found = _ask(history, hit, '')
+        found = _ask(history, hit, '', ends)
         chain.links = links_of(found)
     chain.asked = Link(hit.statement, [hit.at]) if hit else None
+    chain.is_cut = found.is_cut or found.timed_out
     chain.notes = [*_caveats(found, chain.links), *recording.notes]
     return chain

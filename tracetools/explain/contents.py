@@ -9,7 +9,6 @@ __all__ = ['INDIRECT', 'GuardSearch', 'ObjectSearch']
 import ast
 from collections import Counter
 from collections.abc import Sequence
-from itertools import islice
 from typing import Any
 
 from .effects import ITEMS, WHOLE
@@ -104,20 +103,20 @@ class ObjectSearch(GuardSearch):
 
     def _changes(self, owners: set[int], time: int, start: int, parts: tuple[str, ...] = ()) -> None:
         "If the reader is known to want some `parts`, the writes to those are nearer, and all others farther."
-        for writer in self.objects.writers:
-            if writer.changed.isdisjoint(owners) or writer.times[0] > time: continue
+        for writer in self.objects.writers_of_any(owners):
+            if writer.times[0] > time: continue
             distance = start
             if parts: distance += -INDIRECT if writer.name.endswith(parts) else 2 * INDIRECT
             settled = self._settled.setdefault(writer, set())
-            changed = (writer.changed & owners) - settled
+            changed = (writer.changed.keys() & owners) - settled
             self.effort[writer] += len(changed)
             if len(changed) > self.limit or (changed and self.effort[writer] > 5 * self.limit):
                 self.ask(distance, self.crowd, latest(writer.statement, time))
                 continue
-            for owner in changed:
+            for owner in sorted(changed, key=writer.changed.__getitem__):
                 if self._changes_by(writer, owner, time, distance): settled.add(owner)
         for guard in self.guards.of_containers:
-            for owner in islice(guard.spared & owners, self.limit):
+            for owner in sorted(guard.spared.keys() & owners, key=guard.spared.__getitem__)[-self.limit:]:
                 self._spared(guard, owner, self.objects.born(owner, time), time, start)
 
     def _changes_by(self, writer: Writer, owner: int, time: int, distance: int) -> bool:

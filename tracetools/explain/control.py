@@ -43,7 +43,7 @@ class Target(NamedTuple):
 
 RESULT = Target('<result>')
 
-@lru_cache(4096)
+@lru_cache(1 << 15)
 def targets(row: Row) -> list[Target]:
     "What the row may change. An item stands for its container."
     if isinstance(row.node, (*FUNCTIONS, ast.ClassDef)): return []

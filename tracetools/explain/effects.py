@@ -67,12 +67,12 @@ def _depths(row: Row, node: ast.AST, depth: int, followed: Calls) -> Iterator[tu
     else: parts = _parts(node, depth)
     for part, inner in parts: yield from _depths(row, part, inner, followed)
 
-@lru_cache(4096)
+@lru_cache(1 << 15)
 def depths(row: Row, part: ast.AST | None = None, followed: Calls = frozenset()) -> dict[ast.AST, int]:
     "How much matters of each expression outside the `followed` calls; or of those in one argument, `part`, of such a call."
     return dict(_depths(row, part or row.node, REFERENCE, followed))
 
-@lru_cache(4096)
+@lru_cache(1 << 15)
 def reads(row: Row, part: ast.AST | None = None, followed: Calls = frozenset()) -> dict[str, int]:
     "The same for the variables that are read, by their keys in `row.variables`."
     found: dict[str, int] = {}
@@ -83,13 +83,13 @@ def reads(row: Row, part: ast.AST | None = None, followed: Calls = frozenset()) 
             found[label(node)] = max(depth, found.get(label(node), OWNER))
     return found
 
-@lru_cache(4096)
+@lru_cache(1 << 15)
 def calls(row: Row) -> list[ast.Call]:
     "The row's calls, in the order in which they finish."
     found = [node for node in header_nodes(row.node) if isinstance(node, ast.Call)]
     return sorted(found, key=lambda call: (call.end_lineno, call.end_col_offset))
 
-@lru_cache(4096)
+@lru_cache(1 << 15)
 def picked_parts(row: Row) -> tuple[str, ...]:
     "The parts that its comprehensions take from each item, such as `.price` and `['qty']`."
     loops = [node for node in header_nodes(row.node) if isinstance(node, ast.comprehension)]
@@ -98,7 +98,7 @@ def picked_parts(row: Row) -> tuple[str, ...]:
     parts = [node for node in header_nodes(row.node) if isinstance(node, ast.Attribute | ast.Subscript) and node not in methods]
     return tuple(label(node).removeprefix(label(node.value)) for node in parts if label(node.value) in items)
 
-@lru_cache(4096)
+@lru_cache(1 << 15)
 def has(row: Row, *kinds: type) -> bool:
     "Is the row, or an expression in it, of one of these kinds?"
     return any(isinstance(node, kinds) for node in (row.node, *header_nodes(row.node)))
@@ -153,7 +153,7 @@ def _nearest_variable(row: Row, node: ast.AST) -> list[str]:
         else: return []
     return [label(node)]
 
-@lru_cache(4096)
+@lru_cache(1 << 15)
 def writes(row: Row) -> Writes:
     "What the row may change."
     owners = list(_mutated(row))

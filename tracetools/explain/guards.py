@@ -14,7 +14,7 @@ from itertools import compress, repeat
 
 from .control import Target
 from .history import History
-from .parsing import Parsed, identities
+from .parsing import Parsed, identities, ranks
 from .timeline import Timeline
 
 # %% ../../nbs/explain/13_guards.ipynb #f7ca8715
@@ -43,7 +43,7 @@ class Guard:
         column = next((variable.values for variable in entries.arguments if variable.name == self.target.name), [])
         return list(map(dict(zip(entries.calls, identities(column))).get, self.calls, repeat(0)))
     @cached_property
-    def spared(self) -> set[int]: return set(self.owners) - {0}
+    def spared(self) -> dict[int, int]: return ranks(self.owners)
     @cached_property
     def by_owner(self) -> Timeline: return Timeline(self.times, self.owners)
 
@@ -56,7 +56,7 @@ class Guards:
     "The guards of a recording, by what they bypass."
     def __init__(self, history: History):
         self.history = history
-        self.of_variable = cache(self._of_variable)
+        self._by_home = cache(self._sort_by_home)
         self._by_name: dict[str, list[Guard]] = defaultdict(list)
         self._by_attribute: dict[str, list[Guard]] = defaultdict(list)
         self.of_containers: list[Guard] = []  # those that bypass a change to an argument's items
@@ -74,9 +74,12 @@ class Guards:
         if errors:
             yield from (Guard(statement, target, errors) for target in sorted(control.cut_off(statement.row)))
 
-    def _of_variable(self, namespace: object, name: str) -> list[Guard]:
-        def home(statement: Parsed) -> object:
-            return self.history.namespace(statement, name) if name.isidentifier() else statement.body
-        return [guard for guard in self._by_name.get(name, ()) if home(guard.statement) == namespace]
+    def _sort_by_home(self, name: str) -> dict[object, list[Guard]]:
+        found: dict[object, list[Guard]] = defaultdict(list)
+        for guard in self._by_name.get(name, ()):
+            found[self.history.namespace(guard.statement, name) if name.isidentifier() else guard.statement.body].append(guard)
+        return found
+
+    def of_variable(self, namespace: object, name: str) -> list[Guard]: return self._by_home(name).get(namespace, [])
 
     def of_attribute(self, name: str) -> list[Guard]: return self._by_attribute.get(name, [])

@@ -222,6 +222,7 @@ class History(Calls):
     "The assignments of a recording."
     def __init__(self, recording: Recording):
         super().__init__(recording)
+        self._maker, self._encloser = cache(self._find_maker), cache(self._find_encloser)
         self._assigners: dict[tuple[object, str], list[Parsed]] = defaultdict(list)
         self.definitions: dict[tuple[str, str], list[Parsed]] = defaultdict(list)
         for statement in self.ran:
@@ -229,7 +230,6 @@ class History(Calls):
                 self._assigners[self.namespace(statement, name), name].append(statement)
             if isinstance(statement.row.node, FUNCTIONS):
                 self.definitions[statement.function.file, statement.row.node.name].append(statement)
-        self._maker = cache(self._find_maker)
 
     def namespace(self, statement: Parsed, name: str) -> Body | str | None:
         "The body, or the module, that a statement's variable belongs to."
@@ -240,7 +240,7 @@ class History(Calls):
         if body.kind == 'class' and any(name in row.stored for row in statement.scope.statements): return body
         return statement.function.module
 
-    def _encloser(self, body: Body, name: str) -> Body | None:
+    def _find_encloser(self, body: Body, name: str) -> Body | None:
         module = self.recording.functions[body.function].module
         around = [other for other in self.recording.bodies if name in other.cells and body.name.startswith(f'{other.name}.')
                   and self.recording.functions[other.function].module == module and other.line <= body.line]

@@ -8,7 +8,7 @@ __all__ = ['Relation', 'Writer', 'Objects', 'Nesting', 'reachable']
 # %% ../../nbs/explain/12_objects.ipynb #ff69f5c8
 import ast
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache, cached_property
 from itertools import compress, product
 from operator import not_
@@ -17,7 +17,7 @@ from typing import Any
 from ..code.statements import called_name
 from .effects import MUTATORS, reads, writes
 from .history import History, last_of, same_object
-from .parsing import ANY, Hit, Parsed, identities, keys
+from .parsing import ANY, Hit, Parsed, identities, keys, ranks
 from .timeline import Timeline
 from ..values.objects import ABSENT
 from ..values.snapshots import Snapshot, Unread, Value, differs, held, type_name
@@ -25,13 +25,19 @@ from ..values.snapshots import Snapshot, Unread, Value, differs, held, type_name
 # %% ../../nbs/explain/12_objects.ipynb #c2db0712
 def _at(column: Sequence[Any], places: Sequence[int]) -> list[Any]: return list(map(column.__getitem__, places))
 
+def _by_identity[T](things: Iterable[T], identities_of: Callable[[T], Iterable[int]]) -> dict[int, list[T]]:
+    found: dict[int, list[T]] = {}
+    for thing in things:
+        for identity in identities_of(thing): found.setdefault(identity, []).append(thing)
+    return found
+
 class Writer:
     "`kind` is 'part' for a write with a key, 'any', 'suspected', or 'insert' for a `defaultdict` that is read."
     def __init__(self, statement: Parsed, kind: str, name: str, places: Sequence[int], owners: list[int],
                  keys: Sequence[Any] = ()):
         self.statement, self.kind, self.name, self.keys = statement, kind, name, keys
         self.places, self.owners = places, owners  # of its steps in the statement's columns, and what each changed
-        self.changed = set(owners) - {0}
+        self.changed = ranks(owners)
 
     @cached_property
     def times(self) -> list[int]: return _at(self.statement.steps, self.places)
@@ -53,7 +59,6 @@ class Objects:
     def __init__(self, history: History):
         self.history = history
         self.ids = cache(self._ids)
-        self.writers_of = cache(self._writers_of)
 
     def _ids(self, statement: Parsed, name: str) -> list[int]:
         "The identity of the object that each step read under this name."
@@ -108,8 +113,15 @@ class Objects:
     def writers(self) -> list[Writer]:
         return [writer for statement in self.history.ran for writer in self._writers(statement) if writer.changed]
 
-    def _writers_of(self, identity: int) -> list[Writer]:
-        return [w for w in self.writers if identity in w.changed]
+    @cached_property
+    def _writers_by_identity(self) -> dict[int, list[Writer]]: return _by_identity(self.writers, lambda writer: writer.changed)
+
+    def writers_of(self, identity: int) -> list[Writer]: return self._writers_by_identity.get(identity, [])
+
+    def writers_of_any(self, owners: set[int]) -> list[Writer]:
+        if len(owners) == 1: return self.writers_of(*owners)
+        found = {writer for owner in owners for writer in self.writers_of(owner)}
+        return list(filter(found.__contains__, self.writers)) if found else []
 
     def part_writer(self, owner: int, key: Any, time: int) -> Hit | None:
         "The last step up to `time` that set this attribute or item."
@@ -123,7 +135,7 @@ class Objects:
         return compared and same_object(before, after) and not differs(before, after)
 
     @cached_property
-    def _births(self) -> list[tuple[set[int], Timeline, list[int]]]:
+    def _births(self) -> dict[int, list[tuple[set[int], Timeline, list[int]]]]:
         found = []
         for statement in self.history.ran:
             made = writes(statement.row)
@@ -135,7 +147,7 @@ class Objects:
             new = [site < 0 or '__init__(' not in self.history.statements[site].row.text for site in body.entries.sites]
             made_ids = identities(body.entries.arguments[0].values)
             found.append((list(compress(body.entries.times, new)), list(compress(made_ids, new))))
-        return [(set(ids), Timeline(times, ids), times) for times, ids in found if any(ids)]
+        return _by_identity([(set(ids), Timeline(times, ids), times) for times, ids in found if any(ids)], lambda births: births[0])
 
     def _passes_on(self, statement: Parsed) -> bool:
         "Is its `copy` or `split` a recorded function, which changes the new object before handing it back?"
@@ -147,8 +159,8 @@ class Objects:
     def born(self, identity: int, time: int) -> int:
         "When the object that had this id at `time` was made, if that is known. Ids are reused, so earlier writes are another's."
         found = [0]
-        for ids, timeline, times in self._births:
-            at = timeline.latest(identity, time) if identity in ids else None
+        for _, timeline, times in self._births.get(identity, ()):
+            at = timeline.latest(identity, time)
             if at is not None: found.append(times[at])
         return max(found)
 

@@ -17,7 +17,7 @@ from .history import History
 from .parsing import Parsed
 
 # %% ../../nbs/explain/19_pairing.ipynb #f3b7a1c4
-@lru_cache(4096)
+@lru_cache(1 << 15)
 def meaning(row: Row) -> str:
     "The row without its layout."
     return ' '.join([type(row.node).__name__, bound_name(row.node) or '', *map(ast.dump, header_parts(row.node))])

@@ -43,7 +43,7 @@ def _arguments(site: ast.Call, callee: Body, definition: Any, name: str) -> list
     pairs = [*zip(positional, given), *((keyword.arg, keyword.value) for keyword in site.keywords)]
     return [value for key, value in pairs if key == name]
 
-@lru_cache(4096)
+@lru_cache(1 << 15)
 def _nodes(part: ast.AST) -> frozenset[ast.AST]: return frozenset(ast.walk(part))
 
 # %% ../../nbs/explain/16_slicing.ipynb #016419ab

@@ -13,9 +13,10 @@ from types import CodeType
 from typing import Any, NoReturn
 
 from ..code.system import process_id, sleep, start_thread
-from ..core import conclude, new_recorder
+from ..core import new_recorder, note_if_missed
 from .commands import parse
-from ..recording.files import write_whole
+from ..recording.files import save, write_whole
+from ..recording.types import Recording
 from ..run.exits import LastWord
 from ..run.failure import program_traceback
 from ..run.finishing import finish
@@ -100,27 +101,30 @@ class _Job:
             print(error.code, file=sys.stderr)
             self.status = 1
 
-    def _text(self, traces: Traces) -> str:
+    def _text(self, recording: Recording) -> str:
         options = self.options
         command = f'tracetools show {shlex.quote(options.save)}' if options.save else 'tracetools show FILE'
-        traces.front = Front(command, printed=bool(options.output), first='' if options.save else 'a run with --save FILE')
-        if options.command == 'run': return _rendered(traces, options)
+        front = Front(command, printed=bool(options.output), first='' if options.save else 'a run with --save FILE')
+        if options.command == 'run':
+            traces = Traces().fill(recording, self.run, options.max_chars)
+            traces.front = front
+            return _rendered(traces, options)
         from tracetools.why import answer
-        front = traces.front if options.save else Front('tracetools why')
-        report = answer(traces.recording, options.name, options.line, options.max_chars, options.step, front)
+        front = front if options.save else Front('tracetools why')
+        report = answer(recording, options.name, options.line, options.max_chars, options.step, front, self.run.deadline.ends)
         return _explanation(report, options)
 
     def _report(self, abrupt_end: BaseException | None) -> None:
         if abrupt_end: self.run.close(abrupt_end)
         targets = self.options.target if self.options.command == 'run' else []
         recording = finish(self.recorder, self.run, self.program.title, has_value=False, stacks=bool(targets))
-        traces = conclude(recording, self.run, targets, self.options.max_chars)
+        note_if_missed(recording, targets)
         try:
-            if self.save: traces.save(self.save)
+            if self.save: save(recording, self.save)
         except OSError as error: self.status, self.options.save = _complain(f'The recording was not saved: {error}'), None
         try:
             if self.options.output == os.devnull: return
-            self.output.write(self._text(traces), recording.printed)
+            self.output.write(self._text(recording), recording.printed)
         except (OSError, ValueError, SyntaxError) as error: self.status = _complain(error)
 
     def do(self) -> int:

@@ -11,7 +11,7 @@ from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import compress, count, starmap
+from itertools import compress, count
 from typing import Any
 
 from ..code.files import file_label
@@ -19,6 +19,7 @@ from ..code.marks import END, KEPT, START, Mark, hit
 from ..code.parts import Way
 from ..code.plan import Plan, locate
 from ..code.statements import COMPREHENSIONS, FOR_LOOPS, FUNCTIONS, TESTS, Row, Scope, bound_name
+from ..code.system import without_collections
 from ..values.frames import is_function, parameters
 from ..values.objects import ABSENT
 from ..values.snapshots import Unread
@@ -127,7 +128,8 @@ def _fill(statement: Statement, log: StepLog, scope: Scope, n_whole: int) -> Non
 MAX_STACK = 40
 
 def _stack(track: CallTrack) -> str:
-    lines = [f'{name} ({file_label(filename)}:{line})' for name, filename, line in starmap(locate, track.stack)]
+    places = [locate(code, offset, next(line or 0 for _, end, line in code.co_lines() if offset < end)) for code, offset in track.stack]
+    lines = [f'{name} ({file_label(filename)}:{line})' for name, filename, line in places]
     if len(lines) > MAX_STACK: lines[MAX_STACK // 2:-MAX_STACK // 2] = [f'… {len(lines) - MAX_STACK} more frames']
     return '\n'.join(lines)
 
@@ -238,8 +240,9 @@ def gather(recorder: Recorder, run: Run, title: str, has_value: bool = True, sta
 
 def finish(recorder: Recorder, run: Run, title: str, has_value: bool = True, stacks: bool = True) -> Recording:
     "The same, sealed."
-    recording = gather(recorder, run, title, has_value, stacks)
-    seal(recording, recorder.capturer)
+    with without_collections():
+        recording = gather(recorder, run, title, has_value, stacks)
+        seal(recording, recorder.capturer)
     failure = recording.failure
     if failure and len(failure.message) > _MAX_MESSAGE:  # only now, since a key that was cut in two would not be known
         failure.message = f'{failure.message[:_MAX_MESSAGE // 2]}…{failure.message[-_MAX_MESSAGE // 2:]}'

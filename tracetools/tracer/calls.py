@@ -58,7 +58,7 @@ class CallTrack(RecordedTrack):
         self.family: list[Edge] = []  # its edges, and those of the tracks that it holds
         self.inner: dict[Plan, RecordedTrack] = {}
         self.errors: Errors = Counter()
-        self.stack: list[tuple[CodeType, int, int]] = []  # the code, offset and line of each frame
+        self.stack: list[tuple[CodeType, int]] = []  # the code and offset of each frame
         self._before: list[int] = []
         super().__init__(target.log, self, private)
         target.tracks.append(self)
@@ -104,6 +104,7 @@ class Target:
         return count_marks((edge, edge.taken) for track in self.tracks for edge in track.family)
 
     def step_log(self, log: CallLog, row: Row) -> StepLog:
+        if found := log.steps.get(row): return found
         with lock: return log.steps.get(row) or log.steps.setdefault(row, self._new_step_log(log, row))
 
     def _shared_track(self) -> CallTrack:

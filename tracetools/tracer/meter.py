@@ -9,7 +9,7 @@ __all__ = ['WHOLE_STEPS', 'BURST', 'PAUSE', 'SHORT_RUN', 'SMALL_ITEMS', 'SMALL_W
 # %% ../../nbs/tracer/32_meter.ipynb #4cc41af6
 from typing import Any
 
-from ..values.capture import Capturer
+from ..values.capture import COMPARED, Capturer
 from ..values.objects import Kind
 from ..values.snapshots import Snapshot
 
@@ -36,7 +36,8 @@ class Pace:
 SHORT_RUN = 20_000  # steps
 SMALL_ITEMS, SMALL_WORK = 400, 600  # a flat container of that many items, or about ten small objects
 BUDGET, PER_STEP = 2_000_000, 1
-ODD_RESERVE = 3_000_000
+ODD_RESERVE = 1_500_000
+_GLIMPSE = 24, 120  # the items and the work of a copy, once the budget and the reserve are both gone
 
 class Meter:
     "Counts a run's steps, and the work of its copies."
@@ -52,5 +53,7 @@ class Meter:
         "A snapshot, its cost, and whether any of it was cut. Unless `in_full`, it is no larger than a small value."
         capturer = self.capturer
         work, n_cuts = capturer.work, capturer.n_cuts
-        snapshot = capturer.take(value) if in_full else capturer.take(value, limit=SMALL_ITEMS, room=SMALL_WORK)
+        is_spent = self.reserve <= 0 and self.n_steps > SHORT_RUN and self.left() < 0
+        limit, room = (COMPARED, 0) if in_full else _GLIMPSE if is_spent else (SMALL_ITEMS, SMALL_WORK)
+        snapshot = capturer.take(value, False, limit, room)
         return snapshot, capturer.work - work, capturer.n_cuts > n_cuts

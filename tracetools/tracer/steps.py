@@ -141,11 +141,11 @@ class Journal:
         with lock:
             if not holder.private or len(holder.target.listed) >= MAX_LISTED or holder in holder.target.listed: return
             holder.target.listed.append(holder)
-        stack: list[tuple[CodeType, int, int]] = []
+        stack: list[tuple[CodeType, int]] = []
         above: FrameType | None = frame
         while above and not (code := above.f_code).co_filename.startswith(PACKAGE):
             if 0 < len(stack) < _CALLERS_SEARCHED and (names := _secret_locals(code.co_varnames + code.co_cellvars + code.co_freevars)):
                 note_credentials(read_locals(above, names), self.capturer)
-            if stack or code is holder.code: stack.append((code, above.f_lasti, above.f_lineno))
+            if stack or code is holder.code: stack.append((code, above.f_lasti))
             above = None if above is self.base else above.f_back
         holder.stack = stack[::-1]

@@ -19,7 +19,7 @@ from ..code.statements import Row
 
 # %% ../../nbs/tracer/20_tracks.ipynb #3627686c
 UNPAID = repeat(None, 0)
-_NOWHERE = Route([], (), ())
+_NOWHERE, _NO_REGIONS = Route([], (), ()), frozenset[Any]()
 
 class Edge:
     "One way from a probe to the next, or to an instruction that returns, yields or raises; and how often it was taken."
@@ -39,7 +39,7 @@ class Edge:
         self.n, self.prepaid, self.n_prepaid = 0, UNPAID, 0
         self.reads: Any = ()  # for the track to fill: what to read here, and which statement is running
         self.site = -1
-        self.entered: frozenset[Any] = frozenset()  # and the regions of that statement that it has entered
+        self.entered = _NO_REGIONS  # and the regions of that statement that it has entered
 
     def prepay(self, events: int) -> None:
         spent, fresh = self.prepaid, repeat(None, events)

@@ -224,11 +224,13 @@ def _element(element: Any, kind: Kind, limit: int) -> Value:
 
 def _sympy(expression: Any, kind: Kind, limit: int) -> Value:
     "Its other fields are caches, which fill as it is used."
-    name, numerator, denominator = (attribute(expression, field) for field in ('name', 'p', 'q'))
-    arguments = attribute(expression, '_args')
+    arguments = sys.modules['sympy.core.basic'].Basic._args.__get__(expression)
     if type(arguments) is tuple and arguments:
         kept = arguments[:limit]
         return Value(kind.name, 'object', kept, ('',) * len(kept), len(arguments), frozen=True)
+    is_rational = 'sympy.core.numbers.Rational' in kind.lineage
+    name = None if is_rational else attribute(expression, 'name')
+    numerator, denominator = (attribute(expression, 'p'), attribute(expression, 'q')) if is_rational else (None, None)
     if type(name) is str: return _text(kind, name if kind.name == 'Symbol' else f'{kind.name}({name!r})')
     if type(numerator) is type(denominator) is int: return _text(kind, f'{numerator}/{denominator}'.removesuffix('/1'))
     if kind.lineage[0] == 'sympy.core.numbers.Float': return _text(kind, repr(float(expression)), attribute(expression, '_mpf_'))

@@ -24,7 +24,7 @@ _SECRET = (r'_([a-z]*(password|passwd|secret(_?key)?)|passphrase|getpass|pwd|(db
            rf'|({_ISSUERS})_?token|authorization|credential|cookie)s?\d*_')
 _ABOUT = (r'^_(no|is|has|check|validate)_|_allow_credentials_'
           r'|_(file|path|dir|name|id|len|length|prompt|url|type|field|label|count|env|re|regex|pattern|policy|strength|error|stdin|status|domain|algo'
-          r'|safe|char|request|response|lock|handler|manager|mgr|class|format|scheme|version|mode|flag|provider|warning)s?_$')
+          r'|safe|char|request|response|lock|handler|manager|mgr|class|format|scheme|version|mode|flag|provider|warning|msg|message)s?_$')
 _LEXER_TOKEN = r'(BOS|EOS|EOF|END|START|PAD|UNK|SEP|CLS|MASK|STOP|NEXT|ERROR|NAME|NUMBER|STRING|OP)_TOKEN'
 
 def _words(name: str) -> str: return '_' + '_'.join(re.findall(r'[A-Z]+(?![a-z])\d*|[A-Z]?[a-z]+\d*', name)).lower() + '_'

@@ -6,9 +6,9 @@
 __all__ = ['MASK', 'WEAK', 'Secrets']
 
 # %% ../../nbs/values/15_masking.ipynb #57b6af50
-import os, re
+import os, re, sys
 
-from .credentials import LITERAL, in_source, in_text, is_credential, is_secret_name, is_suspect_name
+from .credentials import in_source, in_text, is_credential, is_secret_name, is_suspect_name
 
 # %% ../../nbs/values/15_masking.ipynb #9679a426
 MASK = '<masked>'
@@ -41,6 +41,7 @@ def _mask_weak(text: str, found: list[str]) -> str:
     return text
 
 # %% ../../nbs/values/15_masking.ipynb #7bb771eb
+_QUOTED = r'''(?P<quote>"""|\'\'\'|"|')(?P<text>(?:\\.|(?!(?P=quote)).)*)(?P=quote)'''
 _SWITCHES = {'true', 'false', 'none', 'null', 'include', 'omit', 'same-origin'}  # as under `credentials` in a request's options
 
 class Secrets:
@@ -54,7 +55,8 @@ class Secrets:
 
     def add(self, secret: str, name: str = '') -> None:
         "Learn a credential, which was found under `name`."
-        if secret.lower() in _SWITCHES: return
+        if secret.lower() in _SWITCHES or ('.' in secret and secret in sys.modules): return  # as in a table of commands
+        if secret.strip('"`[]') == name: return self.weak.add(secret)  # as in a table of quoted columns; the name shows it anyway
         if name and len(secret) >= WEAK and secret not in self.words: self.by_name.setdefault(name, set()).add(secret)
         if secret in self.known or secret in self.words or MASK in secret: return
         bare = re.sub(r'^(?:Bearer |Basic |[\w-]+ (?=\S{12,}$))', '', secret.strip())
@@ -106,10 +108,17 @@ class Secrets:
         for secret in found: self.add(secret)
         return _mask_weak(self.mask(text), found)
 
+    def _mask_literal(self, literal: re.Match[str]) -> str:
+        "Only inside the quotes, and outside an f-string's fields, so that the source can still be parsed."
+        if not literal['quote']: return self.mask(literal[0])
+        parts = re.split(r'(\{[^{}]*\})', literal['text']) if literal['prefix'] else [literal['text']]
+        masked = [self.scrub_source(part) if n % 2 else self.mask(part) for n, part in enumerate(parts)]
+        return ''.join([literal['prefix'] or '', literal['quote'], *masked, literal['quote']])
+
     def scrub_source(self, source: str) -> str:
         "Source without the credentials in its literals. The code around them is left alone."
         self.spot_source(source)
         if self.known and self.mask(source) != source:
-            source = re.sub(LITERAL, lambda literal: self.mask(literal[0]), source)
+            source = re.sub(rf'(?s)#[^\n]*|(?P<prefix>\b[rR]?[fFtT][rR]?)?{_QUOTED}', self._mask_literal, source)
             source = re.sub(r'(?<![\w.])\d+(?![\w.])', lambda number: repr(MASK) if number[0] in self.known else number[0], source)
         return _mask_weak(source, in_source(source))

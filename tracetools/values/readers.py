@@ -14,6 +14,7 @@ from typing import Any
 from weakref import ref
 
 from ..code.files import PACKAGE
+from ..code.statements import label
 from .frames import LOCAL_READING, is_comprehension, is_fragile, is_function, local_key, local_names, name_reader
 from .objects import ABSENT, attribute, class_vars, is_definition, item, kind_of, mro
 from .snapshots import UNBOUND
@@ -99,7 +100,7 @@ class Script:
 
     def load(self, node: ast.expr) -> str:
         "Add the lines that read `node`, and give the variable that then holds it."
-        key = node.id if isinstance(node, ast.Name) else ast.dump(node).replace('Store()', 'Load()')
+        key = label(node)
         if key not in self._results:
             parts = [self.load(part) for part in ast.iter_child_nodes(node) if isinstance(part, ast.expr)]
             result = self._results[key] = f'_v{len(self._results)}'

@@ -13,7 +13,7 @@ from itertools import groupby
 from ..values.text import shorten
 from ..explain.align import Comparison
 from ..explain.chain import Chain, Link
-from .chains import at_most, facts, link_heading, link_notes, question, series_of, times
+from .chains import at_most, facts, link_heading, link_notes, question, series_of, share, times
 from .differences import cause_rank, endings, headline, parting_facts
 from .html import outcome
 from .html_listing import columns, line, padded, row
@@ -77,7 +77,7 @@ def chain_html(chain: Chain) -> str:
     "The outcome, the question, what made the value and the conditions that let it."
     nearest = set(sorted(chain.links, key=lambda link: link.rank)[:_MAX_LINKS])
     links, room = [link for link in chain.links if link in nearest], Room(200_000)
-    count = f'{len(chain.links)} of the {chain.n_ran} statements that ran bear on it.'
+    count = f'{share(chain)} bear on it.'
     if len(links) < len(chain.links): count += f' The nearest {len(links)} are shown.'
     parts = [outcome(chain.recording, Room(20_000)), opening(element('b', code(shorten(question(chain), 1000))), ''),
              _part('What made it, last first', [link for link in links if link.role == 'data'], chain.asked, room),
