@@ -33,6 +33,7 @@ bench: $(VENV)/bench.ok
 	$(BIN)/python bench/tracer.py
 	$(BIN)/python bench/tracer.py 10
 	$(BIN)/python bench/why.py
+	$(BIN)/python bench/wide.py
 	$(BIN)/python bench/fronts.py
 	$(BIN)/python bench/data.py
 	$(BIN)/python bench/pages.py

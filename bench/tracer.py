@@ -77,6 +77,14 @@ def count(n):
     return total
 
 
+def count_down(n):
+    total = 0
+    while n > 0:
+        total += n
+        n -= 1
+    return total
+
+
 def calls(n): return [count(0) for _ in range(n)]
 
 
@@ -115,6 +123,8 @@ def small_runs():
     versus('warm `demo(5)` ÷ tracefunc', lambda: tracetool(demo, [5]), lambda: tracefunc(demo, 5), 100)
     def thousand(): return str(tracetool(count, [1000]))
     versus('1,000 iterations ÷ PySnooper', thousand, lambda: pysnooper.snoop(io.StringIO())(count)(1000))
+    versus('1,000 rounds of `while` ÷ PySnooper', lambda: str(tracetool(count_down, [1000])),
+           lambda: pysnooper.snoop(io.StringIO())(count_down)(1000))
     versus('1,000 iterations ÷ snoop', thousand, lambda: snoop.Config(out=io.StringIO()).snoop(count)(1000))
     versus('1,000 iterations ÷ tracefunc', thousand, lambda: tracefunc(count, 1000), 1)
     for job in (workloads.loop, workloads.recursion, workloads.exceptions):

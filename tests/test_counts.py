@@ -1,7 +1,9 @@
 "Counts agree with the independent counter."
 import ast
 import contextlib
+import dis
 import importlib
+import inspect
 import random
 import sys
 import warnings
@@ -16,6 +18,7 @@ from oracle import Oracle
 from programs import PRELUDE, Writer
 
 from tracetools import trace_execution, tracetool
+from tracetools.code.flow import Flow
 from tracetools.tracer.dimming import Dimmer
 
 programs = st.randoms(use_true_random=True).map(lambda rng: Writer(rng).program())
@@ -212,3 +215,20 @@ def test_a_stop_iteration_that_escapes_a_generator():
     assert type(traces.exc) is RuntimeError and traces.summary.functions[0].lines[0].notes == ['raised StopIteration']
     events = trace_execution(source + 'list(f(iter([])))')['events']
     assert [event['exception_type'] for event in events if event['event'] == 'exception'] == ['StopIteration', 'RuntimeError']
+
+
+@pytest.mark.parametrize('name', ['argparse', 'asyncio.base_events', 'dataclasses', 'html.entities'])
+def test_instructions_are_read_as_dis_reads_them(name):
+    module = importlib.import_module(name)
+    codes = [compile(inspect.getsource(module), name, 'exec')]
+    for code in codes:
+        codes += filter(inspect.iscode, code.co_consts)
+        ops, prefix = iter(Flow(code).ops), None
+        for instruction in dis.get_instructions(code):
+            prefix = instruction.offset if prefix is None else prefix
+            if instruction.opname == 'EXTENDED_ARG': continue
+            op = next(ops)
+            assert (op.offset, op.name) == (prefix, instruction.opname)
+            assert op.span is None or op.span[:2] == (instruction.positions.lineno, instruction.positions.col_offset)
+            if op.name in ('LOAD_CONST', 'LOAD_COMMON_CONSTANT') or instruction.opcode in dis.hasjrel: assert op.value == instruction.argval
+            prefix = None

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from tracetools import fmt_trace
+from tracetools import fmt_trace, load
 
 ROOT = Path(__file__).parents[1]
 LAYERS = ['code', 'values', 'recording', 'tracer', 'run', 'explain', 'views', 'process', '', 'fronts']
@@ -55,3 +55,16 @@ def test_what_was_stored_before_the_recording_opens_whole(name, n_calls, facts):
     assert (traces.n_calls, traces.timed_out, traces.exc is not None) == (n_calls, name == 'timeout', name == 'failure')
     for copy in (traces, pickle.loads(pickle.dumps(traces))):
         assert [fact for fact in facts if fact not in str(copy) or fact not in fmt_trace(copy)] == []
+
+
+@pytest.mark.parametrize('name, facts', [
+    ('frames', ['amount: int64 → float64', '-10 rows (40 → 30)', 'array((30,) float64, -0.6931 to 2.996']),
+    ('failure', ['raised TypeError', "row={'qty': None, 'price': 7}", 'never ran']),
+    ('threads', ['6 calls', '#6 (n=5) → 25']), ('unread', ['-2498, -2499', 'ends as [-2000, -2001'])])
+def test_what_was_stored_by_0_2_0_opens_whole(name, facts):
+    stem = ROOT/f'tests/stored/{name}-3e3df8b'
+    pickled, saved = pickle.loads(stem.with_suffix('.pickle').read_bytes()), load(stem.with_suffix('.trace'))
+    for traces in (pickled, saved, pickle.loads(pickle.dumps(saved))):
+        assert json.loads(json.dumps(traces)) == json.loads(stem.with_suffix('.json').read_text())
+        assert [fact for fact in facts if fact not in str(traces)] == []
+        assert all(traces.show(view) for view in ('steps', 'calls', 'why')) and traces._repr_html_()

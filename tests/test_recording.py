@@ -93,12 +93,11 @@ def test_a_recursion_with_no_loop_is_sampled_too():
     assert recording.functions[0].n_calls == 2_692_537 and recording.n_steps > recording.n_whole + 1000
 
 
-def test_a_slow_loop_has_its_dear_values_at_every_hit():
-    def slow(state):
+def test_a_short_loop_has_its_values_at_every_hit():
+    def fill(state):
         for i in range(150):
             state['history'] = [i] * 100
-            time.sleep(.004)
-    _, state = column(tracetool(slow, [{}]), "state['history'] =", 'state')
+    _, state = column(tracetool(fill, [{}]), "state['history'] =", 'state')
     assert [value.items[0].items[0] for value in state.values] == list(range(150))
 
 

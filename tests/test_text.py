@@ -86,7 +86,8 @@ def test_sqlparse_tokens_show_their_text():
         return last
     seen = tracetool(words, [list(sqlparse.parse('select price from stock')[0].flatten())])[0][1]
     assert "'price'" in seen['last = token'][1]['token'][2][1]
-    assert "'select'" in str(seen['for token in tokens:'][1]['tokens']).lower()  # one pair or several, as the budget allows
+    kind, shown = seen['for token in tokens:'][1]['tokens']
+    assert kind == 'list' and shown.startswith("[Token(normalized='SELECT'")
 
 
 def test_sympy_shows_its_names():

@@ -2186,6 +2186,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                            'tracetools.tracer.monitor.frame_of': ( 'tracer/monitor.html#frame_of',
                                                                                    'tracetools/tracer/monitor.py'),
                                            'tracetools.tracer.monitor.need_room': ( 'tracer/monitor.html#need_room',
+                                                                                    'tracetools/tracer/monitor.py'),
+                                           'tracetools.tracer.monitor.with_room': ( 'tracer/monitor.html#with_room',
                                                                                     'tracetools/tracer/monitor.py')},
             'tracetools.tracer.ownership': { 'tracetools.tracer.ownership.Owner': ( 'tracer/ownership.html#owner',
                                                                                     'tracetools/tracer/ownership.py'),

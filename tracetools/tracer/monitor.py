@@ -7,7 +7,7 @@ from __future__ import annotations
 
 # %% auto #0
 __all__ = ['TYPE_CHECKING', 'events', 'DISABLE', 'MISSING', 'CALL_EVENTS', 'RAISE_EVENTS', 'lock', 'TRACING', 'COVERING', 'Tool',
-           'need_room', 'frame_of', 'Session']
+           'need_room', 'with_room', 'frame_of', 'Session']
 
 # %% ../../nbs/tracer/05_monitor.ipynb #790e530f
 import os, sys
@@ -118,6 +118,14 @@ TRACING, COVERING = Tool('tracetools'), Tool('tracetools coverage')
 def need_room(frames: int = 16) -> None:
     "As a call starts: raise `RecursionError` now, rather than from a callback half-way through one of its `finally` blocks."
     if frames: need_room(frames - 1)
+
+def with_room[T](work: Callable[..., T], *arguments: Any) -> T:
+    "For work that walks a tree, and may first be needed when the program has nearly filled the stack."
+    try: return work(*arguments)
+    except RecursionError: limit = sys.getrecursionlimit()
+    sys.setrecursionlimit(limit + 500)
+    try: return work(*arguments)
+    finally: sys.setrecursionlimit(limit)
 
 def frame_of(code: CodeType, depth: int = 1) -> FrameType:
     "From a callback, or at least `depth` calls below the program: the frame that the event is about."

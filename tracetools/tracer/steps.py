@@ -19,7 +19,7 @@ from ..values.credentials import is_secret_name, is_suspect_name
 from ..values.frames import all_variables, is_function, local_names, read_locals
 from ..values.objects import ABSENT, is_definition
 from ..values.snapshots import UNBOUND, Snapshot, Unread
-from .calls import MAX_LISTED, RecordedTrack, Target
+from .calls import RecordedTrack, Target
 from .columns import CallLog, Outcome, StepLog, live_values
 from .counting import Counter
 from .meter import Meter
@@ -74,7 +74,8 @@ class Journal:
     def _first_call(self, plan: Plan, frame: FrameType) -> Target:
         self._search_globals(frame.f_globals)
         first_site, self._n_sites = self._n_sites, self._n_sites + len(plan.scope.outline)
-        return self.targets.setdefault(plan, Target(self._call_log(plan), str(frame.f_globals.get('__name__')), first_site, self._step_log))
+        target = Target(self._call_log(plan), str(frame.f_globals.get('__name__')), first_site, self._step_log, len(self.targets))
+        return self.targets.setdefault(plan, target)
 
     def _search_globals(self, space: dict[str, Any]) -> None:
         "Searching a large module for each of its functions would take quadratic time, so that is done only when it has grown by a tenth."
@@ -139,7 +140,7 @@ class Journal:
         "Give the call that holds `frame` counts and a stack of its own, if there is room."
         holder = track.holder
         with lock:
-            if not holder.private or len(holder.target.listed) >= MAX_LISTED or holder in holder.target.listed: return
+            if not holder.private or len(holder.target.listed) >= holder.target.most_listed or holder in holder.target.listed: return
             holder.target.listed.append(holder)
         stack: list[tuple[CodeType, int]] = []
         above: FrameType | None = frame
