@@ -150,3 +150,13 @@ def test_the_timeout_covers_the_search_for_causes(monkeypatch):
     answer = trace_why('count(50)', target_func=count)
     assert 'At least' in answer and 'timeout' in answer
     assert 'At least' not in trace_why('count(50)', target_func=count, timeout=0)
+
+
+def test_a_wide_run_keeps_every_count_and_step(module):
+    functions = ''.join(f'def f{i}(x):\n    return x + {i}\n' for i in range(250))
+    wide = module(functions + "def main():\n    for i in range(250):\n        for x in range(3): globals()[f'f{i}'](x)\n")
+    traces = tracetool(wide.main, target_func=wide)
+    first, last = traces.recording.functions[1], traces.recording.functions[-1]
+    assert (first.n_calls, len(first.listed), last.n_calls, len(last.listed)) == (3, 3, 3, 1)
+    assert last.statements[0].hits == 3 and column(traces, 'return x + 249', 'x') == [0, 1, 2]
+    assert '(x=2) → 251' in traces.show(target_func='f249')

@@ -116,6 +116,7 @@ class ObjectSearch(GuardSearch):
             for owner in sorted(changed, key=writer.changed.__getitem__):
                 if self._changes_by(writer, owner, time, distance): settled.add(owner)
         for guard in self.guards.of_containers:
+            if not guard.spared: continue
             for owner in sorted(guard.spared.keys() & owners, key=guard.spared.__getitem__)[-self.limit:]:
                 self._spared(guard, owner, self.objects.born(owner, time), time, start)
 
