@@ -11,7 +11,7 @@ from typing import Any
 
 from ..values.capture import COMPARED, Capturer
 from ..values.objects import Kind
-from ..values.snapshots import Snapshot
+from ..values.snapshots import Snapshot, Unread
 
 # %% ../../nbs/tracer/32_meter.ipynb #76586c89
 WHOLE_STEPS = 250_000
@@ -45,6 +45,7 @@ class Meter:
         self.capturer = capturer
         self.n_steps = self.spent = 0
         self.reserve = ODD_RESERVE
+        self.unread: dict[int, Unread] = {}  # the last of each object, since a loop meets the same ones again and again
         self.costs: dict[Kind, int] = {}  # of the last whole copy of an object of each class
 
     def left(self) -> int: return BUDGET + PER_STEP * self.n_steps - self.spent

@@ -38,12 +38,12 @@ _SPARSEST = 3       # the longest wait, as a multiple of the looks so far
 _UNKNOWN_COST = 10_000
 _CHANCES = 3        # values in a row that turn out large, after which no small one is hoped for
 _MOST_NEWS = 10     # after this many types, or shapes, a new one is nothing odd
-_NOTHING = Unread(0)
+_NOTHING = Unread(0, size=-2)  # fits no value
 
 class Sampler:
     "Takes the snapshots of one variable."
-    __slots__ = ('meter', 'reading', 'role', 'int_', 'float_', 'str_', 'bool_', 'none', 'cls', 'kind', 'is_special', 'length', 'layout',
-                 'seen', 'shapes', 'n_looks', 'due', 'chances', 'cost', 'unread', 'brief', 'string')
+    __slots__ = ('meter', 'reading', 'role', 'int_', 'float_', 'str_', 'bool_', 'none', 'cls', 'kind', 'name', 'is_special', 'length',
+                 'layout', 'seen', 'shapes', 'n_looks', 'due', 'chances', 'cost', 'unread', 'brief', 'string')
 
     def __init__(self, meter: Meter, reading: Reading, role: int = READ):
         self.meter, self.reading, self.role = meter, reading, role
@@ -56,7 +56,7 @@ class Sampler:
         self.cls: type | None = None  # of the last value that was no scalar
         self.seen: list[object] = []  # the classes, dtypes and anomalies so far
         self.n_looks = self.due = 0
-        self.unread = _NOTHING
+        self.unread = meter.unread
         self.string: tuple[Any, Any] | None = None  # the last long string, and its snapshot
 
     def take(self, value: Any) -> Snapshot:
@@ -68,9 +68,10 @@ class Sampler:
         self.n_looks = n_looks = self.n_looks + 1
         if self.is_special: return self._special(value)
         if n_looks >= self.due: return self._copy(value)
-        size, unread = self.length(value) if self.length else -1, self.unread
+        size = self.length(value) if self.length else -1
         if self.chances and size <= SMALL_ITEMS and (small := self._if_small(value)): return small
-        if unread.identity != id(value) or unread.size != size: self.unread = unread = Unread(id(value), self.kind.name, size)
+        unread = self.unread.get(id(value), _NOTHING)
+        if unread.size != size or unread.type is not self.name: unread = self.unread[id(value)] = Unread(id(value), self.name, size)
         return unread
 
     def keep(self, value: Any, is_odd: bool = False) -> Snapshot:
@@ -122,9 +123,10 @@ class Sampler:
             self.brief: Snapshot = None  # the last snapshot, if it was cut to save work
         kind = kind_of(value)
         self.kind: Kind = kind
+        self.name = kind.name
         self.length = kind.length
         self.layout: Any = None
-        self.is_special, self.unread = kind.is_data or self.meter.capturer.is_cheap(kind), _NOTHING
+        self.is_special = kind.is_data or self.meter.capturer.is_cheap(kind)
         self.cls = type(value)  # last, since another thread goes by it
         self._note(kind)
 
