@@ -339,3 +339,14 @@ def test_a_key_in_a_url(query, is_masked):
 def test_a_switch_is_no_credential(name):
     def allowed(headers): return 'true'
     assert '<masked>' not in str(tracetool(allowed, [{name: 'true'}]))
+
+
+def test_a_column_called_password_does_not_hide_the_others():
+    def quote_all(columns):
+        quoted = {'password': '"password"'}
+        for column in columns:
+            sql = quoted.setdefault(column, f'"{column}"')
+            label = sql.upper()
+        return label
+    text = str(tracetool(quote_all, [['password', 'codename', 'username']]))
+    assert '"codename"' in text and '"USERNAME"' in text

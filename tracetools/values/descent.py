@@ -83,7 +83,7 @@ class Descent:
         self.tested: dict[Site, set[str]] = {}
 
     def follow(self) -> None:
-        searched: set[str] = set()
+        searched = set(self.secrets.own_names)
         for _ in range(8):
             before = len(self.secrets.known), len(self.spelled)
             fresh = self.secrets.known - searched

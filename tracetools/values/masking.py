@@ -51,13 +51,14 @@ class Secrets:
         self.by_name: dict[str, set[str]] = {}
         self.weak: set[str] = set()
         self.words: set[str] = set()  # which a table has under many keys, one of them by chance a secret name
+        self.own_names: set[str] = set()  # which only repeat their key, as in a table of columns; what is made from them is no secret
         self._by_end: dict[str, list[str]] = {}  # by their first four characters, and by their last
 
     def add(self, secret: str, name: str = '') -> None:
         "Learn a credential, which was found under `name`."
         if secret.lower() in _SWITCHES or ('.' in secret and secret in sys.modules): return  # as in a table of commands
-        if secret.strip('"`[]') == name: return self.weak.add(secret)  # as in a table of quoted columns; the name shows it anyway
-        if name and len(secret) >= WEAK and secret not in self.words: self.by_name.setdefault(name, set()).add(secret)
+        if name and secret.strip('"`[]') == name: self.own_names.add(secret)
+        elif name and len(secret) >= WEAK and secret not in self.words: self.by_name.setdefault(name, set()).add(secret)
         if secret in self.known or secret in self.words or MASK in secret: return
         bare = re.sub(r'^(?:Bearer |Basic |[\w-]+ (?=\S{12,}$))', '', secret.strip())
         if len(bare) < WEAK or secret in MASK:
