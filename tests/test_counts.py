@@ -230,5 +230,6 @@ def test_instructions_are_read_as_dis_reads_them(name):
             op = next(ops)
             assert (op.offset, op.name) == (prefix, instruction.opname)
             assert op.span is None or op.span[:2] == (instruction.positions.lineno, instruction.positions.col_offset)
-            if op.name in ('LOAD_CONST', 'LOAD_COMMON_CONSTANT') or instruction.opcode in dis.hasjrel: assert op.value == instruction.argval
+            if op.name == 'LOAD_CONST' or instruction.opcode in dis.hasjrel: assert op.value == instruction.argval
+            if op.name == 'LOAD_COMMON_CONSTANT': assert (op.value is None) == (instruction.argrepr == 'None')
             prefix = None

@@ -3,7 +3,7 @@ import itertools
 
 import pytest
 from compare import load
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from tracetools import tracetool
@@ -21,7 +21,10 @@ class Logged(list):
         return super().__getitem__(index)
 
 
-@settings(max_examples=150, deadline=None)
+@settings(max_examples=150, deadline=None, derandomize=True)
+@example('len([a[#] for _ in range(a[#]) if a[#]])', 'x = {}', [[0, 1, 0], [0, 1, 1]])
+@example('((a[#] and a[#]) if a[#] else a[#]) or a[#]', 'x = {}', [[0, 0, 1, 0, 0]])
+@example('((a[#] and a[#]) if a[#] else a[#]) or a[#]', 'while {}: break', [[0, 0, 1, 0, 0]])
 @given(expressions, st.sampled_from(STATEMENTS), st.lists(st.lists(st.integers(0, 2), min_size=40, max_size=40), min_size=1, max_size=6))
 def test_the_subscripts_shown_are_those_that_ran(expression, statement, rows):
     numbers = itertools.count()

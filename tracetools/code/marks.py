@@ -38,6 +38,9 @@ def _owners(scope: Scope, flow: Flow) -> dict[Op, Row]:
         row = scope.statements[index - 1] if index else None
         while row and op.span[:2] >= row.extent[2:]: row = row.parent
         if row: owners[op] = row
+    for op in flow.reachable:  # from 3.13, the jump that ends one arm of a conditional expression may have no position
+        row = owners.get(op.after[0]) if op.name == 'JUMP_FORWARD' and not op.span else None
+        if row and all(owners.get(way) is row for way in op.before): owners[op] = row
     return owners
 
 # %% ../../nbs/code/40_marks.ipynb #b3ea2487

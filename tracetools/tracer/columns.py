@@ -147,7 +147,8 @@ def regions_entered(plan: Plan, edge: Edge) -> tuple[frozenset[Span], frozenset[
     entered = going_on = edge.before.entered if edge.before else frozenset()
     for arc in edge.route.arcs if plan.has_regions else ():
         where, row = arc[0].span, plan.row_at(arc[0].offset)[0]
-        if where and row: going_on = going_on.union(region for region in plan.parts(row).regions if inside(where, region))
+        is_jump = arc[0].name.startswith(('POP_JUMP', 'JUMP_BACKWARD', 'NOT_TAKEN'))  # a filter's have the place of the item that they skip
+        if where and row and not is_jump: going_on = going_on.union(region for region in plan.parts(row).regions if inside(where, region))
         entered = going_on
         for kind, ended in plan.steps.get(arc, ()) if going_on else ():
             if kind == END and not ended.is_comprehension: going_on -= plan.parts(ended).regions
