@@ -23,7 +23,7 @@ class Variable:
     steady: bool = False  # is it a local that nothing can assign while a loop of its call runs?
     final: list[Snapshot] = field(default_factory=list)  # its value when the loop ended, if the last hit was not read
 
-# %% ../../nbs/recording/05_types.ipynb #65109e2d
+# %% ../../nbs/recording/05_types.ipynb #98206004
 @dataclass(eq=False, slots=True)
 class Statement:
     "A statement, clause or comprehension, with its counts and its steps."
@@ -41,6 +41,7 @@ class Statement:
     deciders: list[int] = field(default_factory=list)  # for an `and` or `or`, the operand that decided each step, or -1
     variables: list[Variable] = field(default_factory=list)
     skips: list[tuple[int, int]] = field(default_factory=list)  # the index and hit number of each step that follows unread hits
+    errors: dict[str, Snapshot] = field(default_factory=dict)  # the first exception of each type that it raised, by the type's name
 
     def hit_number(self, index: int) -> int:
         "Which hit, from 1, the step at `index` is."
@@ -90,7 +91,7 @@ class Body:
     entries: Entries = field(default_factory=Entries)
     exits: Exits = field(default_factory=Exits)
 
-# %% ../../nbs/recording/05_types.ipynb #53f34397
+# %% ../../nbs/recording/05_types.ipynb #4bcd8a3f
 @dataclass(eq=False, slots=True)
 class Listed:
     "One of a target's first calls, which have counts of their own."
@@ -113,6 +114,7 @@ class Function:
     n_matched: int = 0  # the calls that `when` picked; all of them without it
     listed: list[Listed] = field(default_factory=list)
     n_brought: int = 0  # those of them in which it did not hold, but which were made while it did
+    is_named: bool = False  # did the user ask for it by name, rather than for its class, module or project?
 
 # %% ../../nbs/recording/05_types.ipynb #881dc2d0
 @dataclass(eq=False, slots=True)
