@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Diff', 'compare_recordings', 'compare', 'trace_diff']
 
-# %% ../nbs/20_diff.ipynb #39f08b3c
+# %% ../nbs/20_diff.ipynb #56a687f2
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -25,10 +25,11 @@ from .tracer.selection import Chooser
 from .traces import FullResponse, remember
 from .values.capture import Capturer
 from .values.text import shorten
-from .views.differences import comparison_text
+from .views.differences import comparison_view
+from .views.text import as_text
 from .views.words import PYTHON, Front
 
-# %% ../nbs/20_diff.ipynb #26875e7a
+# %% ../nbs/20_diff.ipynb #428d4e5e
 class Diff(FullResponse):
     "The text of a comparison, which carries the comparison. A copy or a pickle is the text alone."
     comparison: Comparison
@@ -37,11 +38,11 @@ class Diff(FullResponse):
     def __reduce__(self) -> tuple[type, tuple[str]]: return FullResponse, (str(self),)
 
     def _repr_html_(self) -> str:
-        from tracetools.views.html_chains import comparison_html
-        return comparison_html(self.comparison, self.front)
+        from tracetools.views.html import as_fragment
+        return as_fragment(comparison_view(self.comparison, self.front, opens=True), self.front)
 
 def _report(comparison: Comparison, max_chars: int, front: Front) -> Diff:
-    report = Diff(comparison_text(comparison, max_chars, front))
+    report = Diff(as_text(comparison_view(comparison, front), max_chars, front))
     report.comparison, report.front = comparison, front
     return report
 

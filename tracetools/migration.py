@@ -5,52 +5,61 @@
 # %% auto #0
 __all__ = ['migrate', 'migrated_plain']
 
-# %% ../nbs/03_migration.ipynb #f93e95c6
-import json
+# %% ../nbs/03_migration.ipynb #616aebe1
+import json, sys
+from collections.abc import Iterator
 from typing import Any
 
 from .recording.types import Body, Failure, Function, Recording
-from .views.markdown import as_written, block, code, lines_table, markdown
+from .views.document import Block, Bold, Code, Fact, Line, Listing, Name, Node, Note, Section
+from .views.markdown import as_markdown
 from .views.report import report
-from .views.sampling import Pick
-from .views.summary import Line, Series, Summary
-from .views.words import counted
+from .views.sampling import MAX_RANK, Pick
+from .views.series import Series, as_written
+from .views.summary import Summary
+from .views.tables import stack_of
+from .views.text import as_text
+from .views.words import PYTHON, counted, source_line
 
-# %% ../nbs/03_migration.ipynb #3e1e739f
-def _series(name: str, picks: list[Any], plain: Any, compared: bool = True, role: str = 'read') -> Series:
+# %% ../nbs/03_migration.ipynb #398331a5
+_WHOLE = 10_000  # a width that cuts none of its texts
+
+def _fact(name: str, picks: list[Any], plain: Any, compared: bool = True, role: str = 'read') -> Fact:
     runs = [Pick(start, length, as_written(said), rank, compared) for start, length, said, rank in picks]
-    return Series(name, role, runs, is_constant=isinstance(plain, tuple))
+    return Fact(f'{name}: ', Series(name, role, runs, is_constant=isinstance(plain, tuple)), _WHOLE, MAX_RANK)
 
-def _lines(old: list[Any]) -> list[Line]:
-    return [Line(text, hits, [_series(*variable) for variable in variables if variable[1]], *rest) for _, text, hits, variables, *rest in old]
+def _line(text: str, hits: int | None, variables: list[Any], number: int = 0, depth: int = 0, opens: str = '',
+          notes: tuple[str, ...] = (), *_: Any) -> Iterator[Line]:
+    if opens: yield Line(0, opens, depth - 1)
+    said = [Note([Code(note)]) for note in (['never ran'] if hits is None else notes)]
+    facts = [_fact(*variable) for variable in variables if variable[1]]
+    yield Line(number, source_line(text, _WHOLE), depth, hits, parts=[*said, *facts])
+
+def _listing(old: list[Any]) -> Listing: return Listing(parts=[line for _, *fields in old for line in _line(*fields)])
 
 def _failure(stopped: bool, what: Any, where: str, statement: str, call: int, values: Any, variables: Any, origin: str, callers: Any) -> Failure:
     own, others = ({name: as_written(said) for name, (_, said) in group.items()} for group in (values, variables))
     return Failure(stopped, what[0], what[1], where, statement, call, 0, own, others, origin, callers)
 
-# %% ../nbs/03_migration.ipynb #102cdb05
+# %% ../nbs/03_migration.ipynb #0ac337a3
 def migrate(old: tuple[Any, ...], plain: list[Any]) -> Recording:
     "The recording for an old summary, and the list that it came with."
     title, result, functions, failure, printed, n_printed, warnings, notes, library, _ = old
     recording = Recording(title, [] if result is None else [as_written(result)], failure and _failure(*failure), printed=printed,
                           n_printed=n_printed, warnings=warnings, notes=notes, library=library, n_direct=len(library))
-    pages = [markdown(Summary(recording))]
-    texts = [report(Summary(recording), 10**9)]
+    texts = [report(Summary(recording), [], set(), sys.maxsize, PYTHON)]
+    tables = texts.copy()
     for name, where, n_calls, n_matched, lines, listed, calls, *_ in functions:
         file, _, line = where.rpartition(':')
         recording.functions.append(Function(name, '', file, int(line), '', len(recording.bodies), [], n_calls, n_matched))
         recording.bodies.append(Body(name, 'function', int(line), len(recording.bodies)))
-        listing = [f"#{number} {said.replace('\n', ', ')}" for number, said, _ in calls]
-        texts += [f'{name}  {where}  {counted(n_calls, "call")}', *map(_line_text, _lines(lines)), *listing]
-        pages += [f'**{code(name)}** in {code(where)}, {counted(n_calls, "call")}', lines_table(_lines(lines)), block('\n'.join(listing))]
-        for number, stack, own_lines in listed:
-            pages += [f'**Call {number}**', *(['**Stack:**', block(stack)] if stack else []), lines_table(_lines(own_lines))]
-    recording.pages = {'text': '\n'.join(texts), 'markdown': '\n\n'.join(pages), 'plain': json.dumps(plain)}
+        listing = Block('\n'.join(f"call {number} {said.replace('\n', ', ')}" for number, said, _ in calls))
+        texts.append(Section([Name(name), '  ', Code(where), '  ', counted(n_calls, 'call')], parts=[_listing(lines), listing]))
+        tables.append(texts[-1])
+        tables += [Section([Bold(f'Call {number}')], parts=[*stack_of(stack), _listing(own)]) for number, stack, own in listed]
+    recording.pages = {'text': as_text(Node(parts=texts), sys.maxsize, None), 'plain': json.dumps(plain),
+                       'markdown': as_markdown(Node(parts=tables), sys.maxsize, None)}
     return recording
-
-def _line_text(line: Line) -> str:
-    facts = [*line.notes, *(f'{series.name}: {series.text(width=160)}' for series in line.variables)]
-    return f"{line.number} {line.hits or '-'}  {'  ' * line.depth}{line.text}  {'never ran' if line.hits is None else '; '.join(facts)}"
 
 def migrated_plain(recording: Recording) -> list[Any]:
     "The list that a migrated recording came with, with its tuples back."

@@ -32,7 +32,7 @@ class Markdown(str):
     "Markdown that a notebook renders."
     def _repr_markdown_(self) -> str: return str(self)
 
-# %% ../nbs/05_traces.ipynb #bb0405ef
+# %% ../nbs/05_traces.ipynb #9d4971e3
 def _if_picklable(value: object) -> bytes | None:
     import pickle
     try: pickle.loads(data := pickle.dumps(value))
@@ -89,8 +89,8 @@ class Traces(list[tuple[str, Trace]]):
     def _repr_pretty_(self, printer: Any, cycle: bool) -> None: printer.text(repr(self))
 
     def _repr_html_(self) -> str:
-        from tracetools.views.html import fragment
-        return fragment(self.summary, self.front)
+        from tracetools.views.show import show_html
+        return show_html(self.summary, front=self.front)
 
     def __getstate__(self) -> dict[str, Any]:
         "A result or exception that cannot be pickled is left behind; its text is still in the recording."
@@ -165,18 +165,22 @@ def trace_show(
     summary, front = _recall(run)
     return FullResponse(show(summary, view, target_func, when, name, step, check_budget(max_chars), front))
 
-# %% ../nbs/05_traces.ipynb #45ad24ba
+# %% ../nbs/05_traces.ipynb #92cf9c9c
 def fmt_trace(
     traces: Any,  # What any of the tools gave, or the same after a trip through JSON
+    max_chars: int | None = None,  # The most characters; by default as many as the trace's text may have
 ) -> str:
     "Show a trace as markdown tables."
-    from tracetools.views.markdown import block, execution_markdown, markdown, plain_markdown
+    from tracetools.views.markdown import as_markdown, block
+    from tracetools.views.show import show_markdown
+    from tracetools.views.tables import execution_tables, plain_tables
     traces = getattr(traces, 'traces', traces)
-    if isinstance(traces, Traces): return Markdown(markdown(traces.summary, traces.front.printed))
+    max_chars = check_budget(getattr(traces, 'max_chars', Traces.max_chars) if max_chars is None else max_chars)
+    if isinstance(traces, Traces): return Markdown(show_markdown(traces.summary, None, max_chars, traces.front))
     if isinstance(traces, str): return Markdown(block(traces))
     try:
-        if isinstance(traces, dict): return Markdown(execution_markdown(traces))
-        if isinstance(traces, list | tuple): return Markdown(plain_markdown(traces))
+        if isinstance(traces, dict): return Markdown(as_markdown(execution_tables(traces), max_chars))
+        if isinstance(traces, list | tuple): return Markdown(as_markdown(plain_tables(traces), max_chars))
     except (TypeError, ValueError, LookupError, AttributeError): pass
     raise TypeError(f"fmt_trace takes the result of one of tracetools' tools; this {type(traces).__name__} is not one")
 

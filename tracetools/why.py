@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Why', 'answer', 'trace_why']
 
-# %% ../nbs/15_why.ipynb #91dbb5d9
+# %% ../nbs/15_why.ipynb #93168a50
 import math
 from typing import Any
 
@@ -19,10 +19,11 @@ from .run.finishing import finish
 from .run.snippets import run_live, snippet
 from .run.targets import chooser, own_and
 from .traces import FullResponse, remember
-from .views.chains import answer_text
+from .views.chains import chain_view
+from .views.text import as_text
 from .views.words import PYTHON, Front
 
-# %% ../nbs/15_why.ipynb #c9b439ac
+# %% ../nbs/15_why.ipynb #766be25f
 class Why(FullResponse):
     "The text of a chain, which carries the chain. A copy or a pickle is the text alone."
     chain: Chain
@@ -30,8 +31,8 @@ class Why(FullResponse):
     def __reduce__(self) -> tuple[type, tuple[str]]: return FullResponse, (str(self),)
 
     def _repr_html_(self) -> str:
-        from tracetools.views.html_chains import chain_html
-        return chain_html(self.chain)
+        from tracetools.views.html import as_fragment
+        return as_fragment(chain_view(self.chain, opens=True))
 
 _LEAST_SEARCH = 1  # seconds, so that a run that used up its time is still explained
 
@@ -39,7 +40,7 @@ def answer(recording: Recording, name: str | None = None, line: int | None = Non
            step: int | None = None, front: Front = PYTHON, ends: float = math.inf) -> Why:
     "Explain a variable of a recording, or its outcome. `ends` is when the run's timeout is over."
     chain = chain_of(recording, name, line, step, ends=max(ends, now() + _LEAST_SEARCH))
-    report = Why(answer_text(chain, max_chars, front))
+    report = Why(as_text(chain_view(chain), max_chars, front))
     report.chain = chain
     return report
 

@@ -13,7 +13,7 @@ from typing import Any
 
 from ..tracer.coverage import Trail
 
-# %% ../../nbs/explain/60_spectrum.ipynb #d43fdeed
+# %% ../../nbs/explain/60_spectrum.ipynb #0bcdb039
 class Spectrum:
     "The coverage of each passing test. A trail without lines went through a file that has since changed."
     def __init__(self) -> None:
@@ -59,22 +59,6 @@ class Spectrum:
     def is_stale(self, trail: Trail) -> bool:
         "Is it unknown which lines of this function some of the tests run?"
         return self._uses[self._numbers.get(trail._replace(lines=()), -1)] > 0
-
-    def most_similar(self, trails: list[Trail]) -> str | None:
-        "The passing test that has the largest share of its lines in common with `trails`."
-        shared: Counter[int] = Counter()
-        for trail in trails:
-            lines = set(trail.lines)
-            for number in self._through.get((trail.file, trail.name), ()):
-                shared[number] += len(lines.intersection(self.trails[number].lines))
-        common = [shared.get(number, 0) for number in range(len(self.trails))]
-        sizes = [len(trail.lines) for trail in self.trails]
-        size = sum(len(trail.lines) for trail in trails)
-        def similarity(test: str) -> float:
-            both = sum(map(common.__getitem__, self.tests[test]))
-            return both / max(1, size + sum(map(sizes.__getitem__, self.tests[test])) - both)
-        best = max(sorted(self.tests), key=similarity, default=None)
-        return best if best and similarity(best) else None
 
 # %% ../../nbs/explain/60_spectrum.ipynb #1448459c
 FORMAT = 1

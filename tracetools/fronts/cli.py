@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['main']
 
-# %% ../../nbs/fronts/30_cli.ipynb #505ed6a8
+# %% ../../nbs/fronts/30_cli.ipynb #4738d45e
 import atexit, contextlib, json, os, shlex, sys
 from argparse import Namespace
 from pathlib import Path
@@ -13,7 +13,7 @@ from types import CodeType
 from typing import Any, NoReturn
 
 from ..code.system import process_id, sleep, start_thread
-from ..core import new_recorder, note_if_missed
+from ..core import new_recorder, note_targets
 from .commands import parse
 from ..recording.files import save, write_whole
 from ..recording.types import Recording
@@ -25,11 +25,12 @@ from ..run.running import Run
 from ..run.snippets import snippet
 from ..run.targets import by_name, own_and
 from ..tracer.selection import Chooser
-from ..traces import Traces, fmt_trace, load
+from ..traces import Traces, load
 from ..values.changes import listed
+from ..views.show import show_html, show_markdown
 from ..views.words import Front
 
-# %% ../../nbs/fronts/30_cli.ipynb #92bce80e
+# %% ../../nbs/fronts/30_cli.ipynb #6a2cc9ee
 def _writable(path: str | None, option: str, inputs: list[str]) -> str | None:
     "The absolute form of `path`, which stays right if the program changes folder."
     if not path: return None
@@ -56,22 +57,20 @@ class _Output:
 
 def _rendered(traces: Traces, options: Namespace, target: Any = None, when: str | None = None) -> str:
     if options.format == 'json': return json.dumps(traces)
-    if options.format == 'markdown': return fmt_trace(traces)
-    if options.format == 'html':
-        from tracetools.views.html import page
-        return page(traces.recording, traces.front)
+    if options.format == 'markdown': return show_markdown(traces.summary, target, options.max_chars, traces.front)
+    if options.format == 'html': return show_html(traces.summary, target, traces.front, is_file=True)
     return traces.show(options.view, target, when, options.name, options.step, options.max_chars)
 
 def _explanation(report: Any, options: Namespace) -> str:
     if options.format == 'text': return str(report)
-    from tracetools.views.html import document
-    return document(f'tracetools {options.command}', report._repr_html_())
+    from tracetools.views.html import whole_file
+    return whole_file(f'tracetools {options.command}', report._repr_html_())
 
 def _complain(error: object) -> int:
     print(f'tracetools: {error}', file=sys.stderr)
     return 2
 
-# %% ../../nbs/fronts/30_cli.ipynb #c3ea771b
+# %% ../../nbs/fronts/30_cli.ipynb #b62a9b81
 def _chooser(options: Namespace, program: Program) -> Chooser:
     is_only = options.target and options.command == 'run'
     named = by_name(options.target) if is_only else own_and(by_name(['__main__', *options.target, *options.also]))
@@ -118,7 +117,7 @@ class _Job:
         if abrupt_end: self.run.close(abrupt_end)
         targets = self.options.target if self.options.command == 'run' else []
         recording = finish(self.recorder, self.run, self.program.title, has_value=False, stacks=bool(targets))
-        note_if_missed(recording, targets)
+        note_targets(recording, targets)
         try:
             if self.save: save(recording, self.save)
         except OSError as error: self.status, self.options.save = _complain(f'The recording was not saved: {error}'), None

@@ -5,26 +5,29 @@
 # %% auto #0
 __all__ = ['parse']
 
-# %% ../../nbs/fronts/28_commands.ipynb #ba9a8947
+# %% ../../nbs/fronts/28_commands.ipynb #76bb5c9d
+import os
 from argparse import SUPPRESS, ArgumentParser, Namespace
 
 from ..code.inputs import check_number
 from .options import add_options
 from ..run.targets import as_list
 
-# %% ../../nbs/fronts/28_commands.ipynb #a75c6b47
+# %% ../../nbs/fronts/28_commands.ipynb #0c32deb9
 _PROGRAM = '(SCRIPT | -m MODULE | -c CODE | -) [ARG ...]'
+
+_FORMAT_HELP = "by default what the name of --output's file ends in, or else text"
 
 def _add_view(parser: ArgumentParser) -> None:
     parser.add_argument('--view', choices=('statements', 'steps', 'calls', 'value', 'why'), default='statements',
                         help='the report (default), a row for each round, the call tree, one whole value, or where it came from')
     parser.add_argument('--name', help='the variable for value or why; for steps, those to show, with commas')
     parser.add_argument('--step', type=int, metavar='N', help='the step at which to look')
-    parser.add_argument('--format', choices=('text', 'markdown', 'json', 'html'), default='text')
+    parser.add_argument('--format', choices=('text', 'markdown', 'json', 'html'), help=_FORMAT_HELP)
 
 def _parser() -> ArgumentParser:
     parser = ArgumentParser('tracetools', description='See what Python code really did.')
-    parser.set_defaults(when=None, watch=[], also=[], trust=[], timeout=0, save=None, format='text', view='statements', name=None,
+    parser.set_defaults(when=None, watch=[], also=[], trust=[], timeout=0, save=None, format=None, view='statements', name=None,
                         step=None, rev=None, program=[])
     commands = parser.add_subparsers(dest='command', required=True)
     def command(name: str, usage: str, job: str) -> ArgumentParser:
@@ -44,7 +47,7 @@ def _parser() -> ArgumentParser:
     diff.add_argument('sides', nargs='*', metavar='A B', help='two scripts, two saved runs, or two pieces of code')
     diff.add_argument('--rev', help='run the program on this git revision (A) and on the working tree (B)')
     for each in (run, show): _add_view(each)
-    for each in (why, diff): each.add_argument('--format', choices=('text', 'html'), default='text')
+    for each in (why, diff): each.add_argument('--format', choices=('text', 'html'), help=_FORMAT_HELP)
     for each in (run, why): each.add_argument('--save', metavar='FILE', help='keep the recording, for show and diff')
     for each in (run, show, why, diff): each.add_argument('-o', '--output', metavar='FILE', help='write the report here')
     commands.add_parser('mcp', help='serve the tools over MCP, on standard input and output')
@@ -62,16 +65,22 @@ def _split(words: list[str]) -> tuple[list[str], list[str]]:
         at += 1 if has_value or word in ('-h', '--help') else 2
     return words[:at], words[at:]
 
-# %% ../../nbs/fronts/28_commands.ipynb #a5bf7c90
+# %% ../../nbs/fronts/28_commands.ipynb #f91b2f9a
+def _format_for(options: Namespace) -> str:
+    "The format that the name of the output file stands for, if the command has it."
+    formats = {'.html': 'html', '.htm': 'html'}
+    if options.command in ('run', 'show'): formats |= {'.md': 'markdown', '.json': 'json'}
+    return formats.get(os.path.splitext(options.output or '')[1].lower(), 'text')
+
 def _check(options: Namespace) -> None:
     check_number(options.max_chars, '--max-chars', 1)
     check_number(options.timeout, '--timeout')
     if options.command == 'diff' and len(options.sides) != (0 if options.rev else 2):
         raise ValueError('diff takes two scripts, saved runs or pieces of code; or --rev REV and then a program')
     is_narrowed = options.view != 'statements' or options.name or options.step
-    if options.command == 'show': is_narrowed = is_narrowed or options.when or options.target
+    if options.command == 'show': is_narrowed = is_narrowed or options.when or (options.target and options.format == 'json')
     if options.command in ('run', 'show') and is_narrowed and options.format != 'text':
-        raise ValueError(f'--format {options.format} shows a whole run. Leave it out to pick a view or a part')
+        raise ValueError(f'--format {options.format} shows whole functions. To pick a view or a part, give --format text')
 
 def parse(words: list[str]) -> Namespace:
     "The options of a command line. The program and its arguments are in `program`."
@@ -83,5 +92,6 @@ def parse(words: list[str]) -> Namespace:
     if takes_program and not program: raise ValueError(f'{options.command} needs a program: {_PROGRAM}')
     if takes_program: options.program = program
     options.target = [name for target in options.target for name in as_list(target)]
+    options.format = options.format or _format_for(options)
     _check(options)
     return options

@@ -36,14 +36,17 @@ def _words(options: str) -> list[str]:
     lexer.whitespace_split, lexer.commenters, lexer.escape = True, '', ''
     return list(lexer)
 
-# %% ../../nbs/fronts/10_magic.ipynb #bca49905
+# %% ../../nbs/fronts/10_magic.ipynb #23644198
+_HELP = {'-h', '--help'}
+
 def trace(line: str, cell: str | None = None) -> Any:
     """Run the cell, or the rest of the line, as usual, and show what each statement did.
 
     Options: [-t NAME] [--when CONDITION] [-w EXPRESSION] [--trust NAME] [--timeout SECONDS] [--max-chars N]"""
     from IPython.display import display
     parser = add_options(_Parser('%trace' if cell is None else '%%trace', add_help=False))
-    if cell is None: line, cell = _split(line)
+    if cell is None: line, cell = _split(line) if line.strip() not in _HELP else (line, '')
+    if _HELP.intersection(line.split()): return print(parser.format_help())
     if not cell.strip(): parser.error('give the code to trace, as in `%trace f(x)`')
     try: options = parser.parse_args(_words(line))
     except ValueError as e: parser.error(str(e))

@@ -5,16 +5,16 @@
 # %% auto #0
 __all__ = ['MAX_CASES', 'command_for', 'Explainer']
 
-# %% ../../nbs/fronts/58_pytest_explainer.ipynb #26b4ce43
+# %% ../../nbs/fronts/58_pytest_explainer.ipynb #81886c86
 import os, shlex, sys
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from ..values.masking import Secrets
 from ..recording.files import save
 from ..tracer.coverage import Trail
+from ..explain.evidence import evidence_of
 from ..explain.spectrum import Spectrum
 from ..process.pytests import failure_file, index_failures
 from .pytest_failures import failed_test
@@ -29,7 +29,7 @@ def command_for(test: str, arguments: Sequence[object], paths: Sequence[str], fl
         if path in words: words.remove(path)  # the last of them, since an option's value may be the same word
     return [*reversed(words), *flags, test]
 
-# %% ../../nbs/fronts/58_pytest_explainer.ipynb #f58aee46
+# %% ../../nbs/fronts/58_pytest_explainer.ipynb #34931d01
 MAX_CASES = 50  # later failures get no section: ranking them all would take long, and no one would read them
 
 class Explainer:
@@ -48,9 +48,9 @@ class Explainer:
         return case
 
     def _add_values(self, case: Case, recorded: Recorded) -> None:
-        shown = os.path.relpath(failure_file(self.folder, case.test.id), self.config.invocation_params.dir) if self.folder else ''
-        findings = recorded.findings(case.test, self.sections.clues(case), shown, self.options.tracetools_max_chars)
-        case.findings = replace(findings, saved=shown, other_processes=recorded.recording.other_processes)
+        if self.folder: case.saved = os.path.relpath(failure_file(self.folder, case.test.id), self.config.invocation_params.dir)
+        if recorded.view == 'suspects': case.evidence = evidence_of(recorded.recording, case.test, recorded.compared)
+        else: case.view = recorded.text(case.saved, self.options.tracetools_max_chars)
         case.recorded = True
         self.sections.reconsider()
 
@@ -58,7 +58,7 @@ class Explainer:
         "Write the recording that the case's section refers to."
         if not (self.folder and recorded and case.recorded): return
         try: save(recorded.recording, failure_file(self.folder, case.test.id))
-        except OSError: case.findings.saved = ''  # pytest goes on without its cache too
+        except OSError: case.saved = ''  # pytest goes on without its cache too
 
     def text(self, case: Case) -> str:
         start = ['python', '-m', 'pytest'] if sys.argv[0].endswith('__main__.py') else ['pytest']  # they differ in `sys.path`
@@ -71,5 +71,5 @@ class Explainer:
         cases = [self.sections.cases[test] for test in tests if test in self.sections.cases]
         self.sections.cases = {case.test.id: case for case in cases}  # another plugin may have retried one, and it passed
         self.sections.reconsider()
-        if self.folder: index_failures(self.folder, [case.test.id for case in cases if case.findings.saved])
+        if self.folder: index_failures(self.folder, [case.test.id for case in cases if case.saved])
         return {case.test.id: self.text(case) for case in cases}

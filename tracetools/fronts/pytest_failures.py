@@ -5,41 +5,30 @@
 # %% auto #0
 __all__ = ['unwrapped', 'failed_test']
 
-# %% ../../nbs/fronts/40_pytest_failures.ipynb #08740a74
-import itertools, linecache, os, traceback
-from types import TracebackType
+# %% ../../nbs/fronts/40_pytest_failures.ipynb #35b45769
+import os, traceback
 from typing import Any
 
 from ..explain.suspects import FailedTest, Place
 from ..tracer.coverage import Trail, is_project_file
 
-# %% ../../nbs/fronts/40_pytest_failures.ipynb #b951a87e
+# %% ../../nbs/fronts/40_pytest_failures.ipynb #33f519c6
 def unwrapped(error: BaseException) -> BaseException:
     "The exception behind a doctest's failure, or the first of a group; any other as it is."
     if type(error).__name__ == 'MultipleDoctestFailures': error = vars(error)['failures'][0]
     while isinstance(error, BaseExceptionGroup): error = error.exceptions[0]
     return vars(error)['exc_info'][1] if type(error).__name__ == 'UnexpectedException' else error
 
-def _message(error: BaseException) -> str:
-    if type(error).__name__ == 'DocTestFailure': return str(vars(error)['got'])
-    try: return str(error)
-    except Exception: return ''
-
 def _frames(error: BaseException) -> list[Place]:
     return [Place(frame.f_code.co_filename, frame.f_code.co_qualname, line)
             for frame, line in traceback.walk_tb(error.__traceback__) if is_project_file(frame.f_code.co_filename)]
 
-# %% ../../nbs/fronts/40_pytest_failures.ipynb #078f5765
+# %% ../../nbs/fronts/40_pytest_failures.ipynb #d88448da
 def _is_test_file(file: str, item: Any) -> bool:
     folder, name = os.path.split(file.removeprefix(str(item.config.rootpath)))
     if name == 'conftest.py' or name.startswith('test_') or name.endswith('_test.py'): return True
     if file == str(item.path): return hasattr(item, 'function')  # a doctest lives in the code that it tests
     return not {'test', 'tests', 'testing'}.isdisjoint(folder.split(os.sep))
-
-def _statement(entry: TracebackType) -> str:
-    code = entry.tb_frame.f_code
-    first, last, *_ = next(itertools.islice(code.co_positions(), max(entry.tb_lasti, 0) // 2, None))
-    return ''.join(linecache.getlines(code.co_filename)[(first or 1) - 1:last or 0])
 
 def failed_test(item: Any, error: BaseException, trails: list[Trail]) -> FailedTest:
     "What the ranking needs to know of this failure."
@@ -50,8 +39,4 @@ def failed_test(item: Any, error: BaseException, trails: list[Trail]) -> FailedT
     trails = trails + [Trail(frame.file, frame.function, (frame.line,)) for frame in unseen]  # one-liners that never returned
     files = {trail.file for trail in trails} | {frame.file for frame in frames}
     test_files = {file for file in files if _is_test_file(file, item)}
-    statement, entry = '', error.__traceback__
-    while entry:
-        if entry.tb_frame.f_code.co_filename in test_files: statement += _statement(entry)
-        entry = entry.tb_next
-    return FailedTest(item.nodeid, type(error).__name__, _message(error)[:1000], frames, statement, trails, test_files)
+    return FailedTest(item.nodeid, type(error).__name__, frames, trails, test_files)

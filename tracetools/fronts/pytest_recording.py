@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Recorded', 'RecordedTest']
 
-# %% ../../nbs/fronts/50_pytest_recording.ipynb #6030bab7
+# %% ../../nbs/fronts/50_pytest_recording.ipynb #6fed0777
 import shlex, sys, traceback
 from dataclasses import dataclass
 from types import CodeType
@@ -19,10 +19,9 @@ from ..tracer.selection import Chooser
 from ..run.finishing import finish
 from ..run.running import Run
 from ..run.targets import as_list, by_name, chooser
-from ..explain.suspects import Clue, FailedTest
-from ..views.suspects import Findings
+from ..views.selection import singled_out
 
-# %% ../../nbs/fronts/50_pytest_recording.ipynb #d7c173a4
+# %% ../../nbs/fronts/50_pytest_recording.ipynb #3845347f
 @dataclass
 class Recorded:
     "The recording of a test, with what the failed assertion compared."
@@ -35,16 +34,13 @@ class Recorded:
         "The suspects' values are those at the failure, which a recording that was cut off has not seen."
         return self.view != 'suspects' or not self.recording.cut_off
 
-    def findings(self, failed: FailedTest, clues: list[Clue], file: str, max_chars: int) -> Findings:
-        "What it adds to the `clues` from coverage. `file` is where it is kept, if it is."
-        from tracetools.explain.evidence import Evidence
-        from tracetools.views.findings import findings_of
-        if self.view == 'suspects': return findings_of(Evidence(self.recording, failed, self.compared), clues)
+    def text(self, file: str, max_chars: int) -> str:
+        "The view that the user asked for. `file` is where the recording is kept, if it is."
         from tracetools.views.show import show
         from tracetools.views.summary import Summary
         from tracetools.views.words import Front
         front = Front(f'tracetools show {shlex.quote(file)}' if file else 'tracetools show FILE', printed=False)
-        return Findings(view=show(Summary(self.recording), self.view, max_chars=max_chars - 150 - len(file), front=front))
+        return show(Summary(self.recording), self.view, max_chars=max_chars, front=front)
 
 # %% ../../nbs/fronts/50_pytest_recording.ipynb #0de95c79
 def _compared(error: BaseException) -> list[object]:
@@ -61,13 +57,13 @@ def _chooser(targets: list[str]) -> tuple[Chooser, list[str]]:
     try: return chooser(targets), []
     except (NameError, AttributeError, LookupError, ValueError) as error: return by_name(targets), [str(error)]
 
-# %% ../../nbs/fronts/50_pytest_recording.ipynb #132068a1
+# %% ../../nbs/fronts/50_pytest_recording.ipynb #4b5afd89
 class RecordedTest:
     "Records a test from now until `stop`, or for `seconds` if that is sooner."
     def __init__(self, name: str, options: Any, seconds: float):
         self.name, self.options, self.started = name, options, now()
-        targets = [target for given in options.tracetools_target for target in as_list(given)]
-        self.chosen, self.notes = _chooser(targets)
+        self.targets = [target for given in options.tracetools_target for target in as_list(given)]
+        self.chosen, self.notes = _chooser(self.targets)
         self.recorder = Recorder(options.tracetools_when, options.tracetools_watch, self._choose, options.tracetools_trust)
         self.recorder.selection.lists_library = False  # they would be pytest's
         self.run = Run(self.recorder.counter, options.tracetools_stop_after)
@@ -101,6 +97,7 @@ class RecordedTest:
             seconds = self.recorder.policy.ends - self.started
             recording.notes.insert(0, f'The recording ended after {seconds:.3g} s, and the test went on. Counts and values are from before that.')
         elif not recording.functions: recording.notes += ['No function to record was seen to run.', *self.notes]
+        for function in singled_out(recording, self.targets): function.is_named = True
         is_focused = options.tracetools_target or options.tracetools_when or options.tracetools_watch
         view = options.tracetools_view or ('statements' if is_focused else 'suspects')
         compared = recording.result.pop()

@@ -5,27 +5,31 @@
 # %% auto #0
 __all__ = ['Case', 'Sections']
 
-# %% ../../nbs/fronts/55_pytest_sections.ipynb #cdafe297
+# %% ../../nbs/fronts/55_pytest_sections.ipynb #1fce9e09
 import shlex
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
-from ..tracer.coverage import Trail
 from ..explain.edits import edited_lines, new_files
+from ..explain.evidence import Evidence
 from ..explain.spectrum import Spectrum
-from ..explain.suspects import Clue, FailedTest, Suspect, coverage_clues, rank
-from ..views.suspects import Findings, brief_text, suspects_text
+from ..explain.suspects import FailedTest, Suspect, rank
+from ..views.document import Code, Item, Node
+from ..views.suspects import index, suspects_view
+from ..views.text import as_text, cut
 
-# %% ../../nbs/fronts/55_pytest_sections.ipynb #17aa175b
+# %% ../../nbs/fronts/55_pytest_sections.ipynb #4f60b9bb
 @dataclass(eq=False)
 class Case:
     "A failed test, and what is known of it so far."
     test: FailedTest
-    findings: Findings = field(default_factory=Findings)
+    evidence: Evidence | None = None
+    view: str = ''   # a view that the user asked for, to show in place of the suspects
+    saved: str = ''  # the recording's file
     note: str = ''   # why there are no values
     flags: tuple[str, ...] = ()  # what a run of this test alone needs, if it is to give them
     recorded: bool = False
 
-# %% ../../nbs/fronts/55_pytest_sections.ipynb #38fe563a
+# %% ../../nbs/fronts/55_pytest_sections.ipynb #1218ff46
 class Sections:
     "Ranks the suspects of each case, and words its section."
     def __init__(self, spectrum: Spectrum, root: str, max_chars: int):
@@ -33,56 +37,49 @@ class Sections:
         self.cases: dict[str, Case] = {}
         self.edits: dict[str, set[int]] = {}
         self.new_files: set[str] | None = None
-        self._clues: dict[Case, list[Clue]] = {}
+        self._suspects: dict[Case, list[Suspect]] = {}
         self._first: dict[object, Case] = {}  # for each cause, the case that explains it
 
     def ask_git(self) -> None:
         "Learn what has changed since the last commit, if that is not yet known."
         if self.new_files is None: self.edits, self.new_files = edited_lines(self.root), new_files(self.root)
 
-    def clues(self, case: Case) -> list[Clue]:
-        if case not in self._clues:
+    def suspects(self, case: Case) -> list[Suspect]:
+        if case not in self._suspects:
             for trail in case.test.trails:
                 if trail.file in (self.new_files or ()): self.edits.setdefault(trail.file, set()).update(trail.lines)
-            others = [other.test for other in self.cases.values()]
-            self._clues[case] = coverage_clues(case.test, self.spectrum, others, self.edits)
-        return self._clues[case]
+            self._suspects[case] = rank(case.test, self.spectrum, self.edits)
+        return self._suspects[case]
 
     def first_alike(self, case: Case) -> Case:
         "The first case with the same cause, which may be this one."
-        suspects = rank(case.test, self.clues(case))
+        suspects = self.suspects(case)
         if not suspects: return case
         test, best = case.test, suspects[0]
-        passes = self.spectrum.passes(Trail(best.file, best.name, (best.line,)))[best.line]
-        is_telling = 'edited' in best.clues or (not passes and self.spectrum.tests)
+        is_telling = best.edited or (not best.fewest and self.spectrum.tests)
         is_raised_there = any(frame.file == best.file and frame.line == best.line for frame in test.frames[-1:])
         circle = '' if is_telling or is_raised_there else test.id.partition('[')[0]
         return self._first.setdefault((test.error, best.file, best.line, circle), case)
 
     def reconsider(self) -> None:
         "Start again, now that more tests are known. A case with values is the better one to explain its cause."
-        self._clues, self._first = {}, {}
+        self._suspects, self._first = {}, {}
         for case in sorted(self.cases.values(), key=lambda case: not case.recorded): self.first_alike(case)
 
     def text(self, case: Case, command: str) -> str:
         "The section, in at most `max_chars` characters. `command` runs the test alone."
-        tail = _follow_up(case, command)
-        suspects = rank(case.test, self.clues(case) + case.findings.clues, case.findings.discounts)
-        first = self.first_alike(case)
-        if case.findings.view: text = f'{case.findings.view}\n{tail}'
-        elif first is not case: text = f'Probably the same cause as {first.test.id}. Suspects:\n{brief_text(suspects, self.root)}\n{tail}'
-        elif not suspects: text = f'No function of the project ran. To record an installed package, name it with --tracetools-target.\n{tail}'
-        else: text = self._explanation(case, suspects, tail)
-        return text.rstrip() if len(text) <= self.max_chars else text[:self.max_chars - 1] + '…'
+        if case.view: return case.view
+        tail = cut(_follow_up(case, command), self.max_chars // 2)
+        return f'{as_text(self._document(case), self.max_chars - len(tail) - 1, front=None)}\n{tail}'
 
-    def _explanation(self, case: Case, suspects: list[Suspect], tail: str) -> str:
-        ran, passing = len(suspects), len(self.spectrum.tests)
-        compared = f"{passing:,} passing test{'s' * (passing > 1)}" if passing else 'no passing test'
-        head = f"Suspects, best first, of {ran:,} function{'s' * (ran > 1)} that ran, with {compared} to compare."
-        if case.findings.other_processes: head += ' Other processes ran, and their code is not among the suspects.'
-        return '\n'.join([head, suspects_text(suspects, case.findings, self.root, self.max_chars - len(head) - len(tail) - 2), tail])
+    def _document(self, case: Case) -> Node:
+        suspects, first, n_passing = self.suspects(case), self.first_alike(case), len(self.spectrum.tests)
+        if not suspects: return Item(['No function of the project ran. To record an installed package, name it with --tracetools-target.'])
+        if first is case: return suspects_view(case.test, suspects, case.evidence, self.root, n_passing)
+        head = Item(['Probably the same cause as ', Code(first.test.id), '. It ran:'])
+        return Node(parts=[head, *index(suspects, self.root, n_passing, 5)], marks_gaps=True)
 
 def _follow_up(case: Case, command: str) -> str:
     if not case.recorded: return f'{case.note} For values, run: {command}'.lstrip()
-    if not case.findings.saved: return 'More: run it with --tracetools-target=FUNCTION, and --tracetools-view, -when or -watch.'
-    return f'More, without a new run: tracetools show {shlex.quote(case.findings.saved)} --target FUNCTION (--view steps, calls or why)'
+    if not case.saved: return 'More: run it with --tracetools-target=FUNCTION, and --tracetools-view, -when or -watch.'
+    return f'More, without a new run: tracetools show {shlex.quote(case.saved)} --target FUNCTION (--view steps, calls or why)'

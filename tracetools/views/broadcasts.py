@@ -23,7 +23,7 @@ def broadcast(a: Shape, b: Shape) -> Shape | None:
     pairs = list(zip_longest(a[::-1], b[::-1], fillvalue=1))[::-1]
     return tuple(x if y == 1 else y for x, y in pairs) if all(x == y or 1 in (x, y) for x, y in pairs) else None
 
-# %% ../../nbs/views/13_broadcasts.ipynb #7f6c2407
+# %% ../../nbs/views/13_broadcasts.ipynb #f6aba318
 def _shapes(statement: Statement, at: int) -> dict[str, Shape]:
     "Those of the arrays that a step read. One that it wrote may have had another shape before."
     arrays = {variable.name: value for variable in statement.variables
@@ -43,8 +43,8 @@ def _shape_of(node: ast.expr, shapes: dict[str, Shape]) -> Shape | None:
     left, right = (_shape_of(operand, shapes) for operand in operands)
     return None if left is None or right is None else broadcast(left, right)
 
-def broadcasts(statement: Statement, tree: ast.AST) -> Iterator[str]:
-    "A note for each operation that, at the statement's first step, gave an array larger than both its operands."
+def broadcasts(statement: Statement, tree: ast.AST) -> Iterator[tuple[str, Shape, Shape, Shape]]:
+    "Each operation that, at the statement's first step, gave an array larger than both its operands, with the three shapes."
     shapes = _shapes(statement, 0) if statement.steps else {}
     if len(shapes) < 2: return
     for node in header_nodes(tree):
@@ -52,4 +52,4 @@ def broadcasts(statement: Statement, tree: ast.AST) -> Iterator[str]:
         if left is None or right is None: continue
         result = broadcast(left, right)
         if result and prod(result) > max(prod(left), prod(right)):
-            yield f'{ast.unparse(node)} broadcasts {left} with {right} to {result}'
+            yield ast.unparse(node), left, right, result
