@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['MAX_TIMEOUT', 'MAX_OUTPUT_KB', 'MAX_STDIN', 'Execution', 'trace_execution']
 
-# %% ../nbs/25_execution.ipynb #07221639
+# %% ../nbs/25_execution.ipynb #a770550c
 import json, marshal, math, re
 from bisect import bisect_left
 from pathlib import Path
@@ -19,6 +19,7 @@ from .code.inputs import check_number, check_text, clean_source
 from .process.sandbox import Limits, run_child
 from .process.tables import Tables, read_census
 from .code.source import UNPARSABLE, Source, parsed
+from .values.settings import project_trust
 
 # %% ../nbs/25_execution.ipynb #fd5b9ca4
 def _cut(result: dict[str, Any], n: int) -> dict[str, Any]:
@@ -56,7 +57,7 @@ def _limits(timeout: Any, max_events: Any, max_memory_mb: Any, max_output_kb: An
     return Limits(min(timeout, MAX_TIMEOUT), min(check_number(max_output_kb, 'max_output_kb') or 64, MAX_OUTPUT_KB),
                   whole(max_cpu, 'max_cpu', 10**6), whole(max_memory_mb, 'max_memory_mb', 10**9), bool(no_net))
 
-# %% ../nbs/25_execution.ipynb #2e2c0bbf
+# %% ../nbs/25_execution.ipynb #bb2944e7
 _VERDICTS = {'timeout': 'TLE', 'max_cpu': 'TLE', 'max_memory_mb': 'MLE', 'max_output_kb': 'OLE'}
 
 def _read(path: Path, size: int) -> bytes:
@@ -120,6 +121,8 @@ def trace_execution(
     except (TypeError, ValueError) as e: return _refusal(e, 'Pass code and stdin as valid text, within the limits')
     try: trusted = [check_text(name, 'trust') for name in as_list(trust)]
     except TypeError as e: return _refusal(e, 'Pass the names of classes or packages')
+    try: trusted += project_trust()
+    except ValueError as e: return _refusal(e, 'Correct that file')
     result = _execute(code, stdin, limits, int(max_events), trusted)
     result.max_chars = int(max_chars)
     return result

@@ -43,7 +43,7 @@ def _message(error: BaseException) -> str | None:
     if is_own: return own_text(error, '__str__')
     return str(error) if all(map(is_small_plain, arguments)) else None
 
-# %% ../../nbs/process/05_log.ipynb #471446aa
+# %% ../../nbs/process/05_log.ipynb #77c5baff
 _encode: Any = make_encoder(None, repr, encode_basestring_ascii, None, ':', ',', False, False, False)
 
 def _as_data(snapshots: list[Any]) -> Any:
@@ -66,7 +66,7 @@ class EventLog:
         self.sink, self.max_events, self.secret_names = sink, max_events, secret_names
         self.step = self.size = 0
         self.is_full = False
-        self.capturer = Capturer(trust, memory=4_000_000)
+        self.capturer = Capturer(trust, memory=4_000_000, reads_project=False)  # the parent has read it
         self.calls: dict[int, _Call] = {}  # by the id of the frame
         self._told: set[str] = set()
         self._dear: dict[int, int] = {}  # the size of each dear value, by its id

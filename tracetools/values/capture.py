@@ -8,7 +8,7 @@ from __future__ import annotations
 # %% auto #0
 __all__ = ['TYPE_CHECKING', 'SHORT', 'COMPARED', 'string_value', 'Capturer']
 
-# %% ../../nbs/values/36_capture.ipynb #8965a4b2
+# %% ../../nbs/values/36_capture.ipynb #ec3a6fc2
 from collections import deque
 from itertools import islice, repeat
 from marshal import dumps
@@ -16,6 +16,7 @@ from marshal import dumps
 from ..code.system import random_bytes
 from .adapters import WHOLE_STRING, adapter_for
 from .objects import ABSENT, Kind, kind_of, pass_on_signal
+from .settings import project_trust
 from .snapshots import Unread, Value
 from .usual import reads_as_usual
 
@@ -58,7 +59,7 @@ def string_value(original: str | bytes, kept: str | bytes) -> Value:
 
 def _unordered(parts: Iterable[Any]) -> int: return sum(map(hash, map(dumps, parts, repeat(2))))
 
-# %% ../../nbs/values/36_capture.ipynb #f9ceb29f
+# %% ../../nbs/values/36_capture.ipynb #a67c1592
 COMPARED = 1200   # the most items of one container that are compared
 _BRIEF = 24       # the same, when a line of text is all that is wanted
 _DEPTH = 24
@@ -67,9 +68,10 @@ _ENTERING = 6     # and so does each item of a value that is not flat
 _VALUE_BYTES = 260
 
 class Capturer:
-    "Takes the snapshots of one run. `trust` names the classes and packages whose `repr` may be called."
-    def __init__(self, trust: Iterable[str] = (), memory: int = 40_000_000):
+    "Takes the snapshots of one run. `trust` names the classes and packages whose `repr` may be called, beside the project's."
+    def __init__(self, trust: Iterable[str] = (), memory: int = 40_000_000, reads_project: bool = True):
         self.trust = (trust,) if isinstance(trust, str) else tuple(trust)
+        if reads_project: self.trust += project_trust()
         self.work = 0                       # the cost so far, in units of about 50 ns
         self.n_cuts = 0                     # the containers of which only a part was copied
         self.values: dict[int, Value] = {}  # every copy, by the object's id and contents
