@@ -107,7 +107,7 @@ def _dtype_name(dtype: Any) -> str:
     "NumPy takes longer to name a type than to find the range of a thousand cells."
     return _dtype_names.get(dtype) or _dtype_names.setdefault(dtype, str(dtype))
 
-# %% ../../nbs/values/26_arrays.ipynb #9290e48b
+# %% ../../nbs/values/26_arrays.ipynb #3cd84588
 def _plain(array: Any) -> Any: return sys.modules['numpy'].asarray(array)
 
 def _masked(name: str, array: Any, mask: Any, limit: int) -> Value:
@@ -127,7 +127,7 @@ def table_draft(name: str, names: list[Any], n_rows: int, limit: int, column: Ca
     keys = tuple(names[index] for index in indexes)
     # More of a secret column is kept, to know its strings when they turn up under another name.
     limits = [max(limit, rows) if type(key) is str and is_secret_name(key) else rows for key in keys]
-    columns = tuple(attempt(partial(column, index, kept, budget), unread_draft('array', (n_rows,), '?')) for index, kept in zip(indexes, limits))
+    columns = tuple(attempt(partial(column, index, kept, budget), unread_draft('array', (n_rows,), 'unreadable')) for index, kept in zip(indexes, limits))
     return Value(name, 'table', columns, keys, n, gap, facts={'rows': n_rows, 'shape': (n_rows, n)})
 
 def ndarray(value: Any, kind: Kind, limit: int) -> Value:
