@@ -91,7 +91,7 @@ def _named_items(value: Value, names: set[Any]) -> Iterator[tuple[str, int]]:
         yield from ((value.label, index) for index in range(len(value.items)))
     if value.form in ('list', 'tuple') and not names.isdisjoint(value.items): yield from _named_by_items(value)
 
-# %% ../../nbs/values/17_finding.ipynb #aa55f7c9
+# %% ../../nbs/values/17_finding.ipynb #63e1ccfa
 def _table_words(table: Value, named: list[tuple[str, int]]) -> set[str]:
     "The plain words that a dict has under a secret name and under others too."
     if table.form != 'dict': return set()
@@ -114,11 +114,21 @@ def _without_repeats(texts: list[str]) -> list[str]:
     kept = [text[-_END:] if following.startswith(text) else text for text, following in pairwise([*long, ''])]
     return [text for text in texts if len(text) <= _END] + kept
 
+_AUTHORITIES = {'netloc', '_netloc', 'userinfo'}
+
+def _split_urls(values: Collection[Value]) -> Iterator[str]:
+    "A URL that was taken apart has lost the shape that gives its password away, so we put that back."
+    for value in values:
+        for name, part in zip(value.keys, value.items):
+            if name in _AUTHORITIES and (text := plain_string(part)): yield f'://{text}@' if name == 'userinfo' else f'://{text}'
+
 def learn(secrets: Secrets, values: Collection[Value], strings: set[Any] | None = None) -> list[tuple[Value, int]]:
     "Learn the credentials that `values` hold by name, and those that `strings` give away. Gives the places of the former."
     if strings is None: strings = strings_in(values)
     hinted = with_hints(_without_repeats([as_text(string) for string in strings]))
     for text in worth_searching(hinted): secrets.spot(text)
+    if not _AUTHORITIES.isdisjoint(strings):
+        for url in _split_urls(values): secrets.spot(url)
     if hinted: hinted &= set(map(as_text, strings_in(values)))  # a name matters only inside a value
     names: set[Any] = {text for text in hinted if len(text) <= 100 and (is_secret_name(text) or is_suspect_name(text))}
     if not names: return []
