@@ -3,6 +3,7 @@ import asyncio
 import collections
 import dataclasses
 import datetime
+import decimal
 import io
 import queue
 import re
@@ -10,6 +11,7 @@ import threading
 import types
 from xml.etree import ElementTree
 
+import numpy as np
 import pytest
 from hypothesis import given, seed, settings
 from hypothesis import strategies as st
@@ -18,7 +20,7 @@ from tracetools import trace_code, tracetool
 from tracetools.values import text as text_module
 from tracetools.values.capture import Capturer
 from tracetools.values.changes import change, contrast
-from tracetools.values.text import cut_label, text, whole
+from tracetools.values.text import cut_label, fits, shorten, text, whole
 
 take = Capturer().take
 
@@ -93,7 +95,7 @@ def test_sqlparse_tokens_show_their_text():
 def test_sympy_shows_its_names():
     sympy = pytest.importorskip('sympy')
     x = sympy.Symbol('x')
-    assert text(take([x, sympy.sin(x) / 2 + 1, sympy.Float(1.5), sympy.pi])) == '[x, Add(1, Mul(1/2, sin(x))), 1.5, Pi]'
+    assert text(take([x, sympy.sin(x) / 2 + 1, sympy.Float(1.5), sympy.pi])) == '[x, sin(x)/2 + 1, 1.5, pi]'
 
 
 class Query:
@@ -207,3 +209,77 @@ def test_the_items_of_a_tuple_outlast_its_fields():
 def test_a_nested_function_goes_by_its_own_name():
     def inner(): pass
     assert text(take(inner)) == '<function inner>'
+
+
+class Said:
+    def __init__(self, words): self.words = words
+    def __repr__(self): return f'{self.words}'
+
+
+floats = st.floats(allow_nan=False, allow_infinity=False)
+numbers = st.one_of(floats, st.integers(-10**24, 10**24), floats.map(np.float64), st.complex_numbers(allow_nan=False),
+                    st.fractions(max_denominator=999, min_value=-9, max_value=9),
+                    st.builds(decimal.Decimal.scaleb, st.integers(0, 10**25).map(decimal.Decimal), st.integers(-99, 99)))
+phrases = st.builds(str.format, st.sampled_from(['{}', 'x={}', 'f({})', '[{}]', 'took {}s', "'{}'"]), numbers)
+sentences = st.builds(str.join, st.sampled_from([' ', ', ', ' and then ']), st.lists(phrases, min_size=1, max_size=9))
+
+
+def numbers_in(said): return set(re.findall(r'-?\d[\d.]*(?:[eE][-+]?\d+)?', re.sub(r' \(len \d+\)', '', said)))
+
+
+def assert_numbers_are_whole(said, full):
+    assert numbers_in(said) <= numbers_in(full) and not re.search(r'\d…|…\d', said), said
+
+
+@seed(1)
+@settings(deadline=None, database=None, max_examples=500)
+@given(sentences, st.integers(8, 120), st.sampled_from([shorten, cut_label]))
+def test_a_cut_keeps_numbers_and_words_whole(sentence, width, cut):
+    said = cut(sentence, width)
+    assert_numbers_are_whole(said, sentence)
+    assert len(said) <= width and ('…' in said) == (len(sentence) > width)
+    assert {*re.findall('[a-z]+', said)} <= {*re.findall('[a-z]+', sentence)} or width < 20
+
+
+@seed(1)
+@settings(deadline=None, database=None, max_examples=500)
+@given(st.recursive(numbers | sentences | sentences.map(Said) | sentences.map(str.encode), max_leaves=6,
+                    extend=lambda inner: st.lists(inner) | st.builds(Token, st.booleans(), st.booleans(), inner)), st.integers(0, 120))
+def test_text_never_cuts_a_number_and_marks_only_what_it_leaves_out(value, width):
+    snapshot = take(value)
+    said, full = text(snapshot, width), text(snapshot, 10**6)
+    assert_numbers_are_whole(re.sub(r' \(3 fields\)', '', said), full)
+    assert '…' not in full and ('…' in said) == (said != full) and (said == full or not fits(snapshot, width))
+
+
+def test_the_number_in_which_two_strings_differ_is_whole():
+    a, b = (f"{'a ' * 90}error 7.105427357601002e-{n}, {'b ' * 90}" for n in (15, 16))
+    assert all('7.105427357601002e-15' in contrast(a, b, width)[0] for width in range(0, 120, 7))
+
+
+def test_a_very_long_number_counts_its_digits():
+    assert text(take(decimal.Decimal(f"1.{'3' * 200}e-30"))) == "Decimal('1.33333333…333 (200 digits)E-30')"
+    assert text(-10**90, 30) == '-1000000000…00000 (91 digits)'
+
+
+def test_a_short_value_is_not_cut_to_no_gain():
+    assert [text(take(value), 0) for value in ('\0' * 5, [1], (1, 2))] == [repr('\0' * 5), '[1]', '(1, 2)']
+
+
+@pytest.mark.parametrize('wrap', [bytes, bytearray, lambda data: [data], lambda data: Token(True, True, {'k': data})], ids=range(4))
+@pytest.mark.parametrize('size', [40, 200, 900])
+def test_unprintable_bytes_are_brief_until_asked_for(wrap, size):
+    data = b'\x01' + bytes(size - 2) + b'\x02'
+    snapshot = take(wrap(data))
+    said = text(snapshot, 4000)
+    assert said.count('\\x') == 12 and "b'\\x01" in said and f"\\x02' (len {size})" in said and not fits(snapshot, 4000)
+    assert repr(data) in whole(snapshot, 4000)
+
+
+def test_printable_bytes_and_digests_use_the_width():
+    assert all(text(data, 800) == repr(data) for data in (b'GET / HTTP/1.1\r\n' * 20, bytes(32)))
+
+
+def test_bytes_that_differ_between_their_ends():
+    a, b = contrast(bytes(99), bytes(20) + b'\x07' + bytes(78), 800)
+    assert '\\x07' in b and len(a) < 80

@@ -120,7 +120,7 @@ def test_looking_leaves_no_marks():
 def test_a_partial_of_itself():
     looped = functools.partial(max)
     looped.__setstate__((looped, (), {}, {}))
-    assert snapshots(looped, 1)[1].startswith('partial(partial(')
+    assert snapshots(looped, 1)[1].startswith('partial(<cycle to partial>')
 
 
 @pytest.mark.parametrize('args, keywords, rest', [((), {}, ''), ((1,), {}, ', …'), ((), {'key': abs}, ', …')])
@@ -192,7 +192,7 @@ def test_nested_triples_stay_short(depth):
 def test_a_list_that_holds_itself():
     looped = [1]
     looped.append(looped)
-    assert snapshots(looped, 2) == ('list', '[1, […]]')
+    assert snapshots(looped, 2) == ('list', '[1, <cycle to list>]')
 
 
 @pytest.mark.parametrize('n', [3, 30_000])

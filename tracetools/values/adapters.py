@@ -8,7 +8,7 @@ from __future__ import annotations
 # %% auto #0
 __all__ = ['TYPE_CHECKING', 'WHOLE_STRING', 'formatters', 'exception_args', 'register_formatter', 'adapter_for']
 
-# %% ../../nbs/values/34_adapters.ipynb #11196bb2
+# %% ../../nbs/values/34_adapters.ipynb #f34c2038
 import sys
 from collections import OrderedDict, deque
 from functools import partial
@@ -16,8 +16,10 @@ from gc import get_referents
 from itertools import chain, islice
 from types import FunctionType
 
-from .objects import ABSENT, Kind, attribute, class_name, field_columns, fields, is_plain_key, lookup, mro, pass_on_signal
-from .snapshots import Value, call_form, end_sizes
+from .familiar import SUMMED_UP, familiar_text, is_cache, is_familiar, short_name
+from .objects import (ABSENT, Kind, attribute, class_name, field_columns, fields, is_plain_key, kind_of, lookup, mro,
+                                       pass_on_signal)
+from .snapshots import Value, call_form, end_sizes, fact
 from .usual import SUBCLASSED, reads_as_usual, subclass_text, users_zone, usual_text
 
 TYPE_CHECKING = False
@@ -26,7 +28,7 @@ if TYPE_CHECKING:
     from typing import Any
     Adapter = Callable[[Any, Kind, int], Value]
 
-# %% ../../nbs/values/34_adapters.ipynb #ac48e6f9
+# %% ../../nbs/values/34_adapters.ipynb #4ae2dacb
 def _first(iterate: Any, container: Any, n: int) -> tuple[Any, ...]:
     "The iterator is made and used up within one C call, so that no other thread can change the container in between."
     return tuple(islice(chain.from_iterable(map(iterate, [container])), n))
@@ -69,7 +71,7 @@ def _ordered_dict(value: Any, kind: Kind, limit: int) -> Value:
 
 def _tuple(value: Any, kind: Kind, limit: int) -> Value:
     draft = _PLAIN_TUPLE(value, kind, limit)
-    names = lookup(type(value), '_fields')
+    names = lookup(type(value), '__match_args__' if kind.native == kind.lineage[0] else '_fields')  # as in `struct_time`
     if type(names) is tuple and len(names) == draft.size == len(draft.items): draft.form, draft.keys = 'object', names
     return draft
 
@@ -194,7 +196,7 @@ def _module(value: Any, kind: Kind, limit: int) -> Value:
     name = fields(value).get('__name__')
     return _text(kind, f'<module {name}>' if type(name) is str else '<module>', id(value))
 
-# %% ../../nbs/values/34_adapters.ipynb #4b496bc3
+# %% ../../nbs/values/34_adapters.ipynb #31bb4634
 def _row(row: Any, kind: Kind, limit: int) -> Value:
     names = tuple(row.keys())
     if len(set(names)) == len(names): return Value('Row', 'dict', tuple(row), names)
@@ -215,6 +217,16 @@ def _buffer(value: Any, kind: Kind, limit: int) -> Value:
         return Value(kind.name, 'object', (position,), ('position',), 2, complete=False)
     return call_form(kind.name, base.getvalue(value), position=position)
 
+def _file(file: Any, kind: Kind, limit: int) -> Value:
+    "Its `repr` asks each layer beneath for its name, so they must all be the library's own."
+    io = sys.modules['_io']
+    buffer = file.buffer if type(file) is io.TextIOWrapper else file
+    raw = buffer.raw if kind_of(buffer).lineage[0] in _FILES[1:-1] else buffer
+    is_plain = type(raw) is io.FileIO and is_plain_key((raw.name, fields(file).get('mode')))
+    return Value(kind.name, 'text', label=repr(file), complete=False) if is_plain else _object(file, kind, limit)
+
+_FILES = '_io.TextIOWrapper', '_io.BufferedReader', '_io.BufferedWriter', '_io.BufferedRandom', '_io.FileIO'
+
 def _element(element: Any, kind: Kind, limit: int) -> Value:
     "An XML element of the standard library."
     parts = {'attrib': dict(element.items()), 'text': element.text, 'tail': element.tail}
@@ -222,19 +234,28 @@ def _element(element: Any, kind: Kind, limit: int) -> Value:
     if len(element): named['children'] = Value('list', 'list', tuple(element[:limit]), size=len(element))
     return call_form('Element', element.tag, **named)
 
-def _sympy(expression: Any, kind: Kind, limit: int) -> Value:
-    "Its other fields are caches, which fill as it is used."
-    arguments = sys.modules['sympy.core.basic'].Basic._args.__get__(expression)
-    if type(arguments) is tuple and arguments:
-        kept = arguments[:limit]
-        return Value(kind.name, 'object', kept, ('',) * len(kept), len(arguments), frozen=True)
-    is_rational = 'sympy.core.numbers.Rational' in kind.lineage
-    name = None if is_rational else attribute(expression, 'name')
-    numerator, denominator = (attribute(expression, 'p'), attribute(expression, 'q')) if is_rational else (None, None)
-    if type(name) is str: return _text(kind, name if kind.name == 'Symbol' else f'{kind.name}({name!r})')
-    if type(numerator) is type(denominator) is int: return _text(kind, f'{numerator}/{denominator}'.removesuffix('/1'))
-    if kind.lineage[0] == 'sympy.core.numbers.Float': return _text(kind, repr(float(expression)), attribute(expression, '_mpf_'))
-    return _text(kind, kind.name) if 'sympy.core.basic.Atom' in kind.lineage else _object(expression, kind, limit)
+def _parameter(parameter: Any, kind: Kind, limit: int) -> Value:
+    "Its default goes under its name, which may tell that it is a credential."
+    items, names = (parameter.default, parameter.annotation, parameter.kind), (parameter.name, '_annotation', '_kind')
+    return Value(kind.name, 'object', items, names, facts={'hidden': names[1 if items[1] is parameter.empty else 2:]})
+
+def _signature(signature: Any, kind: Kind, limit: int) -> Value:
+    parameters = _first(iter, signature.parameters.values(), limit)
+    returns = {} if signature.return_annotation is signature.empty else {'returns': signature.return_annotation}
+    draft = call_form(kind.name, *parameters, **returns)
+    draft.size = len(signature.parameters) + len(returns)
+    return draft
+
+def _morsel(cookie: Any, kind: Kind, limit: int) -> Value:
+    "Its own `repr` may read the clock. It has every attribute that a cookie can have, most of them empty."
+    given = [(cookie.key, cookie.value), *((name, item) for name, item in dict.items(cookie) if type(item) is not str or item)]
+    return Value(kind.name, 'object', tuple(item for _, item in given), tuple(name for name, _ in given))
+
+def _node(node: Any, kind: Kind, limit: int) -> Value:
+    "A node of a syntax tree, without its place in the source, as `ast.dump` has it."
+    draft = _namespace(node, kind, limit)
+    draft.facts = {'hidden': ('lineno', 'col_offset', 'end_lineno', 'end_col_offset')}
+    return draft if draft.size else _text(kind, f'{kind.name}()', frozen=False)
 
 def _pattern(pattern: Any, kind: Kind, limit: int) -> Value: return _text(kind, repr(pattern), (pattern.pattern, pattern.flags))
 
@@ -245,7 +266,31 @@ def _match(match: Any, kind: Kind, limit: int) -> Value:
     label = f'<re.Match object; span={match.span()}, match={match[0][:2000]!r}>'
     return _text(kind, label, (match.re.pattern, match.regs, match[0]))
 
-# %% ../../nbs/values/34_adapters.ipynb #fa26e98f
+# %% ../../nbs/values/34_adapters.ipynb #3a814c2a
+_CONSTANTS = {'Pi': 'pi', 'Exp1': 'E', 'ImaginaryUnit': 'I', 'Infinity': 'oo', 'NegativeInfinity': '-oo', 'ComplexInfinity': 'zoo',
+              'NaN': 'nan', 'BooleanTrue': 'True', 'BooleanFalse': 'False'}
+_SYMBOLS = {'Symbol': '{}', 'Dummy': '_{}', 'Wild': '{}_', 'Str': '{}'}
+
+def _sympy(expression: Any, kind: Kind, limit: int) -> Value:
+    arguments = sys.modules['sympy.core.basic'].Basic._args.__get__(expression)
+    if type(arguments) is not tuple or not arguments: return _sympy_atom(expression, kind, limit)
+    kept = arguments[:limit]
+    keeps_order = kind.name == 'Mul' and attribute(expression, 'is_commutative') is False  # a formula moves divisors to the end
+    facts = None if keeps_order else {'formula': True}
+    return Value(kind.name, 'object', kept, ('',) * len(kept), len(arguments), facts=facts, frozen=True)
+
+def _sympy_atom(atom: Any, kind: Kind, limit: int) -> Value:
+    is_rational = 'sympy.core.numbers.Rational' in kind.lineage
+    name = None if is_rational else attribute(atom, 'name')
+    numerator, denominator = (attribute(atom, 'p'), attribute(atom, 'q')) if is_rational else (None, None)
+    if type(name) is str: return _text(kind, _SYMBOLS[kind.name].format(name) if kind.name in _SYMBOLS else f'{kind.name}({name!r})')
+    if type(numerator) is type(denominator) is int: return _text(kind, f'{numerator}/{denominator}'.removesuffix('/1'))
+    if kind.lineage[0] == 'sympy.core.numbers.Float': return _text(kind, repr(float(atom)), attribute(atom, '_mpf_'))
+    if kind.name == 'Tuple': return _text(kind, '()')
+    is_constant = 'sympy.core.basic.Atom' in kind.lineage or fields(atom).keys() <= {'_args', '_mhash', '_assumptions'}
+    return _text(kind, _CONSTANTS.get(kind.name, kind.name)) if is_constant else _object(atom, kind, limit)
+
+# %% ../../nbs/values/34_adapters.ipynb #7af54934
 _TELLING_FIELDS = {
     'threading.Thread': ('_name',), 'multiprocessing.process.BaseProcess': ('_name',), 'threading.Condition': ('_lock',),
     'threading.Event': ('_flag',), 'threading.Semaphore': ('_value',), 'threading.Barrier': ('_parties', '_count'),
@@ -276,7 +321,7 @@ def _future(future: Any, kind: Kind, limit: int) -> Value:
     state = 'cancelled' if future.cancelled() else 'done' if future.done() else 'pending'
     return Value(kind.name, 'text', label=f'<{kind.name}{name}, {state}>', complete=False)
 
-# %% ../../nbs/values/34_adapters.ipynb #22c70eeb
+# %% ../../nbs/values/34_adapters.ipynb #7ada4cbd
 _EXACT: dict[str, Adapter] = {
     'builtins.tuple': _PLAIN_TUPLE,
     **{f'builtins.dict_{view}': _collection(None, 'list') for view in ('keys', 'values', 'items')},
@@ -286,8 +331,9 @@ _EXACT: dict[str, Adapter] = {
     'builtins.code': lambda code, kind, limit: _text(kind, f'<code {code.co_qualname}>', id(code)),
     **{f'builtins.{name}': _resumable for name in ('generator', 'coroutine', 'async_generator')},
     '_thread.lock': _lock, '_thread.RLock': _lock, '_asyncio.Future': _future, '_asyncio.Task': _future,
+    **dict.fromkeys(_FILES, _file),
     'sqlite3.Row': _row, 'array.array': _typed_array, 're.Pattern': _pattern, 're.Match': _match,
-    'datetime.datetime': _datetime,
+    'datetime.datetime': _datetime, 'inspect.Parameter': _parameter, 'inspect.Signature': _signature, 'http.cookies.Morsel': _morsel,
     'decimal.Decimal': _exact_number, 'fractions.Fraction': _exact_number, 'xml.etree.ElementTree.Element': _element}
 
 _INHERITED: dict[str, Adapter] = {
@@ -301,6 +347,7 @@ _WHOLE: dict[str, Adapter] = {  # these know best which fields matter
     'enum.Enum': _enum, 'builtins.BaseException': _exception, 'functools.partial': _partial, 'builtins.module': _module,
     'builtins.type': lambda cls, kind, limit: _text(kind, f'<class {class_name(cls)}>', id(cls)),
     'sympy.core.basic.Basic': _sympy, '_io.StringIO': _buffer, '_io.BytesIO': _buffer,
+    'ast.AST': _node, 'email.headerregistry.BaseHeader': _string(str),
     'types.SimpleNamespace': _namespace, **{name: _telling(names) for name, names in _TELLING_FIELDS.items()}}
 
 def _structure(kind: Kind) -> Adapter:
@@ -313,7 +360,7 @@ def _structure(kind: Kind) -> Adapter:
         if base in _INHERITED: return _INHERITED[base] if name == kind.native else _with_fields(_INHERITED[base])
     return _object
 
-# %% ../../nbs/values/34_adapters.ipynb #8698f92c
+# %% ../../nbs/values/34_adapters.ipynb #a6332065
 formatters: dict[int, tuple[type, Callable[[Any], str]]] = {}
 
 def register_formatter(cls: type, formatter: Callable[[Any], str] | None) -> None:
@@ -349,6 +396,48 @@ def _hiding(adapter: Adapter, names: tuple[str, ...]) -> Adapter:
         return draft
     return adapt
 
+def _familiar(adapter: Adapter) -> Adapter:
+    def without_caches(value: Any, kind: Kind, limit: int) -> Value:
+        draft = adapter(value, kind, limit)
+        if draft.form != 'object': return draft
+        kept = [(name, item) for name, item in zip(draft.keys, draft.items) if not is_cache(name)]
+        size = draft.size - len(draft.items) + len(kept)
+        facts = {'summed up': True} if short_name(kind) in SUMMED_UP else draft.facts
+        return Value(kind.name, 'object', tuple(item for _, item in kept), tuple(name for name, _ in kept), size, facts=facts)
+    labelled = _labelled(without_caches, familiar_text, cost=400)
+    def adapt(value: Any, kind: Kind, limit: int) -> Value:
+        draft = labelled(value, kind, limit)
+        draft.complete = bool(draft.label) or kind.native == 'builtins.object'  # only its text tells what a compiled one holds
+        return draft
+    return adapt
+
+# %% ../../nbs/values/34_adapters.ipynb #12770959
+_FROM_FIELDS = '__create_fn__.', 'namedtuple.', 'BaseModel.', 'Representation.', '_AttributeHolder.'  # dataclasses to argparse
+
+def _has_own_repr(cls: type, kind: Kind) -> bool:
+    method = lookup(cls, '__repr__')
+    if any(_WHOLE.get(base, _sympy) is not _sympy for base in kind.lineage): return False  # some of sympy's have no formula
+    if kind.lineage[0] in _EXACT and not is_familiar(kind): return False
+    if type(method) is not FunctionType: return method is not vars(object)['__repr__'] and _structure(kind) is _object
+    wrapped = vars(method).get('__wrapped__')
+    code = (wrapped if type(wrapped) is FunctionType else method).__code__
+    return not code.co_qualname.startswith(_FROM_FIELDS) and not code.co_filename.startswith('<attrs')
+
+def _naming(adapter: Adapter, name: str) -> Adapter:
+    def adapt(value: Any, kind: Kind, limit: int) -> Value:
+        draft = adapter(value, kind, limit)
+        if draft.form == 'object' and not draft.label and not fact(draft, 'formula'):
+            draft.facts = {**(draft.facts or {}), 'untrusted': name}
+        return draft
+    return adapt
+
+def _with_safe_repr(adapter: Adapter, cls: type, kind: Kind) -> Adapter:
+    if is_familiar(kind): return _familiar(adapter)
+    if type(lookup(cls, '__repr__')) is FunctionType and 'enum.Enum' not in kind.lineage:
+        from tracetools.values.reprs import only_formats, own_text  # they need `dis`, which takes long to import
+        if only_formats(cls): return _labelled(adapter, lambda value: own_text(value, '__repr__'), cost=80)
+    return adapter
+
 def adapter_for(cls: type, kind: Kind, trust: tuple[str, ...] = ()) -> Adapter:
     "The adapter for instances of `cls`."
     adapter = None
@@ -360,11 +449,9 @@ def adapter_for(cls: type, kind: Kind, trust: tuple[str, ...] = ()) -> Adapter:
     for base in mro(cls):
         if id(base) in formatters: return _labelled(adapter, formatters[id(base)][1])
     if _is_trusted(kind, trust): return _labelled(adapter, repr)
-    if is_known: return adapter
+    if is_known or reads_as_usual(kind): return adapter
     declared = lookup(cls, '__dataclass_fields__')
     if type(declared) is dict and (hidden := tuple(name for name, field in declared.items() if not field.repr)):
         adapter = _hiding(adapter, hidden)
-    if type(lookup(cls, '__repr__')) is FunctionType and 'enum.Enum' not in kind.lineage and not reads_as_usual(kind):
-        from tracetools.values.reprs import only_formats, own_text  # they need `dis`, which takes long to import
-        if only_formats(cls): return _labelled(adapter, lambda value: own_text(value, '__repr__'), cost=80)
-    return adapter
+    adapter = _with_safe_repr(adapter, cls, kind)
+    return _naming(adapter, short_name(kind).removeprefix('__main__.')) if _has_own_repr(cls, kind) else adapter

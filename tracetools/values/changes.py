@@ -5,17 +5,19 @@
 # %% auto #0
 __all__ = ['Difference', 'differences', 'contrast', 'listed', 'change']
 
-# %% ../../nbs/values/40_changes.ipynb #364e0249
-from collections.abc import Iterator
+# %% ../../nbs/values/40_changes.ipynb #55670083
+from collections.abc import Iterable, Iterator
 from itertools import compress, count, islice
 from math import prod
 from operator import ne
 from typing import Any, NamedTuple
 
+from .formulas import is_formula
 from .objects import ABSENT
 from .snapshots import Snapshot, Value, aligned, differs, fact, is_string, member_key, positions, string_ends, values_in
-from .summaries import ODD, all_cells, cell_text, column_name, count_of, end_cells, extent, odd_name, oddities, shape_of
-from .text import WIDTH, fits, quoted, text
+from .summaries import (ODD, all_cells, cell_text, column_name, count_of, end_cells, extent, is_bound, odd_name,
+                                         oddities, shape_of)
+from .text import FEW_BYTES, WIDTH, cut_places, fits, is_binary, quoted, text
 
 # %% ../../nbs/values/40_changes.ipynb #12ae350d
 class Difference(NamedTuple):
@@ -89,25 +91,31 @@ def differences(a: Snapshot, b: Snapshot) -> Iterator[Difference]:
 
 _COUNTED = 100  # differences beyond this many are not looked for
 
-# %% ../../nbs/values/40_changes.ipynb #1331cb1e
+# %% ../../nbs/values/40_changes.ipynb #21c00879
 def _first_difference(a: Any, b: Any) -> int: return next(compress(count(), map(ne, a, b)), min(len(a), len(b)))
 
 def _window(string: Any, place: int, size: int, width: int) -> str:
     "The part of a string around `place`."
-    n = max(width - len(f"'……' (len {size})"), 8)
-    start = max(place - n // 3, 0)
-    part = quoted(string[start:start + n])
+    n = FEW_BYTES if is_binary(string) else max(width - len(f"'……' (len {size})"), 8)
+    start = cut_places(string, max(place - n // 3, 0), n // 3, is_data=True)[0]
+    earlier, later = cut_places(string, max(start + n, place + 1), n // 3, is_data=True)
+    end = earlier if earlier > place else later  # a number that differs is shown, even if it does not fit
+    part = quoted(string[start:end])
     opening = part.index(part[-1]) + 1
-    is_cut = start > 0 or start + n < size
-    shown = part[:opening] + '…' * (start > 0) + part[opening:-1] + '…' * (start + n < size) + part[-1]
-    return shown + f' (len {size})' * is_cut
+    shown = part[:opening] + '…' * (start > 0) + part[opening:-1] + '…' * (end < size) + part[-1]
+    return shown + f' (len {size})' * (start > 0 or end < size)
+
+def _is_plain_to_see(a: str, b: str) -> bool:
+    "Do two texts differ before either is cut?"
+    end = _first_difference(a, b) + 1
+    return a != b and '…' not in a[:end] + b[:end]
 
 def _contrast_strings(a: Snapshot, b: Snapshot, width: int) -> tuple[str, str] | None:
     (head_a, _, size_a), (head_b, _, size_b) = string_ends(a), string_ends(b)
     if type(head_a) is not type(head_b): return None
     place = _first_difference(head_a, head_b)
     is_unknown = place == len(head_a) < size_a or place == len(head_b) < size_b
-    if is_unknown or place < (width - 14) // 2: return None
+    if is_unknown or _is_plain_to_see(text(a, width), text(b, width)): return None
     return _window(head_a, place, size_a, width), _window(head_b, place, size_b, width)
 
 def _with_part(value: Snapshot, path: str, part: str, width: int) -> str:
@@ -150,18 +158,21 @@ def _have_gaps(*values: Value) -> bool:
     "Was some part of them, at any depth, not kept? Then not every difference can be found."
     return any(len(value.items) < value.size and value.form != 'string' for value in values_in(values))
 
-# %% ../../nbs/values/40_changes.ipynb #df11c349
+# %% ../../nbs/values/40_changes.ipynb #3267569e
 def _count(array: Value, name: str) -> str:
-    found = count_of(array, name)
-    return '?' if found == '≥0' or fact(array, 'unread') else found
+    "Its count of such cells, or `''` if that is not known."
+    return '' if is_bound(array, name) and not fact(array, name) else count_of(array, name)
 
-def _fact_changes(before: Value, after: Value) -> list[str]:
+def _count_change(before: Value, after: Value, name: str) -> str:
+    old, new, kind = _count(before, name), _count(after, name), odd_name(after, name)
+    if not old: return f'{new} {kind}, not checked before'
+    return f'{old} → {new} {kind}' if new else f'{old} {kind} before, not checked now'
+
+def _fact_changes(before: Value, after: Value, counted: Iterable[str] = ODD) -> list[str]:
     phrases = []
     for name in ('dtype', 'device'):
         if fact(before, name) != fact(after, name): phrases.append(f"{fact(before, name, 'cpu')} → {fact(after, name, 'cpu')}")
-    for name in ODD:
-        if fact(before, name, 0) != fact(after, name, 0):
-            phrases.append(f'{_count(before, name)} → {_count(after, name)} {odd_name(after, name)}')
+    phrases += [_count_change(before, after, name) for name in counted if fact(before, name, 0) != fact(after, name, 0)]
     if fact(after, 'grad') == 'no grad' and fact(before, 'grad', '') not in ('', 'no grad'):
         phrases.append(f"{fact(before, 'grad')} → no grad")
     return phrases
@@ -194,10 +205,10 @@ def _assigned(column: Value, width: int) -> str:
     return ' '.join(filter(None, [end_cells(column, text, width - len(notes) - 1, labelled=False, most=3), notes])) or '[…]'
 
 def _column_change(name: str, before: Value, after: Value, width: int) -> str:
-    facts = _fact_changes(before, after)
     if before.size != after.size:  # most counts move with the rows, so only new kinds of gap are news
-        facts = [phrase for phrase in facts if phrase[0].isalpha() or (phrase.startswith('0 ') and after.size)]
+        facts = _fact_changes(before, after, [odd for odd in ODD if not (fact(before, odd) or is_bound(before, odd))])
         return f"{name}: {', '.join(facts)}" if facts else ''
+    facts = _fact_changes(before, after)
     if cells := _few_cells(before, after): return ', '.join([name + cell for cell in cells] + facts)
     prefix = f"{name}: {''.join(phrase + ', ' for phrase in facts)}"
     return prefix + _assigned(after, width - len(prefix))
@@ -225,13 +236,14 @@ def _added_column(name: str, column: Value, width: int) -> str:
     if room >= 16: return f'+{name}: {_assigned(column, room)}{odd}'
     return f'+{name}: {odd[2:]}' if odd else f'+{name}'
 
-# %% ../../nbs/values/40_changes.ipynb #8d9a9d57
+# %% ../../nbs/values/40_changes.ipynb #51fcc0b3
 def change(before: Snapshot, after: Snapshot, width: int = WIDTH) -> str:
     "What is different about `after`, or `''` if its plain text says that as well."
     if not (type(before) is Value and type(after) is Value and _are_alike(before, after) and differs(before, after)): return ''
     if after.form == 'table': return _table_change(before, after, width)
     if after.form == 'array': return _array_change(before, after, width)
     if fits(after, min(width, 40)) or (after.form == 'object' and after.label and after.label != before.label): return ''
+    if is_formula(after): return ''  # its parts have no names to point to
     found = list(islice(differences(before, after), _COUNTED))
     grown = after.size - before.size if after.form in ('list', 'tuple', 'set', 'dict') else 0
     is_rewritten = len(found) >= _COUNTED or len(found) > max(3, len(after.items) // 2)

@@ -243,9 +243,10 @@ def to_data(snapshots: Iterable[Snapshot]) -> dict[str, list[Any]]:
     writer = _Writer()
     return {'snapshots': list(map(writer.write, snapshots)), 'values': writer.rows}
 
-# %% ../../nbs/values/08_snapshots.ipynb #7e64d5a8
+# %% ../../nbs/values/08_snapshots.ipynb #c1ba1d9b
 _ROW = str, str, list, list, int, int, str, dict, bool, bool, int, int, int
-_FACTS = dict.fromkeys(['NaN', 'inf', 'null', 'rows'], int) | dict.fromkeys(['shape', 'axes', 'lead', 'hidden'], tuple) | {'dtype': str, 'grad': str}
+_FACTS: dict[str, type] = dict.fromkeys(['NaN', 'inf', 'null', 'rows'], int) | dict.fromkeys(['shape', 'axes', 'lead', 'hidden'], tuple)
+_FACTS |= dict.fromkeys(['dtype', 'grad', 'untrusted'], str)
 
 def _read(data: Any, values: list[Value], is_fact: bool = False) -> Any:
     if type(data) is not list:
