@@ -46,8 +46,8 @@ def is_cache(name: object) -> bool:
     "Does a field of a familiar class only remember what can be worked out from the others?"
     return type(name) is str and ('cache' in name or name in ('_key', '_hash'))
 
-# %% ../../nbs/values/31_familiar.ipynb #321ed7bf
-_OPAQUE = 'builtins.object', 'builtins.function', 'builtins.builtin_function_or_method', 'builtins.code'
+# %% ../../nbs/values/31_familiar.ipynb #1e9a33c9
+_OPAQUE = 'builtins.object', 'builtins.function', 'builtins.builtin_function_or_method', 'builtins.code', 'builtins.NoDefaultType'
 _SEQUENCES = ('builtins.list', 'builtins.tuple', 'builtins.set', 'builtins.frozenset',
               'urllib.SplitResult', 'httpx.ParseResult', 'packaging._Version')
 _MAPPINGS = 'builtins.dict', 'collections.OrderedDict', 'sqlalchemy.immutabledict'

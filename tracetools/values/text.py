@@ -19,7 +19,7 @@ from .objects import ABSENT
 from .snapshots import Snapshot, Unread, Value, fact, is_string, string_ends, type_name
 from .summaries import array_lines, array_text, table_lines, table_text
 
-# %% ../../nbs/values/38_text.ipynb #cd7a2f85
+# %% ../../nbs/values/38_text.ipynb #f8287b2e
 WIDTH = 80
 _LONGEST = 60  # characters of a number; a longer one is given with a count of its digits
 _TOKEN = re.compile(r'''(?x)
@@ -32,7 +32,8 @@ def cut_places(text: str | bytes, place: int, room: int, is_data: bool = False) 
     With `is_data`, digits that run on beyond any number are a word."""
     if isinstance(text, bytes): text = text.decode('latin-1')
     reach = room + 2 * _LONGEST
-    for token in _TOKEN.finditer(text, max(place - reach, 0), place + reach):
+    earliest = max(place - reach, 0)
+    for token in _TOKEN.finditer(text, max(text.rfind(' ', earliest, place), earliest), place + reach):
         start, end = token.span()
         if start > place: break
         if token['number'] and not (is_data and end - start > _LONGEST):
