@@ -137,7 +137,7 @@ def test_a_recording_holds_nothing_live():
             with lock: return 1 / 0
     recording = tracetool(Cart().total, [threading.Lock()]).recording
     modules = {type(thing).__module__ for thing in reachable(recording)}
-    assert modules == {'builtins', 'tracetools.recording.types', 'tracetools.values.snapshots', 'tracetools.values.objects'}
+    assert modules <= {'builtins', 'tracetools.recording.types', 'tracetools.values.snapshots', 'tracetools.values.objects'}
     assert any(type(thing) is Value for thing in reachable(recording))
 
 

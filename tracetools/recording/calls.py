@@ -16,14 +16,14 @@ from ..values.objects import ABSENT
 from ..values.snapshots import Snapshot
 from .types import NESTED, Body, Function, Statement
 
-# %% ../../nbs/recording/20_calls.ipynb #9135b0c0
+# %% ../../nbs/recording/20_calls.ipynb #e31914b4
 class Call(NamedTuple):
     "One call of a body."
     body: Body
     number: int
     arguments: dict[str, Snapshot]
     kind: str               # 'return', the name of what it raised, or '' if its end was not recorded
-    result: Snapshot
+    result: Snapshot        # what it returned or raised
     yields: list[Snapshot]
     start: int              # how many steps had finished when it began
     end: int

@@ -5,37 +5,47 @@
 # %% auto #0
 __all__ = ['seal']
 
-# %% ../../nbs/recording/08_sealing.ipynb #786c7703
+# %% ../../nbs/recording/08_sealing.ipynb #4a05ea35
 from collections.abc import Iterator
 
-from .types import Body, Failure, Recording, Statement, Variable
+from .types import Body, Exits, Failure, Recording, Statement, Variable
 from ..values.capture import Capturer
 from ..values.concealing import conceal
 from ..values.sites import Column, Site
 from ..values.masking import MASK, Secrets
+from ..values.objects import ABSENT
+from ..values.snapshots import Snapshot
 from ..values.text import rank_fields
 
-# %% ../../nbs/recording/08_sealing.ipynb #43e40a8b
+# %% ../../nbs/recording/08_sealing.ipynb #af68d40c
 def _columns(variables: list[Variable]) -> list[Column]:
     return [Column(variable.name, values, variable.role != 'read')
             for variable in variables for values in (variable.values, variable.final) if values]
 
-def _body_sites(body: Body, own: list[Statement], sites: list[Site]) -> Iterator[Site]:
+def _error_site(body: Body, own: list[Statement]) -> Site:
+    errors = [error for statement in own for error in statement.errors.values()]
+    errors += [value for kind, value in zip(body.exits.kinds, body.exits.values) if kind not in ('return', 'yield')]
+    source = '\n'.join(statement.text for statement in own if statement.errors)
+    return Site(body.function, source, [Column('', errors, True)])
+
+def _body_sites(body: Body, given: list[Snapshot], own: list[Statement], sites: list[Site]) -> Iterator[Site]:
     callers = [sites[index] for index in set(body.entries.sites) if index >= 0]
     yield Site(body.function, '', _columns(body.entries.arguments), callers)
     name = body.name.rpartition('.')[2]
     returns = [statement.text for statement in own if statement.text.startswith(('return', 'yield')) or body.kind == 'lambda']
-    results = Site(body.function, '', [Column(f'{name}()', body.exits.values, True)], returns=returns)
+    results = Site(body.function, '', [Column(f'{name}()', given, True)], returns=returns)
     for index in set(body.exits.sites):
         if index >= 0: sites[index].feeders.append(results)
     yield results
+    if any(statement.errors for statement in own): yield _error_site(body, own)
 
-def _sites(recording: Recording) -> list[Site]:
+def _sites(recording: Recording, results: dict[Exits, list[Snapshot]]) -> list[Site]:
     sites = [Site(index, statement.text, _columns(statement.variables))
              for index, function in enumerate(recording.functions) for statement in function.statements]
     own: dict[int, list[Statement]] = {}
     for statement in recording.statements: own.setdefault(statement.body, []).append(statement)
-    calls = [site for index, body in enumerate(recording.bodies) for site in _body_sites(body, own.get(index, []), sites)]
+    calls = [site for index, body in enumerate(recording.bodies)
+             for site in _body_sites(body, results[body.exits], own.get(index, []), sites)]
     return [*sites, *calls, Site('result', '', [Column('', recording.result, True)], _last_sites(recording, sites, calls))]
 
 def _last_sites(recording: Recording, sites: list[Site], calls: list[Site]) -> list[Site]:
@@ -78,7 +88,7 @@ def _mask_title(title: str, secrets: Secrets) -> str:
     for secret in secrets.weak: title = title.replace(repr(secret), repr(MASK))
     return secrets.mask(secrets.scrub_source(title))
 
-# %% ../../nbs/recording/08_sealing.ipynb #84edf7c4
+# %% ../../nbs/recording/08_sealing.ipynb #dcc59282
 def seal(recording: Recording, capturer: Capturer) -> None:
     "Learn the run's credentials, also those that were made from others, and mask them throughout `recording`."
     secrets = capturer.secrets
@@ -87,9 +97,12 @@ def seal(recording: Recording, capturer: Capturer) -> None:
     for source in sources: secrets.spot_source(source)
     scene = _failure_columns(recording.failure)
     values = list(capturer.values.values())
-    conceal(secrets, [*_sites(recording), Site(_failure_scope(recording), '', scene)], values)
+    results = {body.exits: body.exits.results for body in recording.bodies}
+    conceal(secrets, [*_sites(recording, results), Site(_failure_scope(recording), '', scene)], values)
     rank_fields(values)
     if not secrets.known and not secrets.weak: return
+    for exits, masked in results.items():  # a string is replaced in its column, while an exception is masked in place
+        exits.values = [value if result is ABSENT else result for value, result in zip(exits.values, masked)]
     if recording.failure: _mask_failure(recording.failure, scene, secrets)
     _mask_source(recording, secrets)
     recording.title, recording.printed = _mask_title(recording.title, secrets), secrets.scrub(recording.printed)

@@ -6,11 +6,12 @@
 __all__ = ['NESTED', 'Variable', 'Statement', 'Entries', 'Exits', 'Body', 'Listed', 'Function', 'Failure', 'Stepped', 'Position',
            'Step', 'Recording']
 
-# %% ../../nbs/recording/05_types.ipynb #5672e86e
+# %% ../../nbs/recording/05_types.ipynb #5f4c0738
 from bisect import bisect_left
 from dataclasses import dataclass, field
 from typing import NamedTuple, Protocol
 
+from ..values.objects import ABSENT
 from ..values.snapshots import Snapshot
 
 # %% ../../nbs/recording/05_types.ipynb #7ee1bf3c
@@ -52,7 +53,7 @@ class Statement:
     def variable(self, name: str) -> Variable | None:
         return next((variable for variable in self.variables if variable.name == name), None)
 
-# %% ../../nbs/recording/05_types.ipynb #368cdf43
+# %% ../../nbs/recording/05_types.ipynb #ff4a38dd
 @dataclass(eq=False, slots=True)
 class Entries:
     "How the recorded calls of one body began, in order of time."
@@ -72,7 +73,12 @@ class Exits:
     sites: list[int] = field(default_factory=list)  # where control went
     callers: list[int] = field(default_factory=list)
     kinds: list[str] = field(default_factory=list)  # 'return', 'yield', or the name of an exception
-    values: list[Snapshot] = field(default_factory=list)
+    values: list[Snapshot] = field(default_factory=list)  # what was returned, yielded or raised
+
+    @property
+    def results(self) -> list[Snapshot]:
+        "`values`, with `ABSENT` in place of each exception."
+        return [value if kind in ('return', 'yield') else ABSENT for kind, value in zip(self.kinds, self.values)]
 
 # %% ../../nbs/recording/05_types.ipynb #02890159
 NESTED = 10**9  # a nested body's calls are numbered from this many times the number of the call that holds them

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['MAX_STACK', 'RESULT_ITEMS', 'gather', 'finish']
 
-# %% ../../nbs/run/55_finishing.ipynb #7a1cf0d5
+# %% ../../nbs/run/55_finishing.ipynb #9e0331cb
 import ast, re
 from bisect import bisect_right
 from collections import Counter
@@ -27,7 +27,7 @@ from ..recording.sealing import seal
 from ..recording.types import Body, Entries, Exits, Function, Listed, Recording, Statement, Variable
 from ..tracer.calls import CallTrack, Errors, Target
 from ..tracer.columns import CallLog, StepLog, split
-from ..tracer.policies import Condition
+from ..tracer.policies import NOT_ERRORS, Condition
 from ..tracer.record import Recorder
 from .failure import failure_of
 from .running import MAX_ITEMS, Run
@@ -86,7 +86,7 @@ def _opens(row: Row) -> str:
     if row.previous or row.is_elif: return ''
     return {'orelse': 'else:', 'finalbody': 'finally:'}.get(row.block, '')
 
-# %% ../../nbs/run/55_finishing.ipynb #8fcc16b5
+# %% ../../nbs/run/55_finishing.ipynb #d25608f6
 def _split_ways(statement: Statement, log: StepLog, columns: list[list[Any]], n_whole: int) -> None:
     "Take each `Way` apart. Once probes have been dimmed, an edge no longer tells which operand decided."
     written: list[Any] = statement.outcomes
@@ -104,7 +104,7 @@ def _fill(statement: Statement, log: StepLog, scope: Scope, n_whole: int) -> Non
     "Give `statement` its steps."
     log.align()
     statement.steps, statement.calls, statement.outcomes, *columns = split(log.cells, log.width)
-    statement.skips, log.cells = log.skips, []
+    statement.skips, statement.errors, log.cells = log.skips, log.errors, []
     _split_ways(statement, log, columns, n_whole)
     n_hits, finals = log.final
     is_last = bool(finals) and n_hits == log.n_finished()
@@ -124,7 +124,7 @@ def _fill(statement: Statement, log: StepLog, scope: Scope, n_whole: int) -> Non
         statement.variables.append(Variable(name, 'link', [ABSENT] * len(statement.steps)))
         for at, value in seen.items(): statement.variables[-1].values[at] = value
 
-# %% ../../nbs/run/55_finishing.ipynb #51edb811
+# %% ../../nbs/run/55_finishing.ipynb #86d1d8c6
 MAX_STACK = 40
 
 def _stack(track: CallTrack) -> str:
@@ -142,7 +142,7 @@ def _listed(track: CallTrack, stacks: bool) -> Listed:
 def _function(target: Target, recorder: Recorder, bodies: dict[Plan, int], logs: dict[Row, tuple[int, StepLog]], stacks: bool) -> Function:
     plan, scope, counts = target.plan, target.plan.scope, target.counts()
     errors = Counter({(row, name): n for row in scope.outline if row in logs for name, n in logs[row][1].n_raised.items()
-                      if name not in ('GeneratorExit', 'Stopped')})
+                      if name not in NOT_ERRORS})
     statements = []
     for (row, depth), hits, ways in zip(scope.outline.items(), _hits(scope, counts), _ways(scope, counts, errors)):
         body, log = logs.get(row, (-1, None))

@@ -6,7 +6,7 @@
 __all__ = ['Outcome', 'split', 'changed_by', 'ends_at_yield', 'RowLayout', 'layout_of', 'live_values', 'StepLog', 'enters_block',
            'early_header', 'was_read_early', 'regions_entered', 'outcome_of', 'unsure', 'CallLayout', 'CallLog']
 
-# %% ../../nbs/tracer/34_columns.ipynb #23e26dd4
+# %% ../../nbs/tracer/34_columns.ipynb #8275db74
 import ast
 from collections.abc import Callable
 from types import FrameType
@@ -22,6 +22,7 @@ from ..code.statements import FOR_LOOPS, TESTS, Row, header_nodes, label
 from ..values.credentials import is_secret_name
 from ..values.frames import parameters
 from ..values.readers import build, snapshot_script
+from ..values.snapshots import Snapshot
 from .meter import Meter
 from .samplers import OWNER, READ, SECRET, WRITTEN, Reading, Sampler
 from .tracks import Edge
@@ -44,7 +45,7 @@ def changed_by(row: Row) -> set[str]:
             changed.add(label(node))
     return changed & row.variables.keys()
 
-# %% ../../nbs/tracer/34_columns.ipynb #fa86f909
+# %% ../../nbs/tracer/34_columns.ipynb #07eb7c34
 def ends_at_yield(row: Row) -> bool:
     if not (isinstance(row.node, ast.Expr) and isinstance(row.node.value, ast.Yield)): return False
     return sum(isinstance(node, ast.Yield | ast.YieldFrom | ast.Await) for node in ast.walk(row.node)) == 1
@@ -69,7 +70,7 @@ def live_values(plan: Plan, row: Row, frame: FrameType) -> dict[str, Any]:
 class StepLog:
     "The steps of one statement: for each its number, its call, its outcome and its values."
     __slots__ = ('row', 'read', 'cells', 'columns', 'width', 'reading', 'links', 'parts', 'ways',
-                 'changed', 'at_yield', 'edges', 'n_raised', 'n_cut_short', 'skips', 'aligned', 'final')
+                 'changed', 'at_yield', 'edges', 'n_raised', 'errors', 'n_cut_short', 'skips', 'aligned', 'final')
 
     def __init__(self, plan: Plan, row: Row, meter: Meter):
         layout = layout_of(plan, row)
@@ -83,6 +84,7 @@ class StepLog:
         self.parts = plan.parts(row)
         self.edges: list[Edge] = []  # those on which a hit finishes, once for each time that it does
         self.n_raised: dict[str, int] = {}
+        self.errors: dict[str, Snapshot] = {}  # the first of each type
         self.n_cut_short = 0         # the hits that an exception ended
         self.skips: list[tuple[int, int]] = []
         self.aligned = 0, 0          # how many steps and hits there were at the last `align`
@@ -181,7 +183,7 @@ def _yields(plan: Plan) -> dict[int, Row | None]:
         if (resume.arg or 0) & 3 != 3: found[offset] = row if row and ends_at_yield(row) else None
     return found
 
-# %% ../../nbs/tracer/34_columns.ipynb #d5d0cd77
+# %% ../../nbs/tracer/34_columns.ipynb #601317a3
 class CallLayout:
     "How the calls of one code object are read, in any run."
     def __init__(self, plan: Plan):
@@ -199,6 +201,7 @@ class CallLog:
         reading.samplers += [Sampler(meter, reading, role) for role in layout.roles]
         self.read: Callable[[FrameType], tuple[Any, ...]] = build(layout.script, extra=[*reading.samplers, reading])
         self.result = Sampler(meter, Reading(), SECRET if is_secret_name(plan.code.co_name) else WRITTEN)
+        self.error = Sampler(meter, Reading(), READ)  # apart, so that a result after an exception is no new type
         self.entries: list[Any] = []  # call, time, site, caller, thread, then the arguments
         self.exits: list[Any] = []    # call, time, site, caller, kind, value
         self.late: list[int] = []

@@ -51,7 +51,7 @@ def note_credentials(variables: dict[str, Any], capturer: Capturer) -> None:
 @lru_cache(1 << 12)
 def _secret_locals(names: tuple[str, ...]) -> list[str]: return list(filter(is_secret_name, filter(str.isidentifier, names)))
 
-# %% ../../nbs/tracer/36_steps.ipynb #f9eec907
+# %% ../../nbs/tracer/36_steps.ipynb #c3a5d00e
 _CALLERS_SEARCHED = 50
 
 class Journal:
@@ -110,9 +110,11 @@ class Journal:
             for log in filter(None, map(track.log.steps.get, track.loops.pop(loop))):
                 if not log.changed or (has_all_steps and Unread not in map(type, log.cells[-log.width:])): continue
                 values = live_values(track.plan, log.row, frame_of(track.code))
-                log.final = log.n_finished(), tuple(self._final(value) if name in log.changed else ABSENT for name, value in values.items())
+                copies = (self.copy_in_full(value) if name in log.changed else ABSENT for name, value in values.items())
+                log.final = log.n_finished(), tuple(copies)
 
-    def _final(self, value: Any) -> Snapshot:
+    def copy_in_full(self, value: Any) -> Snapshot:
+        "For a value that is read only once. It is paid for from the reserve, and cut only when that is gone."
         snapshot, cost, _ = (value, 0, False) if value is UNBOUND else self.meter.copy(value, in_full=self.meter.reserve > 0)
         self.meter.reserve -= cost
         return snapshot
@@ -133,7 +135,8 @@ class Journal:
 
     def write_exit(self, log: CallLog, cursor: Cursor, kind: str, value: object) -> None:
         level = cursor.level
-        result, (site, caller) = log.result.keep(value), self._caller(level)
+        sampler = log.result if kind in ('return', 'yield') else log.error
+        result, (site, caller) = sampler.keep(value), self._caller(level)
         log.exits += level.number, self.meter.n_steps, site, caller, kind, result
 
     def list_call(self, track: RecordedTrack, frame: FrameType) -> None:
