@@ -55,7 +55,7 @@ def write_whole(path: str | os.PathLike[str], data: bytes) -> None:
 
 def save(recording: Recording, path: str | os.PathLike[str]) -> None: write_whole(path, dumps(recording))
 
-# %% ../../nbs/recording/30_files.ipynb #410929b6
+# %% ../../nbs/recording/30_files.ipynb #0c64f303
 def _expect(is_so: object, what: str) -> None:
     if not is_so: raise ValueError(what)
 
@@ -70,6 +70,7 @@ def _read(data: Any, kind: Any, snapshots: list[Snapshot]) -> Any:
         return kind(**{name: _read(value, _hints(kind)[name], snapshots) for name, value in data.items()})  # type: ignore[operator]
     if origin is UnionType and dataclasses.is_dataclass(parts[0]): return data and _read(data, parts[0], snapshots)
     if origin is dict: return {key: _read(value, parts[1], snapshots) for key, value in data.items()}
+    if origin is tuple and parts[-1] is ...: return tuple(_read(data, list[parts[0]], snapshots))  # type: ignore[valid-type]
     if origin is tuple: return tuple(_read(item, part, snapshots) for item, part in zip(data, parts, strict=True))
     if origin is list:
         _expect(type(data) is list, f'{kind} was expected')

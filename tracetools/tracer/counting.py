@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['FIRST_LOOKS', 'Listener', 'Counter']
 
-# %% ../../nbs/tracer/30_counting.ipynb #95f02fe2
+# %% ../../nbs/tracer/30_counting.ipynb #25e515ed
 import sys
 from collections.abc import Callable
 from sys import _getframe
@@ -21,6 +21,7 @@ from ..values.frames import RESUMABLE
 from ..values.objects import attribute
 from .dimming import Dimmer, can_spare
 from .greenlets import Switcher, has_greenlets
+from .layers import LayerLog
 from .monitor import CALL_EVENTS, DISABLE, RAISE_EVENTS, events, frame_of, lock, need_room
 from .ownership import Owner, is_hook
 from .selection import Selection
@@ -51,7 +52,7 @@ class Listener:
     def returned_elsewhere(self, code: CodeType, value: object) -> object: "A frame that the cursor is not in has returned."
     def tick(self, n_events: int) -> None: "While not reading: about so many more events have been counted."
 
-# %% ../../nbs/tracer/30_counting.ipynb #840a949e
+# %% ../../nbs/tracer/30_counting.ipynb #1ea9a93c
 FIRST_LOOKS = 10
 _RARELY = 2000  # events between two reviews of a probe that has to stay
 
@@ -67,7 +68,7 @@ class Counter(Owner):
         self.everywhere = events.PY_START if selection.choose else 0
         self.plans: dict[int, Plan] = {}      # of the followed code that has started
         self.cursors: dict[Cursor, str] = {}  # with the name of each one's thread
-        self.dimmer = Dimmer(self)
+        self.dimmer, self.layers = Dimmer(self), LayerLog(self)
         self.on_call: Callable[..., object] | None = None  # for a listener that asks for those events
         self._local = Local()
         self._bookmarks: dict[int, Bookmark] = {}  # by the id of the frame
@@ -224,8 +225,13 @@ class Counter(Owner):
         self.aside.remove(thread_id())
         self._local.cursor = self._local.parked
 
+    def _imported(self, _: object = None) -> None:
+        super()._imported()
+        self.layers.listen()
+
     def close(self) -> None:
         super().close()
+        self.layers.close()
         if hasattr(self._local, 'switcher'): self._local.switcher.remove()
 
     def _resume(self, code: CodeType, offset: int) -> Cursor:

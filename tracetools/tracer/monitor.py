@@ -6,8 +6,8 @@
 from __future__ import annotations
 
 # %% auto #0
-__all__ = ['TYPE_CHECKING', 'events', 'DISABLE', 'MISSING', 'CALL_EVENTS', 'RAISE_EVENTS', 'lock', 'TRACING', 'COVERING', 'Tool',
-           'need_room', 'with_room', 'frame_of', 'Session']
+__all__ = ['TYPE_CHECKING', 'events', 'DISABLE', 'MISSING', 'CALL_EVENTS', 'RAISE_EVENTS', 'lock', 'TRACING', 'COVERING',
+           'LAYERING', 'Tool', 'need_room', 'with_room', 'frame_of', 'Session']
 
 # %% ../../nbs/tracer/05_monitor.ipynb #790e530f
 import os, sys
@@ -48,7 +48,7 @@ def _fan_out(event: int, listeners: list[tuple[Session, Callable[..., object]]])
         return DISABLE if heard and not needed and event != events.LINE else None  # a disabled line silences its instruction
     return callback
 
-# %% ../../nbs/tracer/05_monitor.ipynb #2a3b68c8
+# %% ../../nbs/tracer/05_monitor.ipynb #0eb9cb16
 def _free_ids() -> list[int]:
     return [n for n in (4, 3, 5, 2, 1, 0) if _monitoring.get_tool(n) is None]  # 0 to 2 are meant for other kinds of tool
 
@@ -60,7 +60,11 @@ class Tool:
 
     def has_id(self) -> bool: return _monitoring.get_tool(self.id) == self.name
 
-    def has_company(self) -> bool: return not {None, self.name}.issuperset(map(_monitoring.get_tool, range(6)))
+    def has_company(self) -> bool:
+        "Is there another tool, which might disable lines?"
+        return not {None, self.name, LAYERING.name}.issuperset(map(_monitoring.get_tool, range(6)))
+
+    def is_available(self) -> bool: return self.has_id() or bool(_free_ids())
 
     def take_id(self) -> None:
         self.id = _free_ids()[0]
@@ -112,7 +116,7 @@ class Tool:
             _monitoring.set_local_events(guest, code, 0)
             _monitoring.free_tool_id(guest)
 
-TRACING, COVERING = Tool('tracetools'), Tool('tracetools coverage')
+TRACING, COVERING, LAYERING = Tool('tracetools'), Tool('tracetools coverage'), Tool('tracetools layers')
 
 # %% ../../nbs/tracer/05_monitor.ipynb #57413f5b
 def need_room(frames: int = 16) -> None:
@@ -133,7 +137,7 @@ def frame_of(code: CodeType, depth: int = 1) -> FrameType:
     while frame.f_code is not code: frame = frame.f_back
     return frame
 
-# %% ../../nbs/tracer/05_monitor.ipynb #6fbd9e32
+# %% ../../nbs/tracer/05_monitor.ipynb #f8d2b316
 class Session:
     "One user of the monitor."
     tool = TRACING
@@ -152,7 +156,7 @@ class Session:
     def open(self) -> None:
         with lock:
             tool = self.tool
-            if not (tool.has_id() or _free_ids()): raise RuntimeError('Cannot trace: all six sys.monitoring tool ids are in use')
+            if not tool.is_available(): raise RuntimeError('Cannot trace: all six sys.monitoring tool ids are in use')
             # Only this undoes a disabled global event while it is still on. Other tools merely see some events again.
             if any(session.skipped for session in tool.sessions): _monitoring.restart_events()
             tool.sessions.append(self)
@@ -214,9 +218,10 @@ class Session:
                 _monitoring.set_local_events(self.tool.id, code, every & ~wanted)
                 _monitoring.set_local_events(self.tool.id, code, every)
 
-# %% ../../nbs/tracer/05_monitor.ipynb #9b43cc1d
+# %% ../../nbs/tracer/05_monitor.ipynb #a95559f7
 def _leave_in_child() -> None:
     lock._at_fork_reinit()  # type: ignore[attr-defined]
-    for session in TRACING.open_sessions() + COVERING.open_sessions(): session.close()
+    for tool in (TRACING, COVERING, LAYERING):
+        for session in tool.open_sessions(): session.close()
 
 if hasattr(os, 'register_at_fork'): os.register_at_fork(after_in_child=_leave_in_child)
