@@ -53,7 +53,8 @@ def test_a_snippet_and_a_model_need_no_target(dialog):
     dialog.space.update(model=mlp(), x=torch.ones(2, 4))
     traces = dialog(trace_snippet, 'model(x)', target_func=None, when=None, watch=None, timeout=0, max_chars=4000)
     assert traces.recording.layers == [mlp_layers(2)]
-    assert tracetool(mlp(), [torch.ones(2, 4)]).recording.layers == [mlp_layers(2)]
+    recording = tracetool(mlp(), [torch.ones(2, 4)]).recording
+    assert recording.layers == [mlp_layers(2)] and recording.functions[0].name == 'Sequential.forward'
 
 
 def test_a_program_that_imports_torch(python, tmp_path):
@@ -133,6 +134,22 @@ def test_what_finds_no_room_is_counted_and_a_late_failure_is_kept(monkeypatch):
     *whole, failed = recording.layers
     assert whole == [mlp_layers(1, 2), mlp_layers(2)] and failed.raised == 'RuntimeError'
     assert recording.n_layer_calls_left_out == 3 * 4
+
+
+def test_later_passes_are_only_counted_unless_they_raise(monkeypatch):
+    monkeypatch.setattr(tracer_layers, 'MAX_PASSES', 3)
+    recording = traced(feed, nn.Sequential(mlp()), [torch.ones(2, 4)] * 10 + [torch.ones(2, 5)]).recording
+    whole, failed = recording.layers
+    assert {layer.n_calls for layer in flat([whole])} == {3} and recording.n_layer_calls_left_out == 7 * 5
+    found = [(layer.path, layer.inputs, layer.raised) for layer in flat([failed])]
+    assert found == [(path, [(2, 5)], 'RuntimeError') for path in ('', '0', '0.0')]
+
+
+def test_a_mocked_torch_is_left_alone(monkeypatch):
+    model, x = mlp(), torch.ones(2, 4)
+    monkeypatch.setattr(nn.Module, '_call_impl', lambda module, given: 'mocked')
+    traces = traced(apply, model, x)
+    assert traces.result == 'mocked' and traces.recording.layers == []
 
 
 def test_threads_add_up():

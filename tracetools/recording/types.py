@@ -177,7 +177,7 @@ class Step(Position[Statement]):
     @property
     def values(self) -> dict[str, Snapshot]: return {v.name: v.values[self.at] for v in self.statement.variables}
 
-# %% ../../nbs/recording/05_types.ipynb #8bbe00c9
+# %% ../../nbs/recording/05_types.ipynb #40b9a044
 @dataclass(eq=False)
 class Recording:
     "All that is known about one run."
@@ -201,7 +201,7 @@ class Recording:
     pages: dict[str, str] = field(default_factory=dict)  # for a trace that was stored without steps: its 'text', 'markdown' and 'plain'
     cut_off: bool = False  # did the recording end before the run did?
     layers: list[Layer] = field(default_factory=list)  # the outermost calls of torch modules
-    n_layer_calls_left_out: int = 0  # those, at any depth, that found no room in `layers` or had not ended
+    n_layer_calls_left_out: int = 0  # at any depth; if there are any, each `n_calls` in `layers` is a lower bound
 
     @property
     def is_partial(self) -> bool:

@@ -212,7 +212,7 @@ def _library(recorder: Recorder) -> tuple[list[str], int]:
     passed.sort(key=lambda function: (function.name not in direct, function.name.partition('.')[0] not in packages, -function.size))
     return list(dict.fromkeys(function.name for function in passed)), len(direct)
 
-# %% ../../nbs/run/55_finishing.ipynb #0f1ccf3f
+# %% ../../nbs/run/55_finishing.ipynb #7de88464
 _MAX_MESSAGE = 2000
 RESULT_ITEMS = 2000
 
@@ -237,7 +237,7 @@ def gather(recorder: Recorder, run: Run, title: str, has_value: bool = True, sta
     recording.library, recording.n_direct = _library(recorder)
     recording.other_processes, recording.cut_off = run.other_processes, recorder.policy.cut_off
     layers = recorder.counter.layers
-    recording.layers, recording.n_layer_calls_left_out = layers.top.layers(), layers.n_started - layers.top.total()
+    recording.layers, recording.n_layer_calls_left_out = layers.top.layers(), layers.n_calls - layers.top.total()
     return recording
 
 def finish(recorder: Recorder, run: Run, title: str, has_value: bool = True, stacks: bool = True) -> Recording:

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['sandboxed_call', 'obey_sandbox', 'live_namespaces', 'caller', 'resolve', 'code_of', 'codes_of']
 
-# %% ../../nbs/run/10_symbols.ipynb #b2d3a1c0
+# %% ../../nbs/run/10_symbols.ipynb #5703a3bd
 import ast, builtins, functools, importlib, sys
 from types import CodeType, FrameType, FunctionType, MethodType, ModuleType
 from typing import Any
@@ -13,7 +13,7 @@ from typing import Any
 from ..code.files import PACKAGE, ipython
 from ..values.frames import all_variables, frames_above
 from ..code.inputs import check_text
-from ..values.objects import ABSENT, fields, lookup
+from ..values.objects import ABSENT, fields, kind_of, lookup
 from ..code.source import nested_codes
 
 # %% ../../nbs/run/10_symbols.ipynb #3dac5950
@@ -100,7 +100,7 @@ def resolve(sym: Any) -> Any:
     if inner in codes: return codes[inner]
     raise AttributeError(_unknown(inner, f'defined inside {path}', codes))
 
-# %% ../../nbs/run/10_symbols.ipynb #a03c4644
+# %% ../../nbs/run/10_symbols.ipynb #73efebee
 _HOLDERS = functools.partial, functools.partialmethod, functools.cached_property, functools.singledispatchmethod
 
 def _inner(thing: Any) -> Any:
@@ -114,6 +114,8 @@ def _inner(thing: Any) -> Any:
     own = fields(thing)
     if type(own.get('hypothesis')).__name__ == 'HypothesisHandle': return own['hypothesis'].inner_test
     if own.get('__wrapped__') is not None: return own['__wrapped__']
+    is_layer = 'torch.nn.modules.module.Module' in kind_of(thing).lineage and 'forward' not in own
+    if is_layer and isinstance(forward := lookup(type(thing), 'forward'), FunctionType): return forward
     call = lookup(type(thing), '__call__')
     return call if isinstance(call, FunctionType) else ABSENT
 

@@ -134,12 +134,14 @@ def module(value: Any, kind: Kind, limit: int) -> Value:
     facts = {'work': 200 + 60 * (len(modules) + len(parameters))}
     return Value(kind.name, 'object', items, names, len(own) + len(parameters), label=label, facts=facts, complete=False)
 
-# %% ../../nbs/values/28_tensors.ipynb #05801e1b
+# %% ../../nbs/values/28_tensors.ipynb #af11e3a0
 def module_call() -> CodeType | None:
     "The code that calls a module, if torch has been imported. Its parameters are `self`, `args` and `kwargs`."
-    source = sys.modules.get('torch.nn.modules.module')
-    method = source and lookup(vars(source).get('Module', object), '_call_impl')  # it may be half-way through its import
-    return method.__code__ if type(method) is FunctionType else None
+    source = sys.modules.get('torch.nn.modules.module')  # which may be half-way through its import, or a test's mock
+    cls = getattr(source, '__dict__', {}).get('Module')
+    method = lookup(cls, '_call_impl') if isinstance(cls, type) else None
+    if type(method) is not FunctionType: return None
+    return method.__code__ if method.__code__.co_qualname == 'Module._call_impl' else None
 
 def is_building_graph() -> bool:
     "Is torch calling modules in order to compile them? Reading a shape would then add to the graph."
@@ -151,7 +153,7 @@ def module_paths(module: Any, path: str) -> dict[int, str]:
     prefix = path and f'{path}.'
     return {id(inner): inner_prefix[:-1] for inner_prefix, inner in _modules(module, prefix, set())}
 
-# %% ../../nbs/values/28_tensors.ipynb #b78b6f52
+# %% ../../nbs/values/28_tensors.ipynb #b00c8dd8
 Shape = tuple[int, ...]
 SEARCHED_ITEMS, SEARCHED_DEPTH = 32, 3
 
@@ -170,10 +172,11 @@ def _items(value: Any) -> Iterable[Any]:
     if issubclass(cls, list): return list.__iter__(value)
     return dict.values(value) if issubclass(cls, dict) else ()
 
-def shapes_in(values: Iterable[Any], depth: int = SEARCHED_DEPTH) -> list[Shape]:
+def shapes_in(values: tuple[Any, ...], depth: int = SEARCHED_DEPTH) -> tuple[Shape, ...]:
     "The shapes of the tensors among `values`, and inside them."
-    tensor_class, shapes = sys.modules['torch'].Tensor, []
-    for value in tuple(islice(values, SEARCHED_ITEMS)):  # copied at once, since another thread may change a dict
-        if issubclass(type(value), tensor_class): shapes.append(_shape(value))
-        elif depth and (items := _items(value)): shapes += shapes_in(items, depth - 1)
+    tensor_class = sys.modules['torch'].Tensor
+    shapes: tuple[Shape, ...] = ()
+    for value in values:
+        if issubclass(type(value), tensor_class): shapes += (_shape(value),)
+        elif depth and (items := _items(value)): shapes += shapes_in(tuple(islice(items, SEARCHED_ITEMS)), depth - 1)
     return shapes
