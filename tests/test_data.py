@@ -131,7 +131,7 @@ def test_one_infinity_late_in_a_training_loop(torch):
     (np.array([[1, np.nan], [np.inf, 4]]), 'array((2, 2) float64, 1 NaN, 1 inf) [[1, nan], [inf, 4]]'),
     (np.r_[np.zeros(50), 0.7, np.zeros(49)], 'array((100,) float64, 0 to 0.7, mean 0.007) [0, 0, 0, 0, …, 0, 0]'),
     (np.ma.array([1, -999, 3], mask=[0, 1, 0]), 'MaskedArray((3,) int64, 1 masked) [1, None, 3]'),
-    (np.zeros(3_000_000), 'array((3000000,) float64, range ?, NaN ?) [0, 0, 0, 0, …, 0, 0]'),
+    (np.zeros(3_000_000), 'array((3000000,) float64, range ?, not checked for NaN) [0, 0, 0, 0, …, 0, 0]'),
     (pd.Series([1.5, 2], index=pd.to_datetime(['2024-01-01', '2024-01-02']), name='t'), "Series('t' (2,) float64) ['2024-01-01': 1.5, '2024-01-02': 2]"),
     (orders_of(9).groupby('status'), "DataFrameGroupBy(by='status', rows=9)")], ids=range(7))
 def test_summaries(value, expected): assert shown(value) == expected
@@ -146,7 +146,7 @@ def test_nulls_name_their_column_at_any_size_and_width():
 def test_a_frame_that_was_not_searched_does_not_look_clean():
     frame = pd.DataFrame({'x': np.ones(3_000_000), 'y': np.ones(3_000_000)})
     frame.loc[5, 'x'] = np.nan
-    assert all('?' in shown(frame, width) for width in range(0, 300, 7))
+    assert all('checked' in shown(frame, width) for width in range(0, 300, 7))
     frame['y'] = np.nan
     assert re.search(r'y: .*≥\d+ NaN', shown(frame))
 
@@ -208,7 +208,7 @@ def test_an_xarray_that_is_not_loaded_stays_so():
         shape, dtype = (9,), np.dtype(float)
         def __getitem__(self, key): pytest.fail('it was loaded')
     array = xr.DataArray(xr.Variable('x', xr.core.indexing.LazilyIndexedArray(OnDisk())))
-    assert shown(array) == 'DataArray((x: 9) float64, NaN ?)' and not Capturer().anomaly(array)
+    assert shown(array) == 'DataArray((x: 9) float64, not checked for NaN)' and not Capturer().anomaly(array)
 
 
 def test_a_sparse_array():
@@ -248,7 +248,7 @@ def test_tensors(torch):
     assert shown(weights) == 'tensor((2,) float32, |.grad| ≤ 3) [1, 1]'
     assert shown(torch.arange(6).reshape(2, 3).T) == 'tensor((3, 2) int64) [[0, 3], [1, 4], [2, 5]]'
     assert shown(torch.tensor(0.25)) == 'tensor(0.25, no grad)'
-    assert shown(torch.empty(3, 4, device='meta')) == 'tensor((3, 4) float32, NaN ?, on meta, no grad)'
+    assert shown(torch.empty(3, 4, device='meta')) == 'tensor((3, 4) float32, not checked for NaN, on meta, no grad)'
     assert not Capturer().anomaly(torch.empty(3, device='meta'))
 
 

@@ -60,17 +60,30 @@ def project(tmp_path):
     return project
 
 
-def suspects(section): return re.findall(r'(?m)^\d\. (\S+)  ', section)
+def suspects(section): return re.findall(r'(?m)^(\S+)  \w+\.py:\d', section)
 
 
 def needs(module):
     if not find_spec(module): pytest.skip(f'{module} is not installed')
 
 
-def test_a_later_passing_test_points_to_the_branch(project):
+def test_a_function_stands_whole_with_the_branch_that_it_did_not_take(project):
     section = project.section()
-    assert suspects(section)[0] == 'rate' and 'rate  shop.py:3  (n=50) → 0' in section
-    assert 'test_sixty passes, and goes another way at line 3' in section and '3 if n > 50:  false' in section
+    assert suspects(section) == ['rate', 'label', 'cost'] and 'with 1 passing test to compare' in section
+    assert section.split('\n')[1:7] == [
+        'rate  shop.py:2-5  (n=50) → 0', '1 def rate(n):', '2     r = 0', '3     if n > 50:  # false; n: 50', '4         r = 10  # never ran',
+        '5     return r  # r: 0']
+
+
+def test_the_other_functions_are_listed_rarest_first(project):
+    project.write(shop=''.join(f'def f{n}(x):\n    return x + {n}\n' for n in range(5)), test_shop='''
+        import pytest, shop
+        def total(n): return sum(getattr(shop, f'f{k}')(1) for k in range(n))
+        @pytest.mark.parametrize('n', range(1, 5))
+        def test_some(n): assert total(n)
+        def test_all(): assert not total(5)''')
+    section = project.section()
+    assert suspects(section) == ['f4', 'f3', 'f2', 'f1', 'f0', 'total'] and 'f2  shop.py:6  2 passing tests run it' in section
 
 
 MANY = 'import pytest\n@pytest.mark.parametrize("n", range(20))\ndef test_other(n): pass'
@@ -245,10 +258,10 @@ def test_only_the_first_distinct_failures_get_values(project):
 def test_earlier_coverage_serves_a_partial_run_until_the_file_changes(project, args):
     project.run('--tracetools')
     done = project.run('--tracetools', *args)
-    assert 'passed' not in done.counts and 'test_sixty passes, and goes another way at line 3' in done.sections[0]
+    assert 'passed' not in done.counts and 'with 1 passing test to compare' in done.sections[0]
     project.write(shop='# moved\n' + SHOP)
     section = project.section(*args)
-    assert 'another way' not in section and 'no passing test runs line' not in section.partition('test_fifty')[0]
+    assert 'with 1 passing test to compare' in section and 'no passing test runs' not in section
 
 
 @pytest.mark.parametrize('damage', ['{', '[]', '{"format": 1, "files": {}, "trails": [], "tests": {"shop.py": [9]}}'])
@@ -285,7 +298,7 @@ def test_the_wrong_part_of_a_text_is_traced_to_its_origin(project):
     assert suspects(section)[0] == 'price' and "call 2 of 3 (cents=305) → '3.5'" in section and 'first appears at line 3' in section
 
 
-def test_an_exception_gets_its_chain_in_a_long_test(project):
+def test_the_function_that_raised_comes_first_in_a_long_test(project):
     project.write(shop='''
         def stock(n):
             left = n - 3
@@ -301,7 +314,7 @@ def test_an_exception_gets_its_chain_in_a_long_test(project):
             shop.busy(20_000)
             shop.share(6, n)''')
     section = project.section()
-    assert set(suspects(section)[:2]) == {'stock', 'share'} and 'left = n - 3  left: 0' in section
+    assert suspects(section)[0] == 'share' and 'line 7 raised' in section and '(total=6, n=0) raised ZeroDivisionError' in section
 
 
 @pytest.mark.parametrize('test', ['def test_it(): assert shop.Cart(1) == shop.Cart(2)',
@@ -357,7 +370,7 @@ def test_with_xdist(project):
     needs('xdist')
     done = project.run('--tracetools', '-n2', plugins=['xdist.plugin'])
     assert done.counts == '1 failed, 1 passed' and len(done.sections) == 1
-    assert 'n=50' in done.sections[0] and 'test_sixty passes' in done.sections[0] and 'test_sixty passes' in project.section('--lf')
+    assert 'n=50' in done.sections[0] and all('with 1 passing test' in said for said in (done.sections[0], project.section('--lf')))
 
 
 @pytest.mark.parametrize('core', ['ctrace', 'sysmon'])
@@ -406,7 +419,7 @@ def test_a_section_keeps_to_its_size(project, size):
     project.write(shop=''.join(f'def step{n}(text):\n{body}    return text29\n' for n in range(9)),
                   test_shop="import shop\ndef test_it(): assert [getattr(shop, f'step{n}')('a') for n in range(9)] == []")
     section = project.section(f'--tracetools-max-chars={size}')
-    assert size / 2 < len(section) <= size and 'tracetools show' in section and 'statements ran)' in section
+    assert size / 2 < len(section) <= size and 'tracetools show' in section and 'eft out' in section
 
 
 @pytest.mark.parametrize('option, said', [('when=n >', 'is not an expression'), ('max-chars=5', 'at least 500'), ('timeout=nan', 'finite')])
@@ -481,7 +494,7 @@ def test_tracetool_takes_a_test_id_and_sees_edits(project, monkeypatch):
 def test_both_statements_of_one_line_are_shown(project):
     project.write(shop=SHOP.replace('if n > 50:\n        r = 10', 'if n > 49: r = n // 10'))
     section = project.section('-k', 'fifty')
-    assert '3 if n > 49:  true' in section and 'r = n // 10  r: 5' in section
+    assert 'if n > 49: r = n // 10  # true; n: 50; r: 5' in section
 
 
 def test_work_in_another_process_is_said_to_be_missing(project):

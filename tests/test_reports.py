@@ -6,14 +6,16 @@ import sys
 import warnings
 from urllib.parse import urljoin  # noqa: F401
 
-import mistune
 import numpy as np
 import pandas as pd
 import pytest
 from compare import load
+from facts import page
+from markdown_it import MarkdownIt
 
-from tracetools import fmt_trace, trace_code, tracetool
+from tracetools import fmt_trace, trace_code, trace_show, tracetool
 from tracetools.values.snapshots import anomaly
+from tracetools.views.document import Line
 
 
 def report(*args, **options):
@@ -37,15 +39,15 @@ def rows(n, at, price): return [{'qty': 1 + i % 3, 'price': price if i == at els
 
 @pytest.mark.parametrize('price', [-2500.0, float('nan'), 98, 0.0 - 1])
 def test_bad_row_700_of_1000(price):
-    text = report(revenue, [rows(1000, 700, price)])
-    assert re.search(rf"price = r\['price'\] +price: .* {price}[ ,]", text)
-    assert 'true 0, false 1000' in text and "print('refund')" in text and 'never ran' in text
+    shown = page(tracetool(revenue, [rows(1000, 700, price)]))
+    assert repr((price, 1)) in map(repr, shown.picks("price = r['price']", 'price'))
+    assert shown.line('if price').ways == {'true': 0, 'false': 1000} and shown.notes("print('refund')") == ['never ran']
 
 
 def test_bad_row_700_000_of_a_million():
     data = rows(1_000_000, 700_000, -2500.0)
     first = report(revenue, [data], timeout=0)
-    assert re.search(r'values from \d+ of 1000000 hits', first) and '`when`' in first and 'ends as 8994989.5' in first
+    assert re.search(r'1000000 hits; values from \d+ of the hits', first) and '`when`' in first and 'ends as 8994989.5' in first
     assert 'price: -2500.0' in report(revenue, [data], when='price < 0', timeout=0)
     data[700_000] = {'qty': 1, 'price': '2,50'}
     assert "r={'qty': 1, 'price': '2,50'}" in report(revenue, [data], timeout=0)
@@ -56,14 +58,14 @@ def test_bad_row_in_a_late_call():
         price = r['price']
         return price * r['qty']
     text = report(lambda: sum(map(cost, rows(5000, 4000, -7))), target_func=cost, when='price < 0')
-    assert "#4001 (r={'qty': 2, 'price': -7}; as they were when `when` held) → -14" in text
+    assert "call 4001 (r={'qty': 2, 'price': -7}) → -14 (arguments as they were when the condition held)" in text
 
 
 def test_wrong_result_in_call_40_of_50():
     def square(n):
         if n == 40: return n + n
         return n * n
-    assert '#40 (n=40) → 80' in report(lambda: [square(n) for n in range(1, 51)], target_func=square)
+    assert 'call 40 (n=40) → 80' in report(lambda: [square(n) for n in range(1, 51)], target_func=square)
 
 
 def test_balance_that_goes_wrong():
@@ -71,8 +73,9 @@ def test_balance_that_goes_wrong():
         def __init__(self): self.owner, self.balance = 'ann', 1000
         def apply(self, amounts):
             for amount in amounts: self.balance -= amount
-    text = report(Account().apply, [[1] * 120 + [5000] + [1] * 179])
-    assert re.search(r'self.balance: 999.* -4120 ', text) and '1 ×120, 5000, 1 ×179' in text
+    shown = page(tracetool(Account().apply, [[1] * 120 + [5000] + [1] * 179]))
+    assert (-4120, 1) in shown.picks('self.balance -=', 'self.balance')
+    assert shown.picks('for amount', 'amount') == [(1, 120), (5000, 1), (1, 179)]
 
 
 def test_where_nan_enters():
@@ -90,8 +93,8 @@ def test_where_nan_enters_a_large_array_in_place():
     def train(steps):
         w = np.ones(5000)
         for step in range(steps): w *= np.nan if step == 700 else 0.999
-    line, = (line for line in tracetool(train, [1000]).summary.functions[0].lines if line.text.startswith('w *='))
-    assert next(p.start for p in line.variables[0].picks if anomaly(p.value)) == 700 and '5000 NaN' in report(train, [1000])
+    w = tracetool(train, [1000]).summary.functions[0].tallies[-1].variables[0]
+    assert next(p.start for p in w.picks if anomaly(p.value)) == 700 and '5000 NaN' in report(train, [1000])
 
 
 def test_pandas_index_misalignment():
@@ -112,7 +115,7 @@ def test_endless_loop():
             if xs[middle] < x: low = middle
             else: high = middle
     text = report(search, [[1, 3, 5, 7], 6], timeout=.3)
-    assert 'timed out' in text.split('\n')[0] and 'low=2' in text and 'high=3' in text and re.search(r'middle: 2, 3, 2 [×~]\d+', text)
+    assert 'timed out' in text.split('\n')[0] and 'low=2' in text and 'high=3' in text and re.search(r'middle: 2, 3, 2 \((no change seen in )?\d+', text)
 
 
 def test_endless_recursion():
@@ -120,7 +123,8 @@ def test_endless_recursion():
         if n == 0: return 0
         return down(n - 2)
     text = report(down, [5])
-    assert 'RecursionError' in text.split('\n')[0] and '#3 (n=1)' in text and '#4 (n=-1)' in text and 'true 0' in text
+    assert 'RecursionError' in text.split('\n')[0] and 'call 3 (n=1)' in text and 'call 4 (n=-1)' in text and text.count('maximum recursion depth') <= 3
+    assert 'true 0' in text
 
 
 def test_wrong_cell_of_a_table():
@@ -135,8 +139,8 @@ def test_wrong_cell_of_a_table():
 
 
 def test_why_urljoin_drops_a_segment():
-    text = report('urljoin', ['http://host/api/v1', 'users'])
-    assert re.search(r"del base_parts\[-1\] +base_parts: \['', 'api'\]", text) and "['', 'api', 'v1']" in text
+    shown = page(tracetool('urljoin', ['http://host/api/v1', 'users']))
+    assert shown.values('del base_parts[-1]') == {'base_parts': "['', 'api']"} and "['', 'api', 'v1']" in shown.text
 
 
 def test_why_argparse_takes_a_number_for_an_option():
@@ -145,9 +149,9 @@ def test_why_argparse_takes_a_number_for_an_option():
     if parser._negative_number_matcher.match('-1e3'): pytest.skip('this argparse reads -1e3 as a number')
     name, closure = 'argparse.ArgumentParser._parse_optional', 'argparse.ArgumentParser._parse_known_args.<locals>.consume_optional'
     first = trace_code('parser.parse_args(["--x", "-1e3"])')
-    assert 'argparse.ArgumentParser.parse_args' in first and name in fmt_trace(first) and closure in fmt_trace(first)
+    assert 'argparse.ArgumentParser.parse_args' in first and name in trace_show('calls') and closure in trace_show('calls')
     second = trace_code('parser.parse_args(["--x", "-1e3"])', name)
-    assert re.search(r'_negative_number_matcher.match\(arg_string\): +false;.*re.compile', second) and len(second) <= 4000
+    assert re.search(r'_negative_number_matcher.match\(arg_string\): +# false;.*re.compile', second) and len(second) <= 4000
     assert 'consume_optional  argparse.py' in trace_code('parser.parse_args(["--x", "1"])', closure)
 
 
@@ -161,7 +165,8 @@ def test_output_warnings_and_caught_exceptions(capsys):
         return [n for n in range(10) if n % 3]
     with pytest.warns(UserWarning): text = report(f)
     assert capsys.readouterr().out == 'hello\n'
-    assert all(fact in text for fact in ('| hello', 'warned: UserWarning: careful', 'raised ValueError ×2', 'matched 2', 'kept 6 of 10'))
+    assert all(fact in text for fact in ('| hello', 'warned: UserWarning: careful', 'matched 2', 'kept 6 of 10'))
+    assert '''raised 2 times, first ValueError("invalid literal for int() with base 10: 'x'")''' in text
 
 
 def test_expressions_that_never_work_are_reported():
@@ -179,17 +184,32 @@ def test_budget_is_hard_and_drops_are_counted(max_chars):
     f = load('def f(x):\n' + ''.join(f'    v{n} = x * {n}\n' for n in range(2000)) + '    return v1999')['f']
     text = report(f, [3], max_chars=max_chars)
     if max_chars >= 300:
-        shown = len(re.findall(r'^ *\d+ +1 ', text, re.M))
+        shown = len(page(tracetool(f, [3]), max_chars=max_chars).all(Line))
         assert f'Left out: {2001 - shown} statements' in text and 'max_chars' in text and 'return v1999' in text
 
 
 def test_markdown_keeps_text_as_text():
-    nasty = ['a | b', '`x` ``y``', '$a$ $$b$$', '<script>alert(1)</script>', 'back\\|slash', '*em* [link](u) &amp;']
+    nasty = ['a | b', '`x` ``y``', '$a$ $$b$$', '<script>alert(1)</script>', 'back\\|slash', '*em* [link](u) &amp;', '|\\', '`']
     f = load('def f():\n' + ''.join(f'    v{n} = {text!r}\n' for n, text in enumerate(nasty)) + '    print("```\\n<b>")')['f']
-    page = mistune.create_markdown(escape=False, plugins=['table', 'math'])(fmt_trace(tracetool(f)))
-    cells = [html.unescape(re.sub('<.*?>', '', cell)) for cell in re.findall(r'<td.*?>(.*?)</td>', page)]
+    markdown = fmt_trace(tracetool(f))
+    rendered = MarkdownIt('commonmark').enable('table').render(markdown)
+    cells = [html.unescape(re.sub('<.*?>', '', cell)) for cell in re.findall(r'<td.*?>(.*?)</td>', rendered)]
     assert cells[:-3] == [cell for n, text in enumerate(nasty) for cell in (f'v{n} = {text!r}', '1', f'v{n}: {text!r}')]
-    assert not re.search('<script|<b>|<em>|<a |class="math', page)
+    assert not re.search('<script|<b>|<em>|<a ', rendered) and '$' not in re.sub('(?s)<code>.*?</code>', '', rendered)
+    assert '&#' not in markdown and '<code>' not in markdown
+
+
+def test_markdown_reads_as_source_and_keeps_to_the_budget(dialog):
+    assert "`_whitespace_only_re: re.compile('^[ \\t]+$'" in fmt_trace(dialog(trace_code, """
+        import re
+        _whitespace_only_re = re.compile('^[ \\t]+$')
+        _whitespace_only_re"""))
+    dialog.space['df'] = pd.DataFrame({'a': range(100), 'k': [1, 2] * 50})
+    assert len(fmt_trace(dialog(trace_code, "df.query('a > 36').groupby('k').agg('sum')"))) < 1000
+    for max_chars in 700, 4000:
+        traces = tracetool('tomllib.loads', ['[a]\nx = [1, 2.5, "s"]'], target_func='tomllib', max_chars=max_chars)
+        for markdown in fmt_trace(traces), fmt_trace(list(traces), max_chars):
+            assert max_chars / 2 < len(markdown) <= max_chars and 'Left out: ' in markdown
 
 
 @pytest.mark.parametrize('body', ['sorted(xs, key=lambda x: 1 / x)', 'sum(1 / x for x in xs)', 'list(iter(1 / x for x in xs))'])
@@ -215,13 +235,13 @@ def test_the_values_with_which_a_statement_went_a_rare_way(size, at):
     lines = list(map(str, range(size)))
     lines[at], lines[at + 9], lines[at + 50] = '1 0', '2 0', '007'  # which look like the others
     text = str(tracetool(parse, [lines]))
-    assert "first raised ValueError with line='1 0'" in text and "true with line='007'" in text and "false with" not in text
+    assert "first raised with line='1 0'" in text and "true with line='007'" in text and "false with" not in text
 
 
 def test_calls_with_one_outcome_are_one_line():
     def look(q): return q != 150
-    text = str(tracetool(lambda: list(map(look, range(200))), target_func=look))
-    assert '#10 (q=9) → True\n  #11-150 ×140 (q=10) … (q=149) → True\n  #151 (q=150) → False\n' in text and len(text) < 1000
+    shown = page(tracetool(lambda: list(map(look, range(200))), target_func=look))
+    assert shown.items[10:13] == ['call 10 (q=9) → True', 'calls 11 to 150 → True; first (q=10), last (q=149)', 'call 151 (q=150) → False']
 
 
 def test_when_tells_of_its_errors():
@@ -243,8 +263,32 @@ def test_a_large_object_does_not_crowd_out_the_values_beside_it(module):
             shop = Shop()
             for qty in (2, -777, 3): shop.sell(qty, 'n' * 200)''')
     text = report(shop.day, target_func=shop.Shop.sell, max_chars=600)
-    assert re.search(r'#2 \(self, qty=-777, note=', text) and 'self.total: 2, -775, -772' in text
-    assert 'self: ' not in text and re.search(r'Left out: \d variables', text)
+    assert re.search(r'call 2 \(self, qty=-777, note=', text) and 'self.total: 2, -775, -772' in text
+    assert 'setting' not in text
+
+
+def test_a_large_value_is_not_spelt_out_on_row_after_row(module):
+    sample = module('''
+        class Session:
+            def __init__(self): vars(self).update({f'setting_{n}': 'x' * 30 for n in range(20)}, n_sent=0)
+        def send(session, data, n):
+            session.n_sent += 1
+            if session and data: return len(data) + n
+        def run():
+            session, data = Session(), bytes(50_000)
+            for n in range(200): send(session, data, n)''')
+    traces = tracetool(sample.run, target_func=[sample.run, sample.send])
+    for view in 'statements', 'steps', 'calls':
+        text = traces.show(view)
+        assert text.count('x' * 30) <= 3 and text.count(r'\x00') <= 40, text
+
+
+def test_the_option_to_trust_is_named_where_it_would_help():
+    class Query:
+        def __init__(self): self.parts = [f'column_{n}' for n in range(99)]
+        def __repr__(self): return f'<Query of {len(self.parts)}>'.upper()
+    name, = eval(re.search(r'trace with trust=(.*)', report(lambda query: len(query.parts) and query, [Query()]))[1])
+    assert '<QUERY OF 99>' in (text := report(lambda query: query, [Query()], trust=name)) and 'trust' not in text.partition('call')[2]
 
 
 def test_a_word_among_numbers_that_are_text():
@@ -256,12 +300,12 @@ def test_a_word_among_numbers_that_are_text():
 def test_plain_data_claims_no_arguments():
     def down(n): return n and down(n - 1)
     traces = tracetool(down, [1])
-    assert '**Call 2** `(n=0) → 0`' in fmt_trace(traces) and '**Call 2** \n' in fmt_trace(list(traces))
+    assert '**Call 2** `(n=0)` → `0`' in fmt_trace(traces) and '**Call 2**\n' in fmt_trace(list(traces))
 
 
 def test_arguments_that_do_not_fit_are_counted(module):
     wide = module(f"def f({', '.join(f'option_{n}=0' for n in range(40))}): pass\ndef run(): f()")
-    shown, more = re.search(r'#1 \((.*), … (\d+) more\) → None', report(wide.run, target_func=wide.f)).groups()
+    shown, more = re.search(r'call 1 \((.*), <(\d+) more arguments>\) → None', report(wide.run, target_func=wide.f)).groups()
     assert shown.split(', ') == [f'option_{n}=0' for n in range(40 - int(more))]
 
 
@@ -270,8 +314,8 @@ def test_a_count_from_samples_is_a_bound():
         for i in range(n):
             a = i % 2
             if a and n: pass
-    assert 'false by `a` ×50\n' in report(odd, [100]).replace(';', '\n')
-    assert re.search(r'false 100000; false by `a` at least ×\d+', report(odd, [200_000], timeout=0))
+    assert page(tracetool(odd, [100])).notes('if a and n') == ['false by a (50 times)']
+    assert re.search(r'false 100000; false by a \(at least \d+ times\)', report(odd, [200_000], timeout=0))
 
 
 @pytest.mark.parametrize('size, said', [(50, r'and \d+ more⟩'), (2000, r'and at least \d+ more; the middle was not compared⟩')])

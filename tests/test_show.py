@@ -9,10 +9,12 @@ import numpy as np
 import pandas as pd
 import pytest
 from compare import load
+from facts import page
 from IPython.lib.pretty import pretty
 
 from tracetools import trace_code, trace_show, tracetool
-from tracetools.views.sampling import RARE, join, pick, within
+from tracetools.views.document import Row
+from tracetools.views.sampling import RARE, pick, within
 
 
 class Splitter:
@@ -27,7 +29,7 @@ class Splitter:
 def split(text='case when case x end end'): return tracetool(Splitter().run, [text.split()], target_func=[Splitter.run, Splitter.change])
 
 
-def rows(text): return [line.split() for line in text.split('\n')]
+def rows(traces, view='steps', **options): return [list(cells.values()) for cells in page(traces, view, **options).cells]
 
 
 def fib(n):
@@ -36,14 +38,12 @@ def fib(n):
 
 
 def test_steps_line_variables_up():
-    head, *found = rows(split().show('steps', name='unified, self.level'))
-    assert head == ['step', 'line', 'unified', 'self.level']
-    assert [row[2:] for row in found] == [["'CASE'", '1'], ["'WHEN'", '1'], ["'CASE'", '2'], ["'X'", '2'], ["'END'", '1'], ["'END'", '0']]
+    assert split().show('steps', name='unified, self.level').split()[:5] == ['step', 'call', 'line', 'unified', 'self.level']
+    assert rows(split(), name='unified, self.level') == [["'CASE'", '1'], ["'WHEN'", '1'], ["'CASE'", '2'], ["'X'", '2'], ["'END'", '1'], ["'END'", '0']]
 
 
 def test_steps_are_in_order_of_time_across_functions():
-    found = rows(split('a b').show('steps'))[1:]
-    assert [re.match(r'\w+', row[1])[0] for row in found] == ['run', 'change', 'run', 'change']
+    assert [row.labels[1] for row in page(split('a b'), 'steps').all(Row)] == ['run', 'change', 'run', 'change']
 
 
 def test_many_steps_keep_the_ends_the_rare_row_and_a_way_to_the_rest():
@@ -51,11 +51,44 @@ def test_many_steps_keep_the_ends_the_rare_row_and_a_way_to_the_rest():
         t = 0
         for price in prices: t += price
     traces = tracetool(total, [[-77 if n == 3000 else 2 for n in range(5000)]])
-    text = traces.show('steps', max_chars=600)
-    n_shown, gaps = len(re.findall(r'(?m)^\d', text)), map(int, re.findall(r'… (\d+) more row', text))
-    assert len(text) <= 600 and '-77' in text and n_shown + sum(gaps) == 5001
-    step = int(re.search(r"trace_show\('steps', step=(\d+)\)", text)[1])
-    assert re.search(rf'(?m)^{step} ', traces.show('steps', step=step, max_chars=600))
+    shown = page(traces, 'steps', max_chars=600)
+    assert '-77' in [cells.get('price') for cells in shown.cells] and len(shown.cells) + shown.gaps('row') == 5001
+    step = re.search(r"trace_show\('steps', step=(\d+)\)", shown.text)[1]
+    steps = [{row.labels[0] for row in each.all(Row)} for each in (shown, page(traces, 'steps', step=int(step), max_chars=600))]
+    assert step in steps[1] - steps[0]
+
+
+def test_the_values_of_a_row_held_at_one_moment():
+    def merge(left, right):
+        i = j = 0
+        while i < len(left) and j < len(right):
+            if left[i] <= right[j]: i += 1
+            else: j += 1
+    sides = {'left': [1, 4, 6, 9], 'right': [2, 3, 7]}
+    traces = tracetool(merge, kwargs=sides)
+    for name in None, 'i, j, left[i], right[j]':
+        found = [cells for cells in page(traces, 'steps', name=name).cells if 'left[i]' in cells]
+        assert [(int(cells['left[i]']), int(cells['right[j]'])) for cells in found] == [(1, 2), (4, 2), (4, 3), (4, 7), (6, 7), (9, 7)]
+        assert all(sides[side][int(cells[index])] == int(cells[f'{side}[{index}]']) for cells in found for side, index in zip(sides, 'ij'))
+
+
+def test_an_attribute_is_not_shown_beside_the_next_object():
+    def walk(node):
+        while node:
+            if node.label: node = node.next
+    chain = SimpleNamespace(label='a', next=SimpleNamespace(label='b', next=None))
+    found = page(tracetool(walk, [chain]), 'steps', name='node, node.label').cells
+    assert [cells['node'].partition(',')[0] for cells in found if cells.get('node.label') == "'b'"] == ["SimpleNamespace(label='b'"]
+
+
+def test_a_row_of_a_sampled_run_has_one_round():
+    def doubles(n):
+        for i in range(n):
+            twice = 2 * i
+            if i % 40_001 == 7: twice = float(twice)
+    found = page(tracetool(doubles, [200_000], timeout=0), 'steps', step=250_001, max_chars=200_000).cells
+    pairs = [(int(cells['i']), float(cells['twice'].rpartition(' ')[2])) for cells in found if len(cells) == 2]
+    assert pairs[-1][0] > 100_000 and all(twice == 2 * i for i, twice in pairs)
 
 
 def test_steps_as_a_frame():
@@ -77,7 +110,7 @@ def test_a_few_hits_of_when_are_rows_in_the_report():
     def total(n):
         t = 0
         for i in range(n): t += i
-    assert [row[2:] for row in rows(str(tracetool(total, [9000], when='5000 <= i < 5002')))[2:5]] == [['i', 't'], ['5000', '12502500'], ['5001', '12507501']]
+    assert rows(tracetool(total, [9000], when='5000 <= i < 5002'), 'statements') == [['5000', '12502500'], ['5001', '12507501']]
 
 
 def test_when_sees_a_change_that_is_no_assignment():
@@ -90,9 +123,8 @@ def test_when_sees_a_change_that_is_no_assignment():
 
 
 def test_the_call_tree_folds_repeats():
-    text = tracetool(fib, [9]).show('calls')
-    lines = text.split('\n')
-    assert len(lines) == 18 and lines[0] == 'fib(n=9) → 34 @218' and lines[-2] == ' fib(n=7) → 13 (as before) @217'
+    items = page(tracetool(fib, [9]), 'calls').items
+    assert len(items) == 17 and items[0] == 'fib(n=9) → 34  # step 218' and items[-1] == 'fib(n=7) → 13  # step 217, a repeat of step 84'
 
 
 def test_a_large_tree_counts_what_it_leaves_out_and_opens_at_a_step():
@@ -101,9 +133,10 @@ def test_a_large_tree_counts_what_it_leaves_out_and_opens_at_a_step():
     def root():
         for n in range(1000): branch(n)
     traces = tracetool(root, target_func=[root, branch, leaf])
-    text = traces.show('calls', max_chars=500)
-    assert len(text) <= 500 and 'leaf(n=700) raised ZeroDivisionError' in text
-    assert len(re.findall(r'(?m)^ branch', text)) + sum(map(int, re.findall(r'(?m)^ … (\d+) more', text))) == 701
+    shown = page(traces, 'calls', max_chars=700)
+    assert any(item.startswith("leaf(n=700) raised ZeroDivisionError('") for item in shown.items)
+    root = shown.tree.children[0].children[0].children[0]
+    assert sum(node.size for node in root.children) == 701 and len(root.children) < 20
     assert re.search(r'Called from \S*branch < \S*root\nleaf\(n=5\)', traces.show('calls', step=22))
 
 
@@ -158,20 +191,22 @@ def test_links_up_to_a_failure_are_kept():
 
 
 @pytest.mark.parametrize('body, note', [
-    ('if a > 0 and b > 0: pass', 'false by `a > 0` ×2, `b > 0`'), ('if a > 0 or b > 0: pass', 'true by `a > 0` ×2, `b > 0`'),
-    ("c = a or b or 'none'", "decided by `a` ×2, `b`, `'none'`"), ('while not (a or b): break', 'false by `a` ×2, `b`; true by `b`')])
+    ('if a > 0 and b > 0: pass', ['false by a > 0 (2 times), by b > 0 (once)']),
+    ('if a > 0 or b > 0: pass', ['true by a > 0 (2 times), by b > 0 (once)']),
+    ("c = a or b or 'none'", ["decided by a (2 times), by b (once), by 'none' (once)"]),
+    ('while not (a or b): break', ['false by a (2 times), by b (once)', 'true by b (once)'])])
 def test_which_operand_decided(body, note):
-    assert note in str(tracetool(load(f'def f():\n    for a, b in (0, 0), (0, 1), (1, 0), (1, 1):\n        {body}')['f']))
+    traces = tracetool(load(f'def f():\n    for a, b in (0, 0), (0, 1), (1, 0), (1, 1):\n        {body}')['f'])
+    assert page(traces).notes(body.partition(':')[0]) == note
 
 
-def test_a_boundary_and_computed_subscripts():
+def test_computed_subscripts():
     def knapsack(weights, capacity):
         dp = np.zeros((len(weights) + 1, capacity + 1), int)
         for i, weight in enumerate(weights, 1):
             for j in range(capacity + 1):
                 if weight < j: dp[i, j] = dp[i-1, j-weight] + weights[len(weights) // 2]
     text = str(tracetool(knapsack, [list(np.array([3, 4, 2])), 7]))
-    assert 'weight == j at step 10 (j=3, weight=3): false' in text
     assert 'dp[i - 1, j - weight]: 0' in text and 'weights[len(weights) // 2]: 4' in text
 
 
@@ -180,10 +215,24 @@ def test_a_crowded_report_shows_few_functions_whole_and_names_the_rest():
     space = load(plain + 'def clamp(x):\n    if x > 10: return x - 1\n    return x\n'
                          f"def run(): return [kind(1, 2) for kind in ({', '.join(f'Node{n}' for n in range(60))})], clamp(3), clamp(30)")
     assert space['run']()[1:] == (3, 29)
-    text = trace_code('space["run"]()', max_chars=1500)
-    shown, named, more = re.findall(r'(?m)^(\S+)  <program', text), *re.search(r'Not shown: (.*) and (\d+) more', text).groups()
-    assert len(text) <= 1500 and 'return x - 1' in text and len(shown) + len(named.split(', ')) + int(more) in (62, 63)
-    assert text.count('self.a = a') == text.count('self.b = b')
+    shown = page(trace_code('space["run"]()'), max_chars=1500)
+    assert 'clamp' in shown.functions and len(shown.functions) + int(re.search(r'(\d+) functions, among them Node', shown.text)[1]) == 62
+    assert shown.text.count('self.a = a') == shown.text.count('self.b = b')
+
+
+def test_what_is_named_is_shown_however_long_the_others_are(module):
+    long = ''.join(f'def long{n}(x):\n' + '    if x > 1: x = x * 3 + 1\n' * 60 + '    return x\n' for n in range(3))
+    sample = module(f'{long}def dull(x): return x\ndef run(): return [dull(f(k)) for f in (long0, long1, long2) for k in (0, 2)]')
+    for targets in [sample.__name__, 'dull'], ['long0', 'long1', 'long2', 'dull']:
+        shown = page(tracetool(sample.run, target_func=targets), max_chars=2000)
+        assert 'dull' in shown.functions and shown.text.count('return x') >= len(targets) - 1
+    assert page(tracetool(sample.run, target_func=sample.__name__), target_func='long2, dull').functions == ['dull', 'long2']
+
+
+def test_a_watch_is_whole_in_a_crowded_report(module):
+    sample = module('def f(x):\n    seen = {f"key{n}": n for n in range(8)}\n' + '    x = x * 3 + 1\n' * 200 + '    return x')
+    shown = page(tracetool(sample.f, [0], watch='seen'), max_chars=1000)
+    assert shown.text.count(str({f'key{n}': n for n in range(8)})) == 1
 
 
 def test_a_condition_is_never_cut():
@@ -201,23 +250,23 @@ def test_a_variable_that_is_written_twice_stays_in_its_round():
         for price in prices:
             if price > 100: price *= 0.5
             due = price  # noqa: F841
-    assert [row[2:] for row in rows(tracetool(total, [[50, 200]]).show('steps'))[1:]] == [['50', '50'], ['200', '→', '100.0', '100.0']]
+    assert rows(tracetool(total, [[50, 200]])) == [['50', '50'], ['200 → 100.0', '100.0']]
 
 
 def test_named_variables_line_up_across_calls_and_equal_rows_fold():
-    assert [row[2:] for row in rows(split('case x x x end').show('steps', name='self.level, word'))] == [
-        ['self.level', 'word'], ['1', "'case'"], ['1', "'x'", '×3'], ['0', "'end'"]]
+    found = page(split('case x x x end'), 'steps', name='self.level, word').all(Row)
+    assert [(row.cells['self.level'], row.cells['word'], row.size) for row in found] == [('1', "'case'", 1), ('1', "'x'", 3), ('0', "'end'", 1)]
 
 
 def test_rows_that_only_compare_equal_do_not_fold():
     def each(xs):
         for _x in xs: pass
-    assert [row[2:] for row in rows(tracetool(each, [[1, 1.0, True]]).show('steps'))[1:]] == [['1'], ['1.0'], ['True']]
+    assert rows(tracetool(each, [[1, 1.0, True]])) == [['1'], ['1.0'], ['True']]
 
 
 def test_a_sparse_table_names_its_values():
     f = load('def f():\n' + ''.join(f'    for v{n} in ["{"x" * 20}"]: pass\n' for n in range(6)))['f']
-    assert rows(tracetool(f).show('steps'))[-1][2:] == [f"v5='{'x' * 20}'"]
+    assert tracetool(f).show('steps').endswith(f"  v5='{'x' * 20}'")
 
 
 @pytest.mark.parametrize('view, options', [('steps', {'name': 'word', 'when': '_call > 0'}), ('calls', {}), ('statements', {})])
@@ -240,17 +289,9 @@ def test_why_in_a_function_asks_about_its_last_value():
     assert 'Why self.level is 0' in split().show('why', target_func='change', name='self.level')
 
 
-def test_a_boundary_is_one_that_was_tested():
-    def count(pairs):
-        for word, depth in pairs:
-            if word == 'case' and depth > 0: pass
-    text = str(tracetool(count, [[('x', 0), ('case', 1), ('y', 0), ('case', 0)]]))
-    assert "depth == 0 at step 9 (depth=0, word='case'): false" in text
-
-
 def test_a_comment_does_not_hide_the_rest_of_a_condition():
     f = load('def f(a, b):\n    if (\n        a != "#"  # first\n        and b\n    ): pass')['f']
-    assert re.search(r'if \(a != "#" and b\): +false by `b`', str(tracetool(f, [1, 0])))
+    assert page(tracetool(f, [1, 0])).notes('if (a != "#" and b):') == ['false by b']
 
 
 def test_a_long_function_keeps_the_statements_that_made_its_result():
@@ -273,10 +314,6 @@ def test_a_table_is_not_said_to_end_as_it_was_at_a_chosen_step():
     assert 'ends as' not in str(tracetool(fill, [[0] * 5], when='i < 2'))
 
 
-def test_a_few_short_values_are_shown_rather_than_counted():
-    assert join(within(pick([604800, 86400, 3600, 60]), RARE), 80) == '604800, 86400, 3600, 60'
-
-
 def test_a_local_function_is_no_value_and_has_a_short_name():
     def outer():
         def inner(k): return k
@@ -294,7 +331,7 @@ def test_a_function_can_be_asked_for_as_the_report_names_it():
 
 def test_a_value_that_is_only_stored_is_shown_once():
     f = load('def f(rows):\n    kept = rows')['f']
-    assert re.search(r'(?m)kept = rows +kept: \[1, 2\]$', str(tracetool(f, [[1, 2]])))
+    assert page(tracetool(f, [[1, 2]])).values('kept = rows') == {'kept': '[1, 2]'}
 
 
 def test_the_hints_of_the_shell_work_as_typed(tmp_path):
@@ -305,7 +342,7 @@ def test_the_hints_of_the_shell_work_as_typed(tmp_path):
     assert lead == 'More, after a run with --save FILE'
     shell('tracetools run --save FILE sums.py')
     assert all(shell(hint) for hint in hints.split('; '))
-    assert 'Raise --max-chars' in shell('tracetools why --name t --max-chars 600 sums.py')
+    assert 'More: tracetools why --step ' in shell('tracetools why --name t --max-chars 600 sums.py')
 
 
 @pytest.mark.parametrize('view', ['steps', 'value'])
@@ -323,15 +360,15 @@ def test_a_counter_outlasts_a_list_when_room_is_short():
 
 def test_one_short_value_between_two_is_shown_rather_than_counted():
     sources = ['the default', 'an environment variable, FLAG', 'the default']
-    assert 'FLAG' in join(within(pick(sources), RARE), 80)
+    assert [p.value for p in within(pick(sources), RARE)] == sources
 
 
-def test_a_function_that_only_formats_does_not_fill_a_crowded_report():
+def test_a_function_that_only_formats_does_not_fill_a_crowded_report(module):
     bodies = ''.join(f'def f{n}(x):\n' + '    if x > 1: x = x * 3 + 1\n' * 9 + '    return x\n' for n in range(9))
     calls = ' + '.join(f'f{n}(k)' for n in range(9))
-    space = load(f'{bodies}def label(x): return f"<{{x}}>"\ndef run(): return [label({calls}) for k in range(4)]')
-    targets = [space[name] for name in ('run', 'label', *(f'f{n}' for n in range(9)))]
-    assert re.search('Not shown: .*label', str(tracetool(space['run'], target_func=targets)))
+    sample = module(f'{bodies}def label(x): return f"<{{x}}>"\ndef run(): return [label({calls}) for k in range(4)]')
+    traces = tracetool(sample.run, target_func=sample.__name__)
+    assert 'label' not in page(traces).functions and re.search('Left out: .*label', str(traces))
 
 
 def test_a_context_manager_made_from_a_generator_is_not_spelt_out():

@@ -218,4 +218,4 @@ def test_an_array_whose_memory_is_closed(python):
             memory.close()
             return memory.closed or view[0]
         print(tracetools.tracetool(close))""")
-    assert done.returncode == 0 and 'view: array((9,) float64, NaN ?)' in done.stdout
+    assert done.returncode == 0 and 'view: array((9,) float64, not checked for NaN)' in done.stdout

@@ -4,7 +4,12 @@ from pathlib import Path
 import pytest
 
 from tracetools import load, trace_show, trace_why, tracetool
-from tracetools.views.chains import why
+from tracetools.explain.chain import chain_of
+from tracetools.views.chains import chain_view
+from tracetools.views.text import as_text
+
+
+def why(recording, name=None, **options): return as_text(chain_view(chain_of(recording, name, **options)), 4000)
 
 
 # Statements marked `# yes` must be in the chain, and those marked `# no` must not.

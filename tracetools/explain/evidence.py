@@ -36,11 +36,11 @@ class Evidence:
     def __getstate__(self) -> dict[str, Any]: return vars(self) | {'recording': dumps(self.recording)}
     def __setstate__(self, state: dict[str, Any]) -> None: vars(self).update(state, recording=loads(state['recording']))
 
-# %% ../../nbs/explain/80_evidence.ipynb #9adc2106
+# %% ../../nbs/explain/80_evidence.ipynb #968e3e6d
 def _wrong_parts(recording: Recording, compared: list[Snapshot]) -> list[Snapshot]:
     if len(compared) != 2: return []
     actual, expected = compared
-    returned = [value for body in recording.bodies for value in body.exits.values[-1:]]
+    returned = [value for body in recording.bodies for value in body.exits.results[-1:]]
     if all(differs(actual, value) for value in returned) and not all(differs(expected, value) for value in returned):
         actual, expected = expected, actual
     return wrong_parts(actual, expected)

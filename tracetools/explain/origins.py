@@ -45,7 +45,7 @@ def wrong_parts(actual: Snapshot, expected: Snapshot) -> list[Snapshot]:
         elif ours is not ABSENT: parts.append(ours)
     return list(filter(_is_telling, parts))
 
-# %% ../../nbs/explain/75_origins.ipynb #0531263b
+# %% ../../nbs/explain/75_origins.ipynb #cffb4ec5
 class _Search:
     "Tests snapshots for one part. Most values are seen many times, so each is looked at once."
     def __init__(self, part: Snapshot):
@@ -72,7 +72,7 @@ def _made(recording: Recording, search: _Search, since: int) -> Iterator[Step]:
             at = None if variable.role == 'read' else _first(search, statement.steps, variable.values, since)
             if at is not None: yield Step(statement, at)
     for exits in (body.exits for body in recording.bodies):
-        at = _first(search, exits.times, exits.values, since)
+        at = _first(search, exits.times, exits.results, since)
         if at is not None and (step := recording.step(exits.times[at])): yield step
 
 def _was_given(recording: Recording, step: Step, search: _Search) -> bool:
@@ -91,4 +91,4 @@ def origin(recording: Recording, part: Snapshot, since: int = 0) -> Step | None:
 def was_returned(recording: Recording, part: Snapshot, since: int) -> bool:
     "Did any call after `since` give a result with `part`?"
     search = _Search(part)
-    return any(_first(search, body.exits.times, body.exits.values, since) is not None for body in recording.bodies)
+    return any(_first(search, body.exits.times, body.exits.results, since) is not None for body in recording.bodies)

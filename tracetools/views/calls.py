@@ -6,7 +6,7 @@
 __all__ = ['arguments_text', 'has_raised', 'outcome_spans', 'call_spans', 'Tree', 'last_step', 'Branches', 'unrecorded',
            'calls_view']
 
-# %% ../../nbs/views/34_calls.ipynb #9e511adc
+# %% ../../nbs/views/34_calls.ipynb #2df226d4
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import replace
@@ -17,7 +17,8 @@ from ..values.snapshots import UNBOUND, Snapshot, Unread, differs
 from ..values.text import fits, text
 from ..recording.calls import Call, Calls
 from ..recording.types import Function, Recording, Step
-from .document import DETAIL, MAIN, Bad, Code, Gap, Item, Name, Node, joined
+from .document import DETAIL, MAIN, Bad, Code, Gap, Item, Name, Node, Note, joined
+from .layers import layers_view
 from .remarks import form_of
 from .sampling import CONTEXT, RARE, pick
 from .series import Series
@@ -158,7 +159,7 @@ class Branches:
         if (wide := spans(MEDIUM)) != item.spans: item.fuller = replace(item, spans=wide, priority=(DETAIL, cost, call.start))
         return item
 
-# %% ../../nbs/views/34_calls.ipynb #a23d5751
+# %% ../../nbs/views/34_calls.ipynb #661eaf00
 def _holders(tree: Tree, steps: list[Step]) -> list[Key]:
     holders = dict.fromkeys(key for step in steps if (key := (step.statement.body, step.call)) in tree.places)
     return [key for key in holders if tree.parents[key] not in holders]
@@ -186,6 +187,10 @@ def calls_view(recording: Recording, functions: list[Function], steps: Step | li
     if roots and (callers := [name + times(len(list(run))) for name, run in groupby(_callers(tree, roots[0]))]):
         farther = [f" and {counted(len(callers) - 8, 'more caller')}"] * (len(callers) > 8)
         yield Item(['Called from ', *joined(callers[:8], ' < '), *farther])
+    if steps is None: yield from layers_view(recording, Ask('calls', {'max_chars': 100 * most}))
     yield from unrecorded(recording, functions)
     if roots: yield Node(parts=Branches(tree, most).items(roots), marks_gaps=True)
-    elif steps is not None or not recording.layers: yield Item(['No such call was recorded.'])
+    elif steps is not None or not (recording.layers or recording.library): yield Item(['No such call was recorded.'])
+    elif not recording.layers:
+        names = (Note([Code(name)], priority=(MAIN, n), noun='function') for n, name in enumerate(recording.library))
+        yield Item(['No call was recorded. These ran, and can be a target: '], ', ', parts=names)

@@ -88,7 +88,7 @@ class _Pruning:
     def page(self, document: Node, front: Front | None) -> Node:
         return Node(parts=[self.prune(document), *self._counts(), *(self._hints(front) if front else ())])
 
-# %% ../../nbs/views/22_fitting.ipynb #644d7e3f
+# %% ../../nbs/views/22_fitting.ipynb #8aa27ed7
 _BATCH, _REFUSALS = 200, 4
 
 def _take(groups: Iterator[list[Node]], n_nodes: int) -> Iterator[list[Node]]:
@@ -104,14 +104,14 @@ def fit(document: Node, render: Callable[[Node], Sized], budget: int, front: Fro
     waiting: list[list[Node]] = []
 
     def page(n: int) -> Node: return _Pruning(kept.union(*waiting[:n])).page(document, front)
-    def is_over(n: int) -> bool: return len(render(page(n))) > budget
+    def size(n: int) -> int: return len(render(page(n)))
+    def is_over(n: int) -> bool: return size(n) > budget
 
     while n_refused < _REFUSALS:
         waiting += _take(groups, max(len(kept), _BATCH) - sum(map(len, waiting)))
         if not waiting: break
-        if n_refused and is_over(1): n = 0  # the page is mostly full by now
-        else: n = bisect_left(range(1, len(waiting)), True, key=is_over) if is_over(len(waiting)) else len(waiting)
+        n = bisect_left(range(1, len(waiting)), True, key=is_over) if is_over(len(waiting)) else len(waiting)
         kept.update(*waiting[:n])
-        n_refused += n < len(waiting)
+        if n < len(waiting): n_refused += _REFUSALS if size(0) > 0.9 * budget else 1
         del waiting[:n + 1]
     return page(0)

@@ -89,7 +89,7 @@ def _anomaly(found: Anomaly) -> Item:
     spans = [f'First {found.kind} at step {step.number}, in ', place, ': ', Code(source_line(statement.text, FULL))]
     return Item(spans, is_alarm=True, parts=parts, priority=(MAIN, _FIRST, 3), noun='note')
 
-# %% ../../nbs/views/38_outcome.ipynb #14121d6a
+# %% ../../nbs/views/38_outcome.ipynb #4484390a
 _PRINTED = {MAIN: 300, DETAIL: 600, SPARE: 1200}  # characters
 
 def _printed(recording: Recording) -> Item:
@@ -118,4 +118,4 @@ def closing(recording: Recording) -> Iterator[Item]:
         more = [f' and {len(direct) - _CALLED} more'] * (len(direct) > _CALLED)
         yield Item(['Also called, and can be a target: ', *joined(direct[:_CALLED]), *more], priority=(MAIN, 0.5))
     if recording.n_whole < recording.n_steps and not recording.when:
-        yield Item([f'After step {recording.n_whole}, values are samples; a ', Code('when'), ' condition tests every hit.'])
+        yield Item([f'After step {recording.n_whole}, values are samples. A `when` condition tests every hit.'])

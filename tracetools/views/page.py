@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['opening', 'page']
 
-# %% ../../nbs/views/46_page.ipynb #840a82f4
+# %% ../../nbs/views/46_page.ipynb #8cc68f7e
 from bisect import bisect_left
 from collections.abc import Iterator
 from functools import cache
@@ -15,6 +15,7 @@ from ..recording.types import NESTED, Function, Recording
 from .calls import Branches, Tree, unrecorded
 from .document import (DETAIL, MAIN, NEVER, SPARE, WITH_PARENT, Bad, Block, Bold, Code, Fact, Item, Line, Listing, Node,
                                        Note, Panel, Priority, Section)
+from .layers import layers_view
 from .listing import Order, is_spelt, lead_of, notes, telling
 from .outcome import closing, ending_item, failure_values, outcome
 from .panels import loop_table, variable_items
@@ -112,7 +113,7 @@ def _tree(functions: list[Function], listings: _Listings, most: int) -> Iterator
     yield from unrecorded(listings.recording, functions)
     yield from Branches(tree, most, panel).items(tree.children[None])
 
-# %% ../../nbs/views/46_page.ipynb #ad405903
+# %% ../../nbs/views/46_page.ipynb #b9e2d4f6
 _OPEN_LINES, _IN_CELL = 70, 40
 
 def opening(recording: Recording) -> Item:
@@ -147,6 +148,7 @@ def page(summary: Summary, functions: list[FunctionSummary], named: set[Function
     if n_calls > 1 or (n_calls and any(function.n_calls > 1 for function in chosen)):
         tree = _tree(list(chosen), listings, 200 if is_file else 30)
         parts.append(Section([Bold('Calls'), f' {n_calls} recorded'], is_open=n_calls <= 20, parts=tree, marks_gaps=True))
+    parts += layers_view(recording)
     if names := recording.library:
         title = [counted(len(names), 'other function'), ' ran, and can be a ', Code('target')]
         parts.append(Section(title, is_open=False, parts=[Block('\n'.join(names))], priority=(DETAIL, 0)))

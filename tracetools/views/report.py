@@ -105,7 +105,7 @@ def call_items(summary: FunctionSummary, order: Order) -> Iterator[Node]:
         yield _run_item(run, (MAIN, order(0)) if is_main else (DETAIL, order(n)))
     if summary.function.n_matched > n_listed: yield Gap(size=summary.function.n_matched - n_listed, noun='call')
 
-# %% ../../nbs/views/40_report.ipynb #198c9f8c
+# %% ../../nbs/views/40_report.ipynb #d55a454b
 _FEW = 12  # rounds
 
 def _few_steps(summary: Summary, functions: list[FunctionSummary]) -> Iterator[Table]:
@@ -127,4 +127,5 @@ def report(summary: Summary, functions: list[FunctionSummary], named: set[Functi
     for function, section, order in sections(summary, functions, named, max_chars):
         section.parts = _function(function, section, order, summary)
         parts.append(section)
+    if summary.recording.layers: parts.append(Item(["For the model's layers and shapes: ", Code(front.call(Ask('calls')))]))
     return Node(parts=[*parts, *closing(summary.recording)])

@@ -79,12 +79,17 @@ class Round:
             self.values[name] = value
             self.owners.setdefault(name, place)
 
-# %% ../../nbs/views/35_rounds.ipynb #f7915b9d
+# %% ../../nbs/views/35_rounds.ipynb #e18955ec
 LOOPS = 'for', 'while', 'comprehension'
 
-def _follows_hole(step: Step) -> bool:
-    "Were hits of its statement passed over before it? Then it may be of a later round than the step before."
-    return step.statement.hit_number(step.at) > (step.statement.hit_number(step.at - 1) if step.at else 0) + 1
+def _has_hole(statement: Statement, at: int) -> bool:
+    "Were hits passed over just before the step at `at`, which may be one past the last?"
+    hit = statement.hit_number(at) if at < len(statement.steps) else (statement.hits or 0) + 1
+    return hit > (statement.hit_number(at - 1) if at else 0) + 1
+
+def _may_be_apart(first: Step, step: Step) -> bool:
+    "Among samples: may rounds have gone unrecorded between these two?"
+    return _has_hole(first.statement, first.at + 1) or _has_hole(step.statement, step.at)
 
 def _rounds(steps: list[Step], names: list[str], n_whole: int) -> Iterator[Round]:
     columns: dict[Statement, list[Variable]] = {}
@@ -100,7 +105,7 @@ def _rounds(steps: list[Step], names: list[str], n_whole: int) -> Iterator[Round
             if found or not row.values or place == row.loop or place in row.owners.values(): row = Round(place if goes_on else None)
         elif not found: continue
         elif not row.takes(step, found, place, bool(names)): row = Round()
-        elif 0 < n_whole < statement.steps[at] and _follows_hole(step): row = Round(row.loop)
+        elif 0 < n_whole < statement.steps[at] and row.steps and _may_be_apart(row.steps[0], step): row = Round(row.loop)
         elif row.bases and row.is_outdated_by(step, found): row = Round(row.loop, is_rest=True)
         if row is not last and last.values: yield last
         if found: row.add(step, found, place)
