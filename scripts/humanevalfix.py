@@ -65,7 +65,7 @@ def measure(task):
     spans = {line.line: ran(line) for line in traces.recording.statements}
     faulty = {start for start, lines in spans.items() if lines & in_bad} | {n for n in in_bad if n < min(spans, default=0)}
     head = (whole := in_dialog(trace_diff, good, bad))[:800]
-    def named(text, side): return {int(n) for n in re.findall(rf'(?m)^  A?{side}B? <snippet>:(\d+)', text)}
+    def named(text, side): return {int(n) for n in re.findall(rf'(?m)^ *(?:{side}|both) +(\d+) ', text)}
     why = in_dialog(trace_why, bad)
     listed, executed = {int(n) for n in re.findall(r'(?m)^ *(\d+) (?!of the )', why)}, {n for n, lines in spans.items() if lines}
     return {'ours': len(str(traces)), 'PySnooper': peer_size(lambda: snooped(space, name)), 'tracefunc': peer_size(lambda: through_tracefunc(space, name)),

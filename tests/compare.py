@@ -24,7 +24,7 @@ def load(source, name='program'):
 
 def all_hits(traces):
     "`(line, hits)` for each row that ran, over all calls."
-    return sorted((line.number, line.hits) for function in traces.summary.functions for line in function.lines if line.hits)
+    return sorted((statement.line, statement.hits) for statement in traces.recording.statements if statement.hits)
 
 
 @contextlib.contextmanager

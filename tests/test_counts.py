@@ -39,10 +39,10 @@ def quick_dimming():
 @settings(patient, max_examples=300)
 @given(programs)
 def test_generated_programs(source):
-    lines = compare(source, 'drive(8)').summary.functions[0].lines
+    lines = compare(source, 'drive(8)').summary.functions[0].tallies
     if sys.version_info[:3] == (3, 13, 0):  # it may close a generator with no event, so the statement that waits there is not read
-        lines = [line for line in lines if 'yield' not in line.text or line.checked > (line.hits or 0)]
-    assert [line for line in lines if line.hits and line.hits < 1000 and line.checked != line.hits] == []  # each hit is read once
+        lines = [line for line in lines if 'yield' not in line.statement.text or len(line.places) > (line.hits or 0)]
+    assert [line for line in lines if line.hits and line.hits < 1000 and len(line.places) != line.hits] == []  # each hit is read once
 
 
 def test_steps_tell_the_way_that_each_test_went():
@@ -188,7 +188,7 @@ def f(n): return sum(x for x in range(n) if x % 3)
 def run():
     with ThreadPoolExecutor(3) as pool: return f(500), list(pool.map(f, [3000] * 300))'''
     traces = tracetool((namespace := load(source))['run'], target_func=namespace['f'])
-    assert [line.hits for line in traces.summary.functions[0].lines] == [301, 900_500]
+    assert [line.hits for line in traces.summary.functions[0].tallies] == [301, 900_500]
 
 
 def test_a_generator_expression_that_outlives_its_statement():
@@ -212,7 +212,7 @@ def test_an_endless_generator_expression_is_stopped():
 def test_a_stop_iteration_that_escapes_a_generator():
     source = 'def f(items):\n    yield next(items)\n'
     traces = tracetool(load(source)['f'], [iter([])])
-    assert type(traces.exc) is RuntimeError and traces.summary.functions[0].lines[0].notes == ['raised StopIteration']
+    assert type(traces.exc) is RuntimeError and traces.summary.functions[0].tallies[0].ways == {'raised StopIteration': 1}
     events = trace_execution(source + 'list(f(iter([])))')['events']
     assert [event['exception_type'] for event in events if event['event'] == 'exception'] == ['StopIteration', 'RuntimeError']
 

@@ -25,7 +25,7 @@ def report(function, *args):
     return str(traces)
 
 
-def row(said, source): return next(line for line in said.splitlines() if source in line and re.match(r' *\d+ +\d+ ', line))
+def row(said, source): return next(line for line in said.splitlines() if source in line and re.match(r' *\d+ ', line))
 
 
 def shown(value, width=160): return text(Capturer().take(value), width)
@@ -131,7 +131,7 @@ def test_one_infinity_late_in_a_training_loop(torch):
     (np.array([[1, np.nan], [np.inf, 4]]), 'array((2, 2) float64, 1 NaN, 1 inf) [[1, nan], [inf, 4]]'),
     (np.r_[np.zeros(50), 0.7, np.zeros(49)], 'array((100,) float64, 0 to 0.7, mean 0.007) [0, 0, 0, 0, …, 0, 0]'),
     (np.ma.array([1, -999, 3], mask=[0, 1, 0]), 'MaskedArray((3,) int64, 1 masked) [1, None, 3]'),
-    (np.zeros(3_000_000), 'array((3000000,) float64, range ?, not checked for NaN) [0, 0, 0, 0, …, 0, 0]'),
+    (np.zeros(3_000_000), 'array((3000000,) float64, range unknown, not checked for NaN) [0, 0, 0, 0, …, 0, 0]'),
     (pd.Series([1.5, 2], index=pd.to_datetime(['2024-01-01', '2024-01-02']), name='t'), "Series('t' (2,) float64) ['2024-01-01': 1.5, '2024-01-02': 2]"),
     (orders_of(9).groupby('status'), "DataFrameGroupBy(by='status', rows=9)")], ids=range(7))
 def test_summaries(value, expected): assert shown(value) == expected

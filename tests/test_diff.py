@@ -27,7 +27,8 @@ def test_harmless_edits_are_no_difference(dialog, old, new):
 
 def test_edit_that_matters(dialog):
     lines = dialog(trace_diff, OLD + 'mean([0, 0, 3])', '\n\n' + OLD.replace('+= x', '-= x') + 'mean([0, 0, 3])').split('\n')
-    assert 'hit 3' in lines[0] and 'total += x  total: 3' in lines[1] and 'total -= x  total: -3' in lines[2] and lines[-2:] == ['A → 1.0', 'B → -1.0']
+    assert 'hit 3' in lines[0] and 'total += x  # total: 3' in lines[2] and 'total -= x  # total: -3' in lines[3]
+    assert lines[-2:] == ['A → 1.0', 'B → -1.0']
 
 
 def test_each_side_gets_its_own_copy(dialog):
@@ -48,14 +49,15 @@ def test_diff_says_what_it_cut_or_could_not_compare(dialog):
     text = dialog(trace_diff, 'xs = [0] * 5000', 'xs = [0] * 2500 + [1] + [0] * 2499')
     assert 'too large' in text and 'alike' not in text
     code = 'a = b = c = d = e = f = g = %d'
-    assert dialog(trace_diff, code % 1, code % 2).split('\n')[1].endswith('f: 1; +1')
+    assert dialog(trace_diff, code % 1, code % 2).split('\n')[2].endswith('f: 1; g: 1')
+    assert re.search(r'Left out: \d+ variables', dialog(trace_diff, code % 10**20, code % 10**21, max_chars=400))
 
 
 def test_failing_and_endless_sides(dialog):
     assert 'raised ZeroDivisionError' in dialog(trace_diff, OLD + 'mean([1])', OLD + 'mean([])')
     loop = 'def f(n):\n    while n != 0:\n        n -= 2\n'
     report = dialog(trace_diff, loop + 'f(4)', loop + 'f(3)', timeout=.3)
-    assert 'while n != 0:  true; n: -1' in report and 'B timed out' in report
+    assert 'while n != 0:  # true; n: -1' in report and 'B timed out' in report
 
 
 def test_a_value_that_one_run_did_not_read_is_no_difference(dialog):
@@ -146,7 +148,7 @@ def test_the_process_is_the_same_for_both_sides(python, tmp_path):
 
 
 def test_a_statement_that_only_one_side_ran_is_named(dialog):
-    assert 'Only B ran 1 statement, first\n  B <snippet>:2: x += 1  x: 2' in dialog(trace_diff, 'x = 1', 'x = 1\nx += 1')
+    assert 'Only B ran 1 statement, first in <snippet>\n  B 2 x += 1  # x: 2' in dialog(trace_diff, 'x = 1', 'x = 1\nx += 1')
 
 
 def test_a_result_that_is_one_of_the_live_objects(dialog):
@@ -178,14 +180,14 @@ def parse(row):
     return int(text)
 '''
     lines = dialog(trace_diff, source + 'parse(" 1")', source + 'parse(" x")').split('\n')
-    assert 'went another way' in lines[0] and 'not text.isdigit():  false' in lines[1] and 'not text.isdigit():  true' in lines[2]
-    assert [line.split()[0] for line in lines if 'text = row' in line or 'limit = 100' in line] == ['A', 'B', 'AB']
+    assert 'went another way' in lines[0] and 'not text.isdigit():  # false' in lines[2] and 'not text.isdigit():  # true' in lines[3]
+    assert [line.split()[0] for line in lines if 'text = row' in line or 'limit = 100' in line] == ['A', 'B', 'both']
 
 
 def test_a_function_that_one_run_has_no_need_of_is_no_edit(dialog):
     source = 'def default(): return 5\ndef size(n):\n    n = n or default()\n    if n > 3: return "large"\n'
     text = dialog(trace_diff, source + 'size(0)', source + 'size(1)')
-    assert 'if n > 3:  true' in text.split('\n')[1] and 'return 5' in text and '(edited)' not in text
+    assert 'if n > 3:  # true' in text.split('\n')[2] and 'return 5' in text and 'edited' not in text
 
 
 def test_a_cache_does_not_carry_one_run_into_the_other(dialog):
@@ -200,7 +202,7 @@ def test_a_cache_does_not_carry_one_run_into_the_other(dialog):
 def test_the_same_write_under_another_key(dialog, module, body):
     dialog.space['put'] = module(f'import os\nstore = {{}}\ndef put(key):\n    {body}').put
     lines = dialog(trace_diff, 'put("a")', 'put("b")').split('\n')
-    assert lines[0].startswith('The runs part') and "key: 'a'" in lines[1] and "key: 'b'" in lines[2]
+    assert lines[0].startswith('The runs part') and "key: 'a'" in lines[2] and "key: 'b'" in lines[3]
 
 
 def test_calls_that_were_not_followed_are_not_known_to_be_alike(dialog):
@@ -223,7 +225,7 @@ def test_large_results_show_where_they_differ(dialog, size):
 def test_a_long_string_shows_where_it_differs(dialog):
     source = 'def query(column):\n    sql = "a, " * 90 + column + " b," * 90\n'
     lines = dialog(trace_diff, source + 'query("price")', source + 'query("prize")').split('\n')
-    assert re.search('sql: [^;]*price', lines[1]) and re.search('sql: [^;]*prize', lines[2])
+    assert re.search('sql: [^;]*price', lines[2]) and re.search('sql: [^;]*prize', lines[3])
 
 
 def test_a_difference_past_the_recorded_steps_shows_in_the_counts(dialog):
@@ -261,7 +263,7 @@ def test_saved_recordings_are_compared_without_their_source(module, tmp_path):
         (tmp_path/f'{mod.__name__}.py').unlink()
         return load(path).recording
     assert compare_recordings(saved(OLD), saved('\n' + OLD), 4000).startswith('The two runs behave alike')
-    assert 'total -= x  total: -3' in compare_recordings(saved(OLD), saved(OLD.replace('+=', '-=')), 4000)
+    assert 'total: -3' in compare_recordings(saved(OLD), saved(OLD.replace('+=', '-=')), 4000)
 
 
 def test_masked_values_are_not_taken_to_be_equal():

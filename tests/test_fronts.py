@@ -149,7 +149,7 @@ def test_shell_diff_runs_files_as_scripts(python, tmp_path):
         (folder/'helper.py').write_text(f'def rate(): return {n}')
         (folder/'main.py').write_text('import helper, sys\nassert sys.argv == [__file__[-10:]]\nprint(helper.rate())')
     out = python('-m', 'tracetools', 'diff', 'v1/main.py', 'v2/main.py').stdout
-    assert 'B helper.py:1 rate: return 2' in out and 'A finished\nB finished' in out
+    assert 'B 1 return 2' in out and 'A finished\nB finished' in out
 
 
 @pytest.mark.parametrize('target, program', [('main.total', 'main.py'), ('total', 'app'), ('\xb5s', 'main.py')])

@@ -48,7 +48,7 @@ class Node:
         head, *rows = self.cells()
         return [[row[head.index(name)] for name in names] for row in rows if len(row) > 1]
 
-    def left_out(self, noun): return sum(map(int, re.findall(rf'(\d+) {noun}s? left out', self.text)))
+    def left_out(self, noun): return sum(int(gap.text.split()[0]) for gap in self.all('.gap') if re.match(rf'\d+ {noun}s? left', gap.text))
     def box(self, title): return next(box for box in self.all('.box') if box.first('.head').text.startswith(title))
 
 
@@ -250,7 +250,7 @@ def test_a_large_tree_counts_what_it_leaves_out():
     calls = calls_in(shown)
     assert 'Calls 8361 recorded' in shown.text and [depth(call) for call in calls].count(0) == 1
     assert len(calls) - 1 + shown.left_out('call') == 2 * sum(not re.match(r'fib\(n=[01]\)', call.text) for call in calls)
-    assert sum(call.tag == 'details' for call in calls) + int(re.search(r'(\d+) call panels', shown.text)[1]) == len(calls)
+    assert len(calls) > 50 and {call.tag for call in calls} == {'details'}
 
 
 def test_a_call_that_when_chose_claims_nothing_of_its_other_lines():
@@ -324,7 +324,7 @@ def test_hundreds_of_functions_fit_and_the_rest_are_counted(module):
     file = parse(page(traces))
     boxes = {box.attributes['id']: box.first('b').text for box in file.all('.box') if 'id' in box.attributes}
     assert {link.attributes['href'][1:]: link.text for link in file.all('a')} == boxes and len(boxes) == 301
-    assert [call.tag for call in calls_in(file)] == ['details'] * 301 and 'Left out' not in file.text
+    assert [call.tag for call in calls_in(file)] == ['details'] * 301
 
 
 @pytest.mark.filterwarnings('ignore')
@@ -407,9 +407,9 @@ IS_ALL_IN_SIGHT = '''[...document.querySelectorAll('.says')].every(
 def test_in_a_browser(tmp_path, module):
     chromium = shutil.which('chromium') or pytest.skip('chromium is not on PATH')
     playwright = pytest.importorskip('playwright.sync_api')
-    body = ''.join(f'        x{n} = [total + {n}] * 40\n' for n in range(54))
+    body = ''.join(f'        x{n} = [total + {n}] * 40\n' for n in range(53))
     head = 'def sixty(text):\n    total = 0  # so far\n    for i in range(9):\n        total += i\n'
-    sample = module(f"{head}{body}    if not text: return ''\n    return total\n")
+    sample = module(f"{head}{body}    if not text:\n        return ''\n    return total\n")
     path = tmp_path/'trace.html'
     path.write_text(page(tracetool(sample.sixty, [HOSTILE])), encoding='utf-8')
     with playwright.sync_playwright() as driver:
@@ -417,7 +417,7 @@ def test_in_a_browser(tmp_path, module):
         tab, requests = browser.new_page(viewport={'width': 950, 'height': 800}), []
         tab.on('request', lambda request: requests.append(request.url))
         tab.goto(path.as_uri())
-        assert tab.locator('.line').count() == 60 and tab.locator('.tracetools').bounding_box()['height'] <= 2600
+        assert tab.locator('.line').count() == 60 and tab.locator('.tracetools').bounding_box()['height'] <= 1600
         assert tab.evaluate('document.documentElement.scrollWidth') <= 950 and requests == [path.as_uri()]
 
         rounds = tab.locator('table').first

@@ -166,9 +166,8 @@ def shop(cell, tmp_path):
 def rows(cell, call):
     "`line hits source` for each statement that ran."
     return cell(f'''
-        for function in tracetool({call}).summary.functions:
-            for line in function.lines:
-                if line.hits: print(line.number, line.hits, line.text.split('\\n')[0])''')['stream'].splitlines()
+        for statement in tracetool({call}).recording.statements:
+            if statement.hits: print(statement.line, statement.hits, statement.text.split('\\n')[0])''')['stream'].splitlines()
 
 
 def test_edit_then_trace(cell, shop):

@@ -60,11 +60,12 @@ def test_what_was_stored_before_the_recording_opens_whole(name, n_calls, facts):
 @pytest.mark.parametrize('name, facts', [
     ('frames', ['amount: int64 → float64', '-10 rows (40 → 30)', 'array((30,) float64, -0.6931 to 2.996']),
     ('failure', ['raised TypeError', "row={'qty': None, 'price': 7}", 'never ran']),
-    ('threads', ['6 calls', '#6 (n=5) → 25']), ('unread', ['-2498, -2499', 'ends as [-2000, -2001'])])
+    ('threads', ['6 calls', 'call 6 (n=5) → 25']), ('unread', ['-2498, -2499', 'ends as [-2000, -2001'])])
 def test_what_was_stored_by_0_2_0_opens_whole(name, facts):
     stem = ROOT/f'tests/stored/{name}-3e3df8b'
     pickled, saved = pickle.loads(stem.with_suffix('.pickle').read_bytes()), load(stem.with_suffix('.trace'))
     for traces in (pickled, saved, pickle.loads(pickle.dumps(saved))):
-        assert json.loads(json.dumps(traces)) == json.loads(stem.with_suffix('.json').read_text())
+        # It marked a column as cut though all its values were shown.
+        assert json.loads(json.dumps(traces)) == json.loads(stem.with_suffix('.json').read_text().replace(r"'shop' | \u2026", "'shop'"))
         assert [fact for fact in facts if fact not in str(traces)] == []
         assert all(traces.show(view) for view in ('steps', 'calls', 'why')) and traces._repr_html_()

@@ -47,7 +47,7 @@ def column(traces, text, name):
 @pytest.mark.parametrize('size, at', [(5000, 3000), (80_000, 79_000)])
 def test_a_bad_row_anywhere_in_the_first_steps(size, at):
     rows = [(2, -2500.0 if i == at else 2.5) for i in range(size)]
-    assert f'price: 2.5 ×{at}, -2500.0, 2.5 ×{size - at - 1}' in str(tracetool(revenue, [rows]))
+    assert f'price: 2.5 ({at} times), -2500.0, 2.5 ({size - at - 1} times)' in str(tracetool(revenue, [rows]))
 
 
 def test_every_one_of_the_first_steps_has_its_scalars():
@@ -117,7 +117,7 @@ def test_objects_between_two_nones_are_no_run_of_nones():
 
 def test_text_that_looks_like_a_report_is_only_text():
     def label(n): return ('BAD' if n == 20 else 'ok') + '(x) → y'
-    assert "#21 (n=20) → 'BAD(x) → y'" in str(tracetool(lambda: list(map(label, range(30))), target_func=label))
+    assert "call 21 (n=20) → 'BAD(x) → y'" in str(tracetool(lambda: list(map(label, range(30))), target_func=label))
 
 
 def reachable(root):
@@ -193,7 +193,7 @@ def test_greenlets_keep_their_own_calls(python, patch):
             return total
         def run(): return [job.get() for job in [gevent.spawn(work, n) for n in range(1, 16)]]
         traces = tracetools.tracetool(run, target_func=work)
-        calls = [(call.arguments['n'] ** 2, call.result) for call, _ in traces.summary.functions[0].calls]
+        calls = [(call.arguments['n'] ** 2, call.result) for call in traces.summary.functions[0].calls]
         print(all(a == b for a, b in calls), len(calls), [trace['total += n'][0] for _, trace in traces][-1], traces.recording.statements[3].hits)
         import greenlet; print(greenlet.gettrace())''')
     assert done.stdout == 'True 15 10 120\nNone\n', done.stderr

@@ -263,7 +263,7 @@ def test_a_large_object_does_not_crowd_out_the_values_beside_it(module):
             shop = Shop()
             for qty in (2, -777, 3): shop.sell(qty, 'n' * 200)''')
     text = report(shop.day, target_func=shop.Shop.sell, max_chars=600)
-    assert re.search(r'call 2 \(self, qty=-777, note=', text) and 'self.total: 2, -775, -772' in text
+    assert re.search(r'call 2 \(self, qty=-777, note\)', text) and 'self.total: 2, -775, -772' in text
     assert 'setting' not in text
 
 

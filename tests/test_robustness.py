@@ -204,7 +204,7 @@ def test_every_finally_runs_when_the_stack_overflows(python, call):
 
 def test_counts_are_exact_when_the_stack_overflows(module):
     program = module(OVERFLOW)
-    lines = tracetool(program.main, target_func=program.sink).summary.functions[0].lines
+    lines = tracetool(program.main, target_func=program.sink).summary.functions[0].tallies
     assert len({line.hits for line in lines}) == 1 and lines[0].hits > 500
 
 

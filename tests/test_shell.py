@@ -327,7 +327,7 @@ def test_hints_are_in_the_words_of_the_shell(sh, tmp_path):
 def test_a_cut_chain_names_the_command_that_goes_on(sh, tmp_path, saving, program):
     write(tmp_path, {'long.py': 'v0 = 1\n' + ''.join(f'v{n + 1} = v{n} + 1\n' for n in range(99))})
     first = sh('why', '--max-chars=600', *saving, 'long.py').stdout
-    further = sh(*shlex.split(first.partition('Raise --max-chars, or ask tracetools ')[2]), *program).stdout
+    further = sh(*shlex.split(first.partition('More: tracetools ')[2]), *program).stdout
     statement = further.split('\n')[1].rpartition(': ')[2]
     assert statement.endswith(' + 1') and statement not in first
 
@@ -336,4 +336,19 @@ def test_the_hints_of_diff_are_in_the_words_of_the_shell(sh):
     assert 'name it in --target.' in sh('diff', 'abs(-1)', 'abs(-2)').stdout
     code = 'v0 = 1\n' + ''.join(f'v{n + 1} = v{n} + 1\n' for n in range(30)) + 'if v30 > {}: print(1)'
     text = sh('diff', code.format(0), code.format(99)).stdout
-    assert 'for the whole chain of B: tracetools why --step 32' in text and ', run ' not in text
+    assert 'for the whole chain of B, tracetools why --step 32' in text and ', run ' not in text
+
+
+@pytest.mark.parametrize('name, start', [('page.html', '<!doctype html>'), ('page.md', '**`'), ('page.json', '[['), ('page.txt', 'main.py finished')])
+def test_the_name_of_the_output_gives_its_format(sh, tmp_path, name, start):
+    write(tmp_path, {'main.py': 'def double(n): return 2 * n\ndef half(n): return n / 2\ntotal = double(half(21))'})
+    sh('run', '--save', 'run.trace', '-o', name, 'main.py')
+    sh('show', 'run.trace', '-o', f'again-{name}')
+    assert [(tmp_path/file).read_text(encoding='utf-8').startswith(start) for file in (name, f'again-{name}')] == [True, True]
+
+
+def test_a_page_of_one_function(sh, tmp_path):
+    write(tmp_path, {'main.py': 'def double(n): return 2 * n\ndef half(n): return n / 2\ntotal = double(half(21))'})
+    sh('run', '--save', 'run.trace', 'main.py')
+    page = sh('show', 'run.trace', '-t', 'double', '--format', 'html').stdout
+    assert '<code>double</code>' in page and 'half' not in page

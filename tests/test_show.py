@@ -134,7 +134,7 @@ def test_a_large_tree_counts_what_it_leaves_out_and_opens_at_a_step():
         for n in range(1000): branch(n)
     traces = tracetool(root, target_func=[root, branch, leaf])
     shown = page(traces, 'calls', max_chars=700)
-    assert any(item.startswith("leaf(n=700) raised ZeroDivisionError('") for item in shown.items)
+    assert any(item.startswith('leaf(n=700) raised ZeroDivisionError') for item in shown.items)
     root = shown.tree.children[0].children[0].children[0]
     assert sum(node.size for node in root.children) == 701 and len(root.children) < 20
     assert re.search(r'Called from \S*branch < \S*root\nleaf\(n=5\)', traces.show('calls', step=22))

@@ -252,4 +252,4 @@ def test_a_closure_of_no_known_call_is_not_said_never_to_have_run():
         return add
     traces = tracetool(lambda: [add(1) for add in (adder(1), adder(2))], target_func=adder)
     assert 'never ran' not in fmt_trace(traces) and 'add also ran for no known call' in str(traces)
-    assert traces.summary.functions[0].lines[1].hits == 2
+    assert traces.summary.functions[0].tallies[1].hits == 2

@@ -46,7 +46,7 @@ def _arguments(site: ast.Call, callee: Body, definition: Any, name: str) -> list
 @lru_cache(1 << 15)
 def _nodes(part: ast.AST) -> frozenset[ast.AST]: return frozenset(ast.walk(part))
 
-# %% ../../nbs/explain/16_slicing.ipynb #016419ab
+# %% ../../nbs/explain/16_slicing.ipynb #0ea17f28
 _DEFINITIONS = (*FUNCTIONS, ast.ClassDef, ast.Import, ast.ImportFrom)  # these explain nothing
 _PLAIN = ast.Tuple, ast.Name, ast.Attribute, ast.Starred, ast.keyword, ast.Load
 
@@ -144,8 +144,8 @@ class Slice(ObjectSearch):
         for at in places[-n_followed:]:
             call, time = CallId(body, body.exits.calls[at]), body.exits.times[at]
             self.add(self.history.source(body, at), distance)
-            is_item = body.exits.kinds[at] == 'yield' and depth == ITEMS
-            if not is_item: self.contents(body.exits.values[at], time, distance, depth, parts=parts)
+            kind = body.exits.kinds[at]
+            if kind == 'return' or (kind == 'yield' and depth != ITEMS): self.contents(body.exits.values[at], time, distance, depth, parts=parts)
             if body.name.endswith('.__init__') and body.parameters:  # what it hands back is its first argument
                 self.contents(self.history.argument(call, body.parameters[0]), time, distance, depth, fresh=False)
             self.bypassed(call, RESULT.name, 0, time, distance)

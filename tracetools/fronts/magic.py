@@ -36,7 +36,7 @@ def _words(options: str) -> list[str]:
     lexer.whitespace_split, lexer.commenters, lexer.escape = True, '', ''
     return list(lexer)
 
-# %% ../../nbs/fronts/10_magic.ipynb #23644198
+# %% ../../nbs/fronts/10_magic.ipynb #a91c8c1b
 _HELP = {'-h', '--help'}
 
 def trace(line: str, cell: str | None = None) -> Any:
@@ -45,8 +45,8 @@ def trace(line: str, cell: str | None = None) -> Any:
     Options: [-t NAME] [--when CONDITION] [-w EXPRESSION] [--trust NAME] [--timeout SECONDS] [--max-chars N]"""
     from IPython.display import display
     parser = add_options(_Parser('%trace' if cell is None else '%%trace', add_help=False))
-    if cell is None: line, cell = _split(line) if line.strip() not in _HELP else (line, '')
-    if _HELP.intersection(line.split()): return print(parser.format_help())
+    if cell is None: line, cell = _split(line)
+    if cell.strip() in _HELP or _HELP.intersection(line.split()): return print(parser.format_help())
     if not cell.strip(): parser.error('give the code to trace, as in `%trace f(x)`')
     try: options = parser.parse_args(_words(line))
     except ValueError as e: parser.error(str(e))

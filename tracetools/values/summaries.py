@@ -145,14 +145,14 @@ def _richest(texts: Iterator[str], width: int) -> str:
 
 def array_text(array: Value, show: Show, width: int) -> str: return _richest(_array_texts(array, show, width), width)
 
-# %% ../../nbs/values/37_summaries.ipynb #d032f0dd
+# %% ../../nbs/values/37_summaries.ipynb #295f3ff7
 def column_name(name: Any, show: Show) -> str: return name if type(name) is str and name.isidentifier() else show(name, 30)
 
 def _examples(column: Value, show: Show, width: int) -> str:
     "A few of its different cells, which for a column of categories are most of them."
-    cells = (cell for cell in column.items[:200] if cell is not None and cell == cell)
+    cells = [cell for cell in column.items[:200] if cell is not None and cell == cell]
     different = list(dict.fromkeys(cell_text(column, cell, show) for cell in cells))
-    are_all = 0 < len(different) <= 3 and column.size == len(column.items) and len({*column.items} - {None}) == len(different)
+    are_all = 0 < len(different) <= 3 and column.size == len(column.items[:200]) and len(set(cells)) == len(different)
     if are_all and len(' | '.join(different)) <= width: return ' | '.join(different)
     texts = different[:3]
     while len(texts) > 1 and len(' | '.join(texts)) + 4 > width: texts.pop()

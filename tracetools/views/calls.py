@@ -6,10 +6,9 @@
 __all__ = ['arguments_text', 'has_raised', 'outcome_spans', 'call_spans', 'Tree', 'last_step', 'Branches', 'unrecorded',
            'calls_view']
 
-# %% ../../nbs/views/34_calls.ipynb #2df226d4
+# %% ../../nbs/views/34_calls.ipynb #3557dde9
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator
-from dataclasses import replace
 from functools import cache
 from itertools import count, groupby, repeat
 
@@ -19,28 +18,28 @@ from ..recording.calls import Call, Calls
 from ..recording.types import Function, Recording, Step
 from .document import DETAIL, MAIN, Bad, Code, Gap, Item, Name, Node, Note, joined
 from .layers import layers_view
-from .remarks import form_of
+from .remarks import error_text, form_of, is_read
 from .sampling import CONTEXT, RARE, pick
 from .series import Series
 from .values import MEDIUM, NARROW, SHORT, key_of
 from .words import Ask, counted, short_names, times
 
-# %% ../../nbs/views/34_calls.ipynb #20b0126b
+# %% ../../nbs/views/34_calls.ipynb #cdc97cda
 def _is_old(call: Call, name: str) -> bool:
     entries = call.body.entries
     first = next(variable.values[0] for variable in entries.arguments if variable.name == name)
-    return call.number != entries.calls[0] and not differs(first, call.arguments[name])
+    return call.number != entries.calls[0] and is_read(call.arguments[name]) and is_read(first) and not differs(first, call.arguments[name])
 
-def arguments_text(call: Call, width: int) -> str:
-    "A call's arguments in brackets, in about `width` characters."
+def arguments_text(call: Call, width: int, is_alone: bool = False) -> str:
+    "A call's arguments in brackets, in about `width` characters. `is_alone` if no other call is shown."
+    is_alone = is_alone or len(call.body.entries.calls) == 1
     arguments = {name: value for name, value in call.arguments.items() if value is not UNBOUND}
     long = [name for name, value in arguments.items() if not fits(value, SHORT)]
-    news = [name for name in long if not _is_old(call, name) and (name != 'self' or len(arguments) == 1)]
+    news = [name for name in long if (is_alone or not _is_old(call, name)) and (name != 'self' or len(arguments) == 1)]
 
     def pair(name: str, value: Snapshot) -> str:
-        if name == 'self' and (type(value) is Unread or (name in long and name not in news)): return name
-        if name not in news: return f'{name}={text(value, 0 if name in long else SHORT)}'
-        share = min(width // len(news), NARROW if form_of(value) == 'object' and len(call.body.entries.calls) > 1 else width)
+        if (name in long and name not in news) or (name == 'self' and type(value) is Unread): return name
+        share = min(width // max(len(news), 1), width if is_alone or form_of(value) != 'object' else NARROW)
         return f'{name}={text(value, max(share, SHORT))}'
     pairs = list(map(pair, arguments, arguments.values()))
     n = next((n for n in range(len(pairs), 1, -1) if sum(map(len, pairs[:n])) <= 2 * width), 1)
@@ -49,19 +48,18 @@ def arguments_text(call: Call, width: int) -> str:
 
 def has_raised(call: Call) -> bool: return call.kind not in ('return', '', 'Stopped', 'GeneratorExit')
 
-def outcome_spans(call: Call, width: int) -> list[str]:
+def outcome_spans(recording: Recording, call: Call, width: int) -> list[str]:
     "What a call returned, yielded or raised."
     picks = pick(call.yields)
     spans = [' yielded ', Code(Series('', 'written', picks).text(CONTEXT + 1, width))] if picks else []
     if call.kind == 'return' and (call.result is not None or not picks): spans += [' → ', Code(text(call.result, width))]
-    elif has_raised(call):
-        spans += [' raised ', Bad(text(call.result, max(width, MEDIUM)) if form_of(call.result) else call.kind)]
+    elif has_raised(call): spans += [' raised ', Bad(error_text(recording, call.kind, call.result, call.end, max(width, MEDIUM)))]
     return spans or [' unfinished']
 
-def call_spans(call: Call, width: int) -> list[str]:
+def call_spans(recording: Recording, call: Call, width: int, is_alone: bool = False) -> list[str]:
     "Its arguments and its outcome."
     late = [' (arguments as they were when the condition held)'] * call.is_late
-    return [Code(arguments_text(call, width)), *outcome_spans(call, width), *late]
+    return [Code(arguments_text(call, width, is_alone)), *outcome_spans(recording, call, width), *late]
 
 # %% ../../nbs/views/34_calls.ipynb #070d1dea
 type Key = tuple[int, int]  # a body, and the number of a call
@@ -111,13 +109,13 @@ class Tree:
         "The first call that is like this one, which may be itself."
         return self._calls[key[0]][self._firsts(key[0])[self.likeness(key)]]
 
-# %% ../../nbs/views/34_calls.ipynb #bac75db4
+# %% ../../nbs/views/34_calls.ipynb #e6fcabf1
 _DEEPEST = 50  # levels
 
 def last_step(call: Call) -> int: return call.end or call.start + 1
 
 class Branches:
-    "Makes the items of a tree, with at most `most` under one call. `panel` gives what a call opens into."
+    "Makes the items of a tree, with at most `most` under one call. With a `panel` to open into, a call is a detail."
     def __init__(self, tree: Tree, most: int, panel: Callable[[Call, float], Node] | None = None):
         self.tree, self.most, self.panel = tree, most, panel
         self.names = short_names(body.name for body in tree.recording.bodies)
@@ -150,13 +148,15 @@ class Branches:
             remark, below = f'{remark}, a repeat of step {last_step(first)}', []
         thread = [', in ', Code(tree.recording.threads[call.thread])] if call.thread and not tree.parents[key] else []
 
-        def spans(width: int) -> list[str]: return [Name(self.names[call.body.name]), *call_spans(call, width), remark, *thread]
+        def spans(width: int) -> list[str]:
+            return [Name(self.names[call.body.name]), *call_spans(tree.recording, call, width), remark, *thread]
+
         def parts() -> Iterator[Node]:
             if self.panel: yield self.panel(call, cost)
             yield from self.items(below, cost + 1, depth + 1)
-        item = Item(spans(NARROW), parts=parts(), priority=(MAIN, cost, call.start), noun='call', size=len(run),
-                    ask=self._ask(key), marks_gaps=True, is_folded=depth > 2)
-        if (wide := spans(MEDIUM)) != item.spans: item.fuller = replace(item, spans=wide, priority=(DETAIL, cost, call.start))
+        item = Item(spans(NARROW), parts=parts(), priority=(DETAIL if self.panel else MAIN, cost, call.start),
+                    noun='call', size=len(run), ask=self._ask(key), marks_gaps=True, is_folded=depth > 2)
+        if (wide := spans(MEDIUM)) != item.spans: item.fuller = Item(wide, is_folded=item.is_folded, priority=(DETAIL, cost, call.start))
         return item
 
 # %% ../../nbs/views/34_calls.ipynb #661eaf00

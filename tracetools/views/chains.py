@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['series_of', 'shown_series', 'link_line', 'link_facts', 'link_heading', 'place', 'question', 'chain_view']
 
-# %% ../../nbs/views/50_chains.ipynb #d1f85a72
+# %% ../../nbs/views/50_chains.ipynb #f58ae8d8
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
@@ -16,10 +16,11 @@ from ..explain.effects import calls, writes
 from ..values.objects import ABSENT
 from ..values.snapshots import Snapshot, Unread
 from ..values.text import text
+from ..recording.types import Recording
 from .document import DETAIL, MAIN, Bad, Bold, Code, Fact, Item, Line, Listing, Name, Node, Note, Panel, Section
 from .outcome import ending_item
 from .panels import variable_items
-from .remarks import is_read
+from .remarks import first_error, is_read
 from .sampling import ALWAYS, Pick, pick
 from .series import Series
 from .values import BRIEF, FULL, SHORT, is_short, key_of
@@ -63,20 +64,13 @@ def shown_series(link: Link) -> list[Series]:
         found.setdefault(series.name if is_short(series) else tuple(key_of(p.value) for p in series.picks), series)
     return list(found.values())
 
-# %% ../../nbs/views/50_chains.ipynb #5403cf18
+# %% ../../nbs/views/50_chains.ipynb #dfaa2f73
 def _may_be_more(link: Link) -> bool:
     "Did its statement go on after the last hit that was sampled?"
     statement = link.statement
     return link.approximate and link.number == statement.steps[-1] and link.hits < (statement.hits or 0)
 
-def _raised(link: Link, name: str) -> str:
-    "The exception itself is known if this is the first of its type."
-    statement = link.statement
-    error = statement.errors.get(name, ABSENT)
-    is_outcome = link.number == statement.steps[-1] and link.distance == 0
-    return text(error, FULL) if is_read(error) and not is_outcome and statement.outcomes.index(name) in link.indexes else name
-
-def link_line(link: Link, parts: Sequence[Node] = ()) -> Line:
+def link_line(recording: Recording, link: Link, parts: Sequence[Node] = ()) -> Line:
     "A link's source, which way it went and what it raised, and then `parts`."
     seen, node = list(map(link.statement.outcomes.__getitem__, link.indexes)), link.parsed.row.node
     ways = {'true': seen.count(True), 'false': seen.count(False)} if isinstance(node, TESTS) and {True, False} & set(seen) else {}
@@ -84,7 +78,8 @@ def link_line(link: Link, parts: Sequence[Node] = ()) -> Line:
     if ways and _is_sampled(link): said, ways = [*said, f"true {ways['true']}, false {ways['false']} of those recorded"], {}
     if isinstance(node, FOR_LOOPS) and set(seen) == {False}: said.append('no more items')
     notes = [Note([words]) for words in [*said, *['edited'] * link.edited, *['assumed to change its object'] * link.guessed]]
-    notes += [Note(['raised ', Bad(_raised(link, name))]) for name in dict.fromkeys(seen) if isinstance(name, str) and name != 'Stopped']
+    raised = [name for name in dict.fromkeys(seen) if isinstance(name, str) and name != 'Stopped']
+    notes += [Note(['raised ', Bad(first_error(recording, link.statement, name, link.indexes, FULL))]) for name in raised]
     return Line(link.statement.line, source_line(link.statement.text, FULL), hits=None if _may_be_more(link) else link.hits,
                 ways=ways, parts=[*notes, *parts], noun='statement')
 
@@ -98,15 +93,17 @@ def link_facts(link: Link, rank: float, opens: bool) -> Iterator[Node]:
         yield fact
     if opens: yield Panel(parts=variable_items(found, link.statement.text), priority=(DETAIL, rank), noun='line panel')
 
-def _in_chain(link: Link, rank: int, opens: bool, is_asked: bool) -> Line:
+def _in_chain(chain: Chain, link: Link, rank: int, opens: bool) -> Line:
+    is_asked = bool(chain.asked and chain.asked.statement is link.statement)
     step = Note([f"{'last at ' * (link.hits > 1)}step {link.number}"], priority=(MAIN, 3 * rank, 0))
     parts = [step, *link_facts(link, rank, opens)]
     if link.role == 'untaken' and not link.parsed.row.is_loop:
         reason = 'the other branch would have set it' if isinstance(link.parsed.row.node, TESTS) else 'so it was not set'
         parts.append(Note([reason], priority=(MAIN, 6 * rank)))
-    return replace(link_line(link, parts), priority=(MAIN, rank), state='odd' * is_asked, ask=Ask('why', {'step': link.number}))
+    line = link_line(chain.recording, link, parts)
+    return replace(line, priority=(MAIN, rank), state='odd' * is_asked, ask=Ask('why', {'step': link.number}))
 
-# %% ../../nbs/views/50_chains.ipynb #b05661c8
+# %% ../../nbs/views/50_chains.ipynb #832bb13f
 def link_heading(link: Link) -> str:
     "As in `shop.py Cart.total`."
     return file_name(link.function) + ('' if link.body.kind == 'module' else f' {link.body.name}')
@@ -121,16 +118,17 @@ def _by_function(links: list[Link]) -> list[Link]:
     order = {heading: n for n, heading in enumerate(dict.fromkeys(map(link_heading, nearest)))}
     return sorted(links, key=lambda link: order[link_heading(link)])
 
-def _part(title: str, links: list[Link], chain: Chain, ranks: dict[Link, int], opens: bool) -> Iterator[Section]:
-    def lines(group: list[Link]) -> Iterator[Line]:
-        for link in group: yield _in_chain(link, ranks[link], opens, bool(chain.asked and chain.asked.statement is link.statement))
+def _as_nearest[N: Node](node: N, links: list[Link], ranks: dict[Link, int]) -> N:
+    "A node that holds `links` comes with the nearest of them, and counts as all."
+    link = min(links, key=ranks.__getitem__)
+    return replace(node, priority=(MAIN, ranks[link]), noun='statement', size=len(links), ask=Ask('why', {'step': link.number}))
 
-    def nearest(group: list[Link]) -> dict[str, object]:
-        link = min(group, key=ranks.__getitem__)
-        return {'priority': (MAIN, ranks[link]), 'noun': 'statement', 'size': len(group), 'ask': Ask('why', {'step': link.number})}
-    groups = [(heading, list(group)) for heading, group in groupby(links, link_heading)]
-    parts = [Node(parts=[Item([Name(heading)]), Listing(parts=lines(group))], **nearest(group)) for heading, group in groups]  # type: ignore[arg-type]
-    if links: yield Section([Bold(title)], parts=parts, **nearest(links))  # type: ignore[arg-type]
+def _part(title: str, links: list[Link], chain: Chain, ranks: dict[Link, int], opens: bool) -> Iterator[Section]:
+    def function(heading: str, group: list[Link]) -> Node:
+        lines = (_in_chain(chain, link, ranks[link], opens) for link in group)
+        return _as_nearest(Node(parts=[Item([Name(heading)]), Listing(parts=lines)]), group, ranks)
+    parts = [function(heading, list(group)) for heading, group in groupby(links, link_heading)]
+    if links: yield _as_nearest(Section([Bold(title)], parts=parts), links, ranks)
 
 def question(chain: Chain) -> str:
     "What a chain answers, in a line; nothing if that is the outcome of the run."

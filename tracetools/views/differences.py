@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['headline', 'comparison_view']
 
-# %% ../../nbs/views/52_differences.ipynb #8f0f755a
+# %% ../../nbs/views/52_differences.ipynb #e921e2dc
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -17,7 +17,7 @@ from ..values.changes import contrast
 from ..values.snapshots import differs
 from ..values.text import text
 from .chains import link_facts, link_heading, link_line, series_of, shown_series
-from .document import MAIN, NEVER, Bold, Code, Gap, Item, Name, Node, Note, Pair, Panel, Section
+from .document import MAIN, Bold, Code, Gap, Item, Name, Node, Note, Pair, Panel, Section
 from .panels import variable_items
 from .values import BRIEF, FULL, key_of
 from .words import Ask, Front, counted, ending, one_line
@@ -54,7 +54,7 @@ def _endings(comparison: Comparison) -> Iterator[Item]:
     if comparison.parting and not comparison.outcomes_differ:
         yield Item(['Yet no difference was found in the outcomes.' if comparison.doubts else 'Yet the outcomes are the same.'])
 
-# %% ../../nbs/views/52_differences.ipynb #708d9b8d
+# %% ../../nbs/views/52_differences.ipynb #b885447f
 type Links = Sequence[Link | None]  # the same statement in A and in B
 
 def _contrasted(link: Link, other: Link | None, opens: bool) -> Iterator[Node]:
@@ -66,14 +66,14 @@ def _contrasted(link: Link, other: Link | None, opens: bool) -> Iterator[Node]:
         yield Note([said], priority=(MAIN, -1 if is_other else n, n), noun='variable')
     if opens: yield Panel(parts=variable_items(series_of(link), link.statement.text))
 
-def _parting(links: Links, opens: bool) -> Iterator[Node]:
+def _parting(comparison: Comparison, links: Links, opens: bool) -> Iterator[Node]:
     yield Item([Name(' and '.join(dict.fromkeys(map(link_heading, filter(None, links)))))])
-    lines = [replace(link_line(link, list(_contrasted(link, other, opens))), side=side, state='odd')
-             for side, link, other in zip('AB', links, links[::-1]) if link]
+    lines = [replace(link_line(recording, link, list(_contrasted(link, other, opens))), side=side, state='odd')
+             for side, recording, link, other in zip('AB', comparison.recordings, links, links[::-1]) if link]
     yield Pair(parts=lines)
     yield from (Item([f'{side} did not get there']) for side, link in zip('AB', links) if not link)
 
-# %% ../../nbs/views/52_differences.ipynb #882e306c
+# %% ../../nbs/views/52_differences.ipynb #d3370c0b
 def _paired(sides: tuple[list[Link], list[Link]]) -> list[Links]:
     pairs: dict[tuple[object, int], list[Link | None]] = {}
     for side, links in enumerate(sides):
@@ -97,31 +97,32 @@ def _are_alike(links: Links) -> bool:
 
 _CAUSES = 16
 
-def _causes(sides: tuple[list[Link], list[Link]], ask: Ask | None, opens: bool) -> Iterator[Node]:
-    pairs = sorted(_paired(sides), key=_nearness)
+def _causes(comparison: Comparison, ask: Ask, opens: bool) -> Iterator[Node]:
+    pairs = sorted(_paired(comparison.causes), key=_nearness)
     alike = {n for n, links in enumerate(pairs[:2 * _CAUSES]) if _are_alike(links)}
     chosen = sorted(range(len(pairs[:2 * _CAUSES])), key=alike.__contains__)[:_CAUSES]
 
     def pair(rank: int, n: int) -> Pair:
         sides = ['both'] if n in alike else ['A', 'B']
-        lines = [replace(link_line(link, list(link_facts(link, rank / 4, opens))), side=side) for side, link in zip(sides, pairs[n]) if link]
+        lines = [replace(link_line(recording, link, list(link_facts(link, rank / 4, opens))), side=side)
+                 for side, recording, link in zip(sides, comparison.recordings, pairs[n]) if link]
         return Pair(parts=lines, priority=(MAIN, rank), noun='statement', ask=ask)
     for heading, group in groupby(enumerate(chosen), lambda entry: link_heading(next(filter(None, pairs[entry[1]])))):
         own = [pair(*entry) for entry in group]
         yield Node(parts=[Item([Name(heading)]), *own], priority=own[0].priority, noun='statement', size=len(own), ask=ask)
-    if len(pairs) > len(chosen): yield Gap(size=len(pairs) - len(chosen), noun='statement', ask=ask, priority=NEVER)
+    if len(pairs) > len(chosen): yield Gap(size=len(pairs) - len(chosen), noun='statement', ask=ask)
 
-# %% ../../nbs/views/52_differences.ipynb #d6a1be55
+# %% ../../nbs/views/52_differences.ipynb #9f02fe19
 def _whole_chain(comparison: Comparison, links: Links, front: Front) -> Ask:
     "What shows all that led to the parting: in B, the newer side, if it got there."
     side, link = next((side, link) for side, link in [(1, links[1]), (0, links[0])] if link)
     run = {'run': comparison.runs[side]} if comparison.runs and not front.command else {}
-    return Ask('why', {'step': link.number, **run})
+    return Ask('why', {'step': link.number, **run}, f"the whole chain of {'AB'[side]}")
 
 def _unshared(comparison: Comparison, opens: bool) -> Iterator[Node]:
-    for side, links in zip('AB', comparison.unshared):
+    for side, recording, links in zip('AB', comparison.recordings, comparison.unshared):
         if not links: continue
-        first = replace(link_line(links[0], list(link_facts(links[0], 0, opens))), side=side)
+        first = replace(link_line(recording, links[0], list(link_facts(links[0], 0, opens))), side=side)
         yield Item([f"Only {side} ran {counted(len(links), 'statement')}, first in ", Name(link_heading(links[0]))], parts=[Pair(parts=[first])])
 
 def comparison_view(comparison: Comparison, front: Front, opens: bool = False) -> Node:
@@ -129,6 +130,6 @@ def comparison_view(comparison: Comparison, front: Front, opens: bool = False) -
     parts: list[Node] = [Item([Bold(headline(comparison, front))])]
     if not (parting := comparison.parting): parts += _unshared(comparison, opens)
     else:
-        causes = list(_causes(comparison.causes, _whole_chain(comparison, parting.links, front), opens))
-        parts += [*_parting(parting.links, opens), *[Section([Bold('What led there:')], parts=causes)] * bool(causes)]
+        causes = list(_causes(comparison, _whole_chain(comparison, parting.links, front), opens))
+        parts += [*_parting(comparison, parting.links, opens), *[Section([Bold('What led there:')], parts=causes)] * bool(causes)]
     return Node(parts=[*parts, *_endings(comparison), *(Item([Code(note)]) for note in comparison.notes)])

@@ -29,7 +29,7 @@ def _groups(document: Node) -> Iterator[list[Node]]:
                 if other and other.priority < NEVER: heappush(heap, (other.priority, next(serial), other))
         yield group
 
-# %% ../../nbs/views/22_fitting.ipynb #a133fdbc
+# %% ../../nbs/views/22_fitting.ipynb #1bb58893
 _NAMED = 12  # of the sections that are left out
 
 class _Pruning:
@@ -38,6 +38,7 @@ class _Pruning:
         self.kept = kept
         self.left_out: list[Node] = []  # those that no gap counts
         self.lacking: list[Node] = []   # all that are left out or cut
+        self.holders: list[Node] = []   # the parents of those that ask for no view themselves
         self.said: dict[str, Hashable] = {}
 
     def _fullest(self, node: Node) -> Node:
@@ -51,7 +52,8 @@ class _Pruning:
 
     def _drop(self, node: Node, parent: Node, siblings: list[Node]) -> None:
         if not node.noun: return
-        self.lacking.append(node if node.ask else parent)
+        if node.ask: self.lacking.append(node)
+        else: self.holders.append(parent)
         if not parent.marks_gaps or isinstance(node, Note | Fact): self.left_out.append(node)
         elif siblings and isinstance(siblings[-1], Gap) and siblings[-1].noun == node.noun: siblings[-1].size += node.size
         else: siblings.append(Gap(size=node.size, noun=node.noun))
@@ -77,10 +79,11 @@ class _Pruning:
 
     def _hints(self, front: Front) -> Iterator[Item]:
         asks: dict[str, Ask] = {}
-        for node in sorted(self.lacking, key=lambda node: node.priority):
+        for node in [*sorted(self.lacking, key=lambda node: node.priority), *self.holders]:
             if node.ask: asks.setdefault(node.ask.view, node.ask)
         lead = f'More, after {front.first}: ' if front.first else 'More: '
-        if asks: yield Item([lead, *joined(map(front.call, asks.values()), '; ')])
+        spans = [span for ask in asks.values() for span in ('; ', f'for {ask.about}, ' * bool(ask.about), Code(front.call(ask)))]
+        if spans: yield Item([lead, *spans[1:]])
         classes = dict.fromkeys(untrusted(node.series.last) for node in self.lacking if isinstance(node, Fact) and node.is_cut)
         if names := list(filter(None, classes))[:2]:
             yield Item(['To see objects by their own repr, trace with ', Code(front.given('trust', names))])

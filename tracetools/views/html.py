@@ -116,8 +116,8 @@ def render(node: Node, anchor: str = '') -> str:
         case Gap(): return _element('div', node.text, 'aside gap')
         case _: return _all(node.children)
 
-# %% ../../nbs/views/29_html.ipynb #22c5eb76
-CELL_BYTES, FILE_BYTES = 250_000, 20_000_000
+# %% ../../nbs/views/29_html.ipynb #b4049ae9
+CELL_BYTES, FILE_BYTES = 250_000, 10_000_000
 
 def as_fragment(document: Node, front: Front = PYTHON) -> str:
     "A document for a notebook's output."

@@ -6,7 +6,7 @@
 __all__ = ['OUTCOME', 'FEEDS', 'DECIDES', 'WRITES', 'RAN', 'DEAD', 'DEFINES', 'rare_steps', 'notes', 'not_run', 'is_spelt',
            'telling', 'lead_of', 'facts', 'worths', 'order_of', 'listing']
 
-# %% ../../nbs/views/32_listing.ipynb #6b60ff94
+# %% ../../nbs/views/32_listing.ipynb #0c2af11c
 import re
 from collections.abc import Callable, Iterator
 from itertools import groupby
@@ -16,24 +16,20 @@ from ..values.text import text
 from ..recording.types import Step
 from .broadcasts import broadcasts
 from .document import DETAIL, MAIN, Bad, Code, Fact, Line, Listing, Node, Note, Priority, joined
-from .remarks import deciders, form_of, is_read, is_unbound, says_nothing
+from .remarks import deciders, first_error, form_of, is_read, is_unbound, says_nothing
 from .sampling import RARE
 from .series import Series, single
 from .tallies import TESTS, Tally, is_part
 from .values import BRIEF, FULL, LONG, fact_of, is_short, key_of
 from .words import Ask, source_line, times
 
-# %% ../../nbs/views/32_listing.ipynb #e559aaef
+# %% ../../nbs/views/32_listing.ipynb #477dcbac
 def _raised(tally: Tally) -> Iterator[Note]:
-    statement = tally.statement
     for way, n in tally.ways.items():
         if not way.startswith('raised '): continue
         name = way.removeprefix('raised ')
-        is_first = tally.own is None or (name in statement.outcomes and statement.outcomes.index(name) in tally.own)
-        error = statement.errors.get(name) if is_first else None  # only the first of a type is kept
-        is_told = tally.recording.failure and n == 1 and tally.recording.failure.step in statement.steps[-1:]
-        if not error or is_told or not is_read(error): yield Note(['raised ', Bad(name), times(n)])
-        else: yield Note(['raised ' if n == 1 else f'raised {n} times, first ', Bad(text(error, FULL))])
+        error = first_error(tally.recording, tally.statement, name, tally.places, FULL)
+        yield Note(['raised ', Bad(error), times(n)] if n == 1 or error == name else [f'raised {n} times, first ', Bad(error)])
 
 def _decided(tally: Tally) -> Iterator[Note]:
     found = deciders(tally.statement, tally.node, tally.places, tally.hits or 0)

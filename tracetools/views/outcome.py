@@ -20,7 +20,7 @@ from .summary import Summary
 from .values import BRIEF, FULL, LONG, MEDIUM, SHORT, fact_of
 from .words import Ask, Front, counted, ending, file_name, one_line, source_line, times
 
-# %% ../../nbs/views/38_outcome.ipynb #c027e570
+# %% ../../nbs/views/38_outcome.ipynb #418d2b3c
 _FIRST = -2  # an order before that of any line
 
 def _trail(callers: list[str]) -> list[str]:
@@ -64,7 +64,7 @@ def ending_item(recording: Recording) -> Item:
         verb, said = ending(recording, width)
         return [title, f' {verb}', *[' ', Bad(said) if is_alarm else said] * bool(said)]
     item = Item(spans(MEDIUM), is_alarm=is_alarm, parts=_failure(failure) if failure else ())
-    item.fuller = replace(item, spans=spans(LONG), priority=(DETAIL, _FIRST))
+    item.fuller = replace(item, spans=spans(LONG), parts=(), priority=(DETAIL, _FIRST))
     return item
 
 # %% ../../nbs/views/38_outcome.ipynb #80da9934

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['opening', 'page']
 
-# %% ../../nbs/views/46_page.ipynb #8cc68f7e
+# %% ../../nbs/views/46_page.ipynb #4fc56fc7
 from bisect import bisect_left
 from collections.abc import Iterator
 from functools import cache
@@ -25,16 +25,22 @@ from .sampling import MAX_RANK
 from .series import Series, single
 from .summary import FunctionSummary, Results, Summary
 from .tallies import Tally, is_part
-from .values import BRIEF, in_full
+from .values import BRIEF, NARROW, in_full, is_short
 from .words import Front, counted
 from .written import extent, written
 
-# %% ../../nbs/views/46_page.ipynb #40354954
+# %% ../../nbs/views/46_page.ipynb #37b94f08
 _BESIDE = 4  # variables
 
 def _is_beside(series: Series, tally: Tally, others: list[Series]) -> bool:
     if series.role != 'written': return series.role == 'watched' or (series.role == 'link' and '\n' in tally.statement.text)
     return not is_spelt(series, tally) and not any(other.role == 'written' and is_part(other.name, series.name) for other in others)
+
+def _beside(series: Series, others: list[Series]) -> Fact:
+    "Of several long values, only the last."
+    if len(series.picks) == 1 or is_short(series): return Fact(lead_of(series, others), series, BRIEF, MAX_RANK)
+    last = series._replace(picks=series.picks[-1:], is_constant=True)
+    return Fact(lead_of(series, others) + ('last read ' if series.n_later else 'last '), last, NARROW)
 
 class _Listings:
     "Makes the listings of one run."
@@ -53,7 +59,7 @@ class _Listings:
         return [number for number, at in places.items() if steps[at:at + 1] == [number] and at in tally.places]
 
     def _panel(self, tally: Tally, tallies: list[Tally], variables: list[Series]) -> Iterator[Node]:
-        if tally.statement.kind in LOOPS and len(tally.places) > 1:
+        if tally.statement.kind in LOOPS and tally.places and (tally.hits or 0) > 1:
             yield loop_table(tally, tallies, [number for other in tallies for number in self._noted(other)])
         yield from variable_items(variables, tally.statement.text)
 
@@ -63,8 +69,7 @@ class _Listings:
         yield from (Note([Bad(self.noted[number])]) for number in self._noted(tally))
         yield from notes(tally)
         beside = [series for series in variables if _is_beside(series, tally, variables)]
-        yield from (Fact(lead_of(series, beside), series, BRIEF, MAX_RANK)
-                    for n, series in enumerate(beside) if n < _BESIDE or series.role == 'link')
+        yield from (_beside(series, beside) for n, series in enumerate(beside) if n < _BESIDE or series.role == 'link')
         if variables or tally.statement.kind in LOOPS:
             priority = WITH_PARENT if self._noted(tally) else (*later, tally.statement.line)
             yield Panel(parts=self._panel(tally, tallies, variables), priority=priority, noun='line panel')
@@ -94,7 +99,7 @@ def _function(summary: FunctionSummary, order: float, listings: _Listings) -> It
         if lines[number].hits is None: lines[number].priority, lines[number].noun = NEVER, 'body line'
     yield Listing(parts=lines.values(), marks_gaps=True)
 
-# %% ../../nbs/views/46_page.ipynb #f1ccd421
+# %% ../../nbs/views/46_page.ipynb #5a1f68d2
 def _call(call: Call, cost: float, listings: _Listings) -> Iterator[Node]:
     recording = listings.recording
     summary = listings.summaries[recording.functions[call.body.function]]
@@ -107,13 +112,12 @@ def _call(call: Call, cost: float, listings: _Listings) -> Iterator[Node]:
     if not is_exact: yield Item(['Only the recorded steps of this call are shown and counted.'])
 
 def _tree(functions: list[Function], listings: _Listings, most: int) -> Iterator[Node]:
-    def panel(call: Call, cost: float) -> Panel:
-        return Panel(parts=_call(call, cost, listings), priority=(DETAIL, cost, call.start), noun='call panel')
+    def panel(call: Call, cost: float) -> Panel: return Panel(parts=_call(call, cost, listings))
     tree = Tree(listings.recording, functions)
     yield from unrecorded(listings.recording, functions)
     yield from Branches(tree, most, panel).items(tree.children[None])
 
-# %% ../../nbs/views/46_page.ipynb #b9e2d4f6
+# %% ../../nbs/views/46_page.ipynb #2af8d922
 _OPEN_LINES, _IN_CELL = 70, 40
 
 def opening(recording: Recording) -> Item:
@@ -130,8 +134,8 @@ def _functions(found: list[tuple[FunctionSummary, Section, Order]], listings: _L
     for rank, (function, section, _) in enumerate(sorted(found, key=lambda entry: entry[1].priority)):
         n_open += function.function.source.count('\n') + 3
         section.is_open = not rank or n_open <= _OPEN_LINES or most > _IN_CELL
-        section.priority = (MAIN, rank - most) if rank < most else (*NEVER, rank)  # before any call
-        section.parts = _function(function, rank - most, listings)
+        section.priority = (MAIN, rank) if rank < most else (*NEVER, rank)
+        section.parts = _function(function, rank, listings)
     return [section for _, section, _ in found]
 
 def page(summary: Summary, functions: list[FunctionSummary], named: set[Function], front: Front, is_file: bool = False) -> Node:
@@ -146,7 +150,7 @@ def page(summary: Summary, functions: list[FunctionSummary], named: set[Function
     bodies = [body for body in recording.bodies if body.kind in ('function', 'lambda')]
     n_calls = sum(len(body.entries.calls) for body in bodies if recording.functions[body.function] in chosen)
     if n_calls > 1 or (n_calls and any(function.n_calls > 1 for function in chosen)):
-        tree = _tree(list(chosen), listings, 200 if is_file else 30)
+        tree = _tree(list(chosen), listings, 1000 if is_file else 30)
         parts.append(Section([Bold('Calls'), f' {n_calls} recorded'], is_open=n_calls <= 20, parts=tree, marks_gaps=True))
     parts += layers_view(recording)
     if names := recording.library:

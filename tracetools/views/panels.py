@@ -5,9 +5,10 @@
 # %% auto #0
 __all__ = ['variable_items', 'loop_table']
 
-# %% ../../nbs/views/44_panels.ipynb #9030b88a
+# %% ../../nbs/views/44_panels.ipynb #fa537e6d
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import takewhile
 
 from ..values.objects import ABSENT
@@ -46,7 +47,7 @@ def variable_items(variables: list[Series], source: str = '') -> Iterator[Node]:
         if len(series.picks) > 1: yield Chart(series)
     if variables[_MOST:]: yield Gap(size=len(variables) - _MOST, noun='variable')
 
-# %% ../../nbs/views/44_panels.ipynb #c8fdf8cf
+# %% ../../nbs/views/44_panels.ipynb #210ac2d9
 def _held(loop: Tally, tallies: list[Tally]) -> list[Tally]:
     "The statements that a loop holds, but for its `else`, and for those whose variables are their own."
     depth = loop.statement.depth
@@ -96,13 +97,13 @@ def loop_table(loop: Tally, tallies: list[Tally], noted: Iterable[int]) -> Table
     rows = Rows(recording, [row for run in found.values() for row in run], NARROW)
 
     def hit(n: int) -> int: return n + 1 if loop.own is not None or recording.when else header.hit_number(n)
+    own: dict[int, list[Row]] = {n: [] for n in sorted(chosen)}
+    for run in found.values():
+        for each, row in zip(run, rows.of(run)): own[bisect_right(starts, each.steps[0].number) - 1].append(row)
     parts, last_hit = list[Node](), 0
-    for run, own in found.items():
-        if hit(run.start) > last_hit + 1: parts.append(Gap(size=hit(run.start) - last_hit - 1, noun='hit'))
-        for each, row in zip(own, rows.of(own)):
-            n = bisect_right(starts, each.steps[0].number) - 1
-            row.labels, row.is_odd = [f"{hit(n)}{' ◂' * (n in marked)}", *row.labels], n in marked
-            parts.append(row)
-        last_hit = hit(run.stop - 1)
+    for n, made in own.items():
+        if hit(n) > last_hit + 1: parts.append(Gap(size=hit(n) - last_hit - 1, noun='hit'))
+        parts += [replace(row, labels=[f"{hit(n)}{' ◂' * (n in marked)}", *row.labels], is_odd=n in marked) for row in made]
+        last_hit = hit(n)
     if (loop.hits or 0) > last_hit and not recording.when: parts.append(Gap(size=(loop.hits or 0) - last_hit, noun='hit'))
     return Table(['hit', *rows.heads], parts=parts)

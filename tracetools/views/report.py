@@ -5,14 +5,15 @@
 # %% auto #0
 __all__ = ['sections', 'call_items', 'report']
 
-# %% ../../nbs/views/40_report.ipynb #ef4fa11d
+# %% ../../nbs/views/40_report.ipynb #52167856
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import filterfalse
 
 from ..values.snapshots import differs, is_string
 from ..values.text import fits
 from ..recording.calls import Call
-from ..recording.types import Function
+from ..recording.types import Function, Recording
 from .calls import arguments_text, call_spans, outcome_spans
 from .document import DETAIL, ESSENTIAL, MAIN, Code, Gap, Item, Name, Node, Section, Spans, Table
 from .listing import Order, listing, order_of
@@ -25,7 +26,7 @@ from .summary import FunctionSummary, Summary
 from .values import BRIEF, FULL
 from .words import Ask, Front, counted, file_name, short_names, times
 
-# %% ../../nbs/views/40_report.ipynb #4a203a28
+# %% ../../nbs/views/40_report.ipynb #8b10dce3
 def _interest(function: FunctionSummary, summary: Summary) -> tuple[float, ...]:
     ran = [statement for statement in function.function.statements if statement.hits]
     has_failed = bool(summary.failure and summary.failure.where.startswith((f'{function.name} ', f'{function.name}.<')))
@@ -40,8 +41,8 @@ def _is_told(function: FunctionSummary) -> bool:
     return not any(series.role == 'link' for tally in function.tallies for series in tally.variables)
 
 def _ranks(summary: Summary, functions: list[FunctionSummary], named: set[Function]) -> dict[FunctionSummary, int]:
-    "The rank of each of `functions` that has something to tell, from 0, in their own order."
-    functions = [function for function in functions if not _is_told(function)]
+    "The rank of each of `functions`, from 0, in their own order. One that is told stays only if it is alone."
+    functions = [function for function in functions if not _is_told(function)] or functions
     ranked = sorted(functions, key=lambda function: (function.function in named, _interest(function, summary)), reverse=True)
     return dict.fromkeys(functions, 0) | {function: rank for rank, function in enumerate(ranked)}
 
@@ -66,27 +67,27 @@ def sections(summary: Summary, functions: list[FunctionSummary], named: set[Func
         priority = ESSENTIAL if is_named else MAIN, order(0)
         yield function, Section(_heading(function), name, priority=priority, noun='function', ask=ask), order
 
-# %% ../../nbs/views/40_report.ipynb #c0e19385
-_APART, _LISTED, _LOOKED_AT = 10, 20, 200  # calls
+# %% ../../nbs/views/40_report.ipynb #982b0d93
+_FIRST, _APART, _ALL, _LOOKED_AT = 5, 10, 20, 200  # calls
 
 def _goes_on(last: Call, call: Call) -> bool:
     if call.number != last.number + 1 or call.kind != last.kind or call.yields or differs(call.result, last.result): return False
     return last.number > _APART or not any(map(differs, last.arguments.values(), call.arguments.values()))
 
-def _run_spans(run: list[Call], width: int) -> list[str]:
+def _run_spans(recording: Recording, run: list[Call], width: int) -> list[str]:
     first, last = run[0], run[-1]
     if not any(any(map(differs, first.arguments.values(), call.arguments.values())) for call in run):
-        return [f'  call {first.number} ', *call_spans(first, width), times(len(run))]
-    return [f'  calls {first.number} to {last.number}', *outcome_spans(first, width),
+        return [f'  call {first.number} ', *call_spans(recording, first, width), times(len(run))]
+    return [f'  calls {first.number} to {last.number}', *outcome_spans(recording, first, width),
             '; first ', Code(arguments_text(first, width)), ', last ', Code(arguments_text(last, width))]
 
-def _run_item(run: list[Call], priority: tuple[float, ...]) -> Item:
+def _run_item(recording: Recording, run: list[Call], priority: tuple[float, ...]) -> Item:
     result = run[0].result
 
     def item(width: int) -> Item:
         is_cut = is_string(result) and not fits(result, width)
         ask = Ask('value', {'name': 'return', 'step': run[0].end}) if is_cut else None
-        return Item(_run_spans(run, width), is_cut=is_cut, ask=ask, priority=priority, noun='call', size=len(run))
+        return Item(_run_spans(recording, run, width), is_cut=is_cut, ask=ask, priority=priority, noun='call', size=len(run))
     return replace(item(BRIEF), fuller=replace(item(FULL), priority=(DETAIL, *priority[1:])))
 
 def call_items(summary: FunctionSummary, order: Order) -> Iterator[Node]:
@@ -100,12 +101,12 @@ def call_items(summary: FunctionSummary, order: Order) -> Iterator[Node]:
     rare_numbers, n_listed = {calls.body.entries.calls[at] for at in rare}, 0
     for n, run in enumerate(runs):
         is_main = n < 2 or any(call.number in rare_numbers for call in run)
-        if not is_main and n >= _LISTED: continue
+        if not is_main and n >= _FIRST and len(runs) > _ALL: continue
         n_listed += len(run)
-        yield _run_item(run, (MAIN, order(0)) if is_main else (DETAIL, order(n)))
+        yield _run_item(summary.recording, run, (MAIN, order(0)) if is_main else (DETAIL, order(n)))
     if summary.function.n_matched > n_listed: yield Gap(size=summary.function.n_matched - n_listed, noun='call')
 
-# %% ../../nbs/views/40_report.ipynb #d55a454b
+# %% ../../nbs/views/40_report.ipynb #1f109ae9
 _FEW = 12  # rounds
 
 def _few_steps(summary: Summary, functions: list[FunctionSummary]) -> Iterator[Table]:
@@ -124,7 +125,7 @@ def _function(function: FunctionSummary, section: Section, order: Order, summary
 def report(summary: Summary, functions: list[FunctionSummary], named: set[Function], max_chars: int, front: Front) -> Node:
     "The outcome, and each statement of `functions` over all calls."
     parts = [ending_item(summary.recording), *outcome(summary, front), *_few_steps(summary, functions)]
-    for function, section, order in sections(summary, functions, named, max_chars):
+    for function, section, order in sections(summary, list(filterfalse(_is_told, functions)), named, max_chars):
         section.parts = _function(function, section, order, summary)
         parts.append(section)
     if summary.recording.layers: parts.append(Item(["For the model's layers and shapes: ", Code(front.call(Ask('calls')))]))

@@ -127,7 +127,7 @@ def _rare(heads: list[Any], types: set[type], n_unbroken: int) -> list[int]:
     found += _odd_ones(heads, lambda value: getattr(value, 'digest', value), min(len(heads) // 5, 20))
     return list(dict.fromkeys(found))[:4]
 
-# %% ../../nbs/views/04_sampling.ipynb #95d06e60
+# %% ../../nbs/views/04_sampling.ipynb #ebbb2e2a
 ALWAYS, RARE, CONTEXT, MAX_RANK = 0, 1, 2, 9
 
 class Pick(NamedTuple):
@@ -181,6 +181,7 @@ def pick(column: list[Snapshot], hit_of: Callable[[int], int] = int, n_unbroken:
         is_sure = length == end - first and (length == 1 or Value not in types or were_compared(values[first:end]))
         shown = values[end - 1] if i == len(starts) - 1 and i else values[first]
         picks.append(Pick(start, length, shown, min(ranks[i], MAX_RANK), is_sure, indexes[first]))
+    if len(starts) == 3 and 9 * picks[1].length < picks[0].length: picks[1] = picks[1]._replace(rank=RARE)  # a brief change
     return picks
 
 # %% ../../nbs/views/04_sampling.ipynb #e9f67a23

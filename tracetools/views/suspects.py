@@ -59,7 +59,7 @@ def _covered(suspect: Suspect) -> dict[int, Line]:
         if not is_run and not row.is_comprehension and row.header[2] in lines: lines[row.header[2]].parts = [Note(['not run'])]
     return lines
 
-# %% ../../nbs/views/54_suspects.ipynb #aa3d3118
+# %% ../../nbs/views/54_suspects.ipynb #c8f64506
 class _Focus(NamedTuple):
     "A function to show, and where to look in it."
     suspect: Suspect
@@ -85,7 +85,7 @@ def _recorded(evidence: Evidence, step: Step, priority_of: 'dict[int, Priority]'
     if not (call and summary.is_exact(call)):
         return [f"  over {counted(function.n_calls, 'call')}"], written(function, summary.tallies, parts)
     which = f'call {number} of {function.n_calls} ' * (function.n_calls > 1)
-    return ['  ', which, *call_spans(call, MEDIUM)], written(function, summary.of_call(number), parts)
+    return ['  ', which, *call_spans(recording, call, MEDIUM, is_alone=True)], written(function, summary.of_call(number), parts)
 
 # %% ../../nbs/views/54_suspects.ipynb #45454999
 class _Nearness(dict[int, Priority]):

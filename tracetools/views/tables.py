@@ -23,7 +23,7 @@ from .summary import FunctionSummary, Summary
 from .values import FULL, LONG, fact_of
 from .words import Ask, Front, counted, source_line
 
-# %% ../../nbs/views/42_tables.ipynb #98c4144b
+# %% ../../nbs/views/42_tables.ipynb #8e1811d1
 def stack_of(stack: str) -> list[Node]: return [Item([Bold('Stack:')], parts=[Block(stack)])] if stack else []
 
 def _later(order: Order, n: int) -> Order: return order_of(int(max(order(0), 0)) + n) if n else order
@@ -41,7 +41,7 @@ def _function(summary: FunctionSummary, order: Order, ask: Ask | None) -> Iterat
     for n, listed in enumerate(function.listed):
         own = _later(order, n + (n and has_total))
         parts = _call(summary, listed.number, listed.stack, own, ask)
-        spans = call_spans(summary.calls[numbers.index(listed.number)], FULL) if listed.number in numbers else []
+        spans = call_spans(summary.recording, summary.calls[numbers.index(listed.number)], FULL) if listed.number in numbers else []
         if function.n_calls == 1: yield from parts
         else: yield Section([Bold(f'Call {listed.number}'), ' ', *spans], parts=parts, priority=(MAIN, own(0)), noun='call', ask=Ask('calls'))
     if function.n_calls > len(function.listed): yield Gap(size=function.n_calls - len(function.listed), noun='call', ask=Ask('calls'))

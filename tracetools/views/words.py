@@ -70,11 +70,12 @@ def ending(recording: Recording, width: int = 160) -> tuple[str, str]:
         return ('timed out:', failure.message) if failure.type == 'Timeout' else ('was interrupted:', failure.type)
     return 'raised', f'{failure.type}: {shorten(failure.message, 2 * width)}' if failure.message else failure.type
 
-# %% ../../nbs/views/02_words.ipynb #878e5193
+# %% ../../nbs/views/02_words.ipynb #856bd507
 class Ask(NamedTuple):
     "A view, and its options."
     view: str = 'statements'
     options: dict[str, object] = {}
+    about: str = ''  # what it is asked of, if that is not plain
 
 _FLAGS = {'target_func': '--target', 'max_chars': '--max-chars'}
 
