@@ -7,7 +7,7 @@ from pathlib import Path
 from runpy import run_path
 
 from tracetools import tracetool
-from tracetools.views.html import fragment
+from tracetools.views.show import show_html
 from tracetools.views.summary import Summary
 
 
@@ -42,7 +42,7 @@ def many_functions(folder, n=400):
 def seconds(summary):
     gc.collect()
     start = time.process_time()
-    fragment(summary)
+    show_html(summary)
     return time.process_time() - start
 
 
@@ -59,7 +59,7 @@ def main():
             alone = min(seconds(Summary(recording)) for _ in range(3))
             repr(traces)
             shared = min(seconds(traces.summary) for _ in range(3))
-            size = len(fragment(traces.summary).encode()) / 1000
+            size = len(show_html(traces.summary).encode()) / 1000
             print(f'{name:14}{recording.n_steps:8}{len(recording.functions):11}{size:6.0f}{alone:10.3f}{shared:15.3f}')
 
 

@@ -250,7 +250,7 @@ def test_a_large_tree_counts_what_it_leaves_out():
     calls = calls_in(shown)
     assert 'Calls 8361 recorded' in shown.text and [depth(call) for call in calls].count(0) == 1
     assert len(calls) - 1 + shown.left_out('call') == 2 * sum(not re.match(r'fib\(n=[01]\)', call.text) for call in calls)
-    assert len(calls) > 50 and {call.tag for call in calls} == {'details'}
+    assert len(calls) > 40 and {call.tag for call in calls} == {'details'}
 
 
 def test_a_call_that_when_chose_claims_nothing_of_its_other_lines():

@@ -4061,6 +4061,7 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                          'tracetools.views.values._leading': ('views/values.html#_leading', 'tracetools/views/values.py'),
                                          'tracetools.views.values._matrix': ('views/values.html#_matrix', 'tracetools/views/values.py'),
                                          'tracetools.views.values._table': ('views/values.html#_table', 'tracetools/views/values.py'),
+                                         'tracetools.views.values._whole': ('views/values.html#_whole', 'tracetools/views/values.py'),
                                          'tracetools.views.values._widths': ('views/values.html#_widths', 'tracetools/views/values.py'),
                                          'tracetools.views.values.fact_of': ('views/values.html#fact_of', 'tracetools/views/values.py'),
                                          'tracetools.views.values.in_full': ('views/values.html#in_full', 'tracetools/views/values.py'),

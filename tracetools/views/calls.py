@@ -109,15 +109,17 @@ class Tree:
         "The first call that is like this one, which may be itself."
         return self._calls[key[0]][self._firsts(key[0])[self.likeness(key)]]
 
-# %% ../../nbs/views/34_calls.ipynb #e6fcabf1
-_DEEPEST = 50  # levels
+# %% ../../nbs/views/34_calls.ipynb #9fd934ca
+_DEEPEST, _TIMES = 50, 4
 
 def last_step(call: Call) -> int: return call.end or call.start + 1
 
 class Branches:
-    "Makes the items of a tree, with at most `most` under one call. With a `panel` to open into, a call is a detail."
+    """Makes the items of a tree: up to `most` under one call, and none under any more once there are a few times as many.
+    With a `panel` to open into, a call is a detail."""
     def __init__(self, tree: Tree, most: int, panel: Callable[[Call, float], Node] | None = None):
         self.tree, self.most, self.panel = tree, most, panel
+        self.n_made = 0
         self.names = short_names(body.name for body in tree.recording.bodies)
 
     def _costs(self, keys: list[Key]) -> dict[int, float]:
@@ -131,8 +133,10 @@ class Branches:
 
     def items(self, keys: list[Key], base: float = 0, depth: int = 0) -> Iterator[Node]:
         "The items of these siblings."
-        runs = [list(run) for _, run in groupby(keys, self.tree.likeness)]
-        costs, position = self._costs([run[0] for run in runs]) if runs and depth < _DEEPEST else {}, 0
+        is_open = keys and depth < _DEEPEST and self.n_made < _TIMES * self.most
+        runs = [list(run) for _, run in groupby(keys, self.tree.likeness)] if is_open else [keys] * bool(keys)
+        costs, position = self._costs([run[0] for run in runs]) if is_open else {}, 0
+        self.n_made += len(costs)
         for n in [*sorted(costs), len(runs)]:
             if n > position: yield Gap(size=sum(map(len, runs[position:n])), noun='call', ask=self._ask(runs[position][0]))
             if n in costs: yield self._item(runs[n], base + costs[n], depth)

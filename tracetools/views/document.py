@@ -70,7 +70,7 @@ class Gap(Node):
     @property
     def text(self) -> str: return f'{counted(self.size, self.noun)} left out'
 
-# %% ../../nbs/views/20_document.ipynb #1a57a732
+# %% ../../nbs/views/20_document.ipynb #c62a3f8d
 @dataclass(eq=False)
 class Note(Node):
     "A phrase. With `is_cut`, it has less than the view that it asks for."
@@ -85,15 +85,16 @@ class Fact(Node):
     width: int
     rank: int = RARE
     key: Hashable = None  # it is not said again while the last fact of its name has the same key
-    _texts: dict[str, str] = field(default_factory=dict, init=False)
+    drawn: dict[str, str] = field(default_factory=dict, init=False)  # kept, since a page is rendered several times
 
     def text(self, separator: str = ', ') -> str:
-        if separator not in self._texts: self._texts[separator] = self.series.text(self.rank, self.width, separator)
-        return self._texts[separator]
+        if separator not in self.drawn: self.drawn[separator] = self.series.text(self.rank, self.width, separator)
+        return self.drawn[separator]
 
     @cached_property
     def is_cut(self) -> bool:
-        "Is there more to see of its last value, or of the hits before that?"
+        "Does the view that it asks for have more of its last value, or of the hits before that?"
+        if not self.ask: return False
         last = self.series.picks[-1]
         n_shown = sum(p.length for p in self.series.shown(self.rank, self.width))
         return n_shown < last.start + last.length or not fits(last.value, self.width)

@@ -91,7 +91,7 @@ class _Pruning:
     def page(self, document: Node, front: Front | None) -> Node:
         return Node(parts=[self.prune(document), *self._counts(), *(self._hints(front) if front else ())])
 
-# %% ../../nbs/views/22_fitting.ipynb #8aa27ed7
+# %% ../../nbs/views/22_fitting.ipynb #a929ab3d
 _BATCH, _REFUSALS = 200, 4
 
 def _take(groups: Iterator[list[Node]], n_nodes: int) -> Iterator[list[Node]]:
@@ -105,6 +105,7 @@ def fit(document: Node, render: Callable[[Node], Sized], budget: int, front: Fro
     groups = _groups(document)
     kept, n_refused = set(next(groups)), 0
     waiting: list[list[Node]] = []
+    stride = 1 + budget // 20_000  # a large page need not be full to the last group
 
     def page(n: int) -> Node: return _Pruning(kept.union(*waiting[:n])).page(document, front)
     def size(n: int) -> int: return len(render(page(n)))
@@ -113,7 +114,7 @@ def fit(document: Node, render: Callable[[Node], Sized], budget: int, front: Fro
     while n_refused < _REFUSALS:
         waiting += _take(groups, max(len(kept), _BATCH) - sum(map(len, waiting)))
         if not waiting: break
-        n = bisect_left(range(1, len(waiting)), True, key=is_over) if is_over(len(waiting)) else len(waiting)
+        n = stride * bisect_left(range(stride, len(waiting), stride), True, key=is_over) if is_over(len(waiting)) else len(waiting)
         kept.update(*waiting[:n])
         if n < len(waiting): n_refused += _REFUSALS if size(0) > 0.9 * budget else 1
         del waiting[:n + 1]

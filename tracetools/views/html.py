@@ -5,8 +5,9 @@
 # %% auto #0
 __all__ = ['CELL_BYTES', 'FILE_BYTES', 'escaped', 'render', 'as_fragment', 'whole_file', 'as_file']
 
-# %% ../../nbs/views/29_html.ipynb #40b3fe76
+# %% ../../nbs/views/29_html.ipynb #9ca4fdcd
 from collections.abc import Iterable
+from functools import lru_cache
 from html import escape
 from math import log
 
@@ -19,7 +20,8 @@ from .sparks import chart, curve, sparkline
 from .style import styled
 from .words import PYTHON, Front, one_line
 
-# %% ../../nbs/views/29_html.ipynb #11915fe8
+# %% ../../nbs/views/29_html.ipynb #e3367724
+@lru_cache(1 << 12)  # a page is rendered several times while it is fitted
 def escaped(text: str) -> str:
     "`text` as the content of an element."
     return escape(spelt(text), quote=False).replace('\n', '&#10;')
@@ -37,8 +39,10 @@ def _words(spans: Spans) -> str: return ''.join(_WRAPPERS.get(type(span), '{}').
 
 def _phrase(node: Note | Fact) -> str:
     if isinstance(node, Note): return _element('span', _words(node.spans), 'note')
-    drawn = curve(node.series)
-    return (sparkline(drawn) if drawn else '') + f'<code><var>{escaped(node.lead)}</var>{escaped(node.text())}</code>'
+    if 'html' not in node.drawn:
+        spark = sparkline(drawn) if (drawn := curve(node.series)) else ''
+        node.drawn['html'] = f'{spark}<code><var>{escaped(node.lead)}</var>{escaped(node.text())}</code>'
+    return node.drawn['html']
 
 # %% ../../nbs/views/29_html.ipynb #154a04ac
 def _opening(head: str, inside: str, classes: str = '', is_open: bool = False, anchor: str = '') -> str:
@@ -57,26 +61,28 @@ def _item(item: Item) -> str:
     if item.is_folded and len(others) > 1: below = _element('div', _opening('<small>inside</small>', _all(others)), 'under')
     return _element('div', own + below, 'alarm') if item.is_alarm else own + below
 
-# %% ../../nbs/views/29_html.ipynb #6b93da5e
+# %% ../../nbs/views/29_html.ipynb #8b59ffd0
 def _source(line: Line) -> str:
     words = line.source.lstrip(' ')
     tokens = line.tokens or tokens_by_line(words)[0]
     margin = '\xa0' * (4 * line.depth + len(line.source) - len(words))
     return margin + ''.join(_element('span', escaped(text), kind) if kind else escaped(text) for kind, text in tokens)
 
-def _gutter(line: Line, lines: int, most: int) -> str:
-    "`lines` and `most` are the largest number and count of the listing."
-    shade = f' h{1 + round(3 * log(line.hits) / log(max(most, 20)))}' if line.hits else ''
-    hits = '' if line.hits is None else f'{line.hits}×'
-    number = f"{line.side} {line.number or '':\xa0>{len(str(lines))}}".lstrip(' ')
-    return _code(number, 'no') + ' ' + _code(hits.rjust(len(str(most)) + 1, '\xa0'), f'hits{shade}')
+@lru_cache(1 << 12)
+def _gutter(side: str, number: int, hits: int | None, last: int, most: int) -> str:
+    "`last` and `most` are the largest number and count of the listing."
+    shade = f' h{1 + round(3 * log(hits) / log(max(most, 20)))}' if hits else ''
+    label = f"{side} {number or '':\xa0>{len(str(last))}}".lstrip(' ')
+    count = '' if hits is None else f'{hits}×'
+    return _code(label, 'no') + ' ' + _code(count.rjust(len(str(most)) + 1, '\xa0'), f'hits{shade}')
 
-def _line(line: Line, lines: int, most: int) -> str:
+def _line(line: Line, last: int, most: int) -> str:
     inline, under = split(line)
     says = ' '.join(filter(None, [_element('span', line.way, 'note'), *map(_phrase, inline)]))
     body = f'<span class="body"><code class="src">{_source(line)}</code> {_element("span", says, "says")}</span>'
     classes = ' '.join(filter(None, ['ln', line.state, line.side]))
-    return _opening(f'<span class="line">{_gutter(line, lines, most)} {body}</span>', _all(under), classes)
+    gutter = _gutter(line.side, line.number, line.hits, last, most)
+    return _opening(f'<span class="line">{gutter} {body}</span>', _all(under), classes)
 
 def _listing(listing: Listing) -> str:
     lines = [line for line in listing.children if isinstance(line, Line)]

@@ -99,11 +99,11 @@ def _function(summary: FunctionSummary, order: float, listings: _Listings) -> It
         if lines[number].hits is None: lines[number].priority, lines[number].noun = NEVER, 'body line'
     yield Listing(parts=lines.values(), marks_gaps=True)
 
-# %% ../../nbs/views/46_page.ipynb #5a1f68d2
+# %% ../../nbs/views/46_page.ipynb #4e305b2a
 def _call(call: Call, cost: float, listings: _Listings) -> Iterator[Node]:
     recording = listings.recording
     summary = listings.summaries[recording.functions[call.body.function]]
-    tallies, is_exact = summary.of_call(call.number), summary.is_exact(call)
+    tallies, is_exact = summary.of_call(call.number, call), summary.is_exact(call)
     ran = [number for tally in tallies if tally.hits for number in extent(tally.statement)]
     if not ran: return
     first = min(ran) if call.number >= NESTED else tallies[0].statement.line
@@ -117,7 +117,7 @@ def _tree(functions: list[Function], listings: _Listings, most: int) -> Iterator
     yield from unrecorded(listings.recording, functions)
     yield from Branches(tree, most, panel).items(tree.children[None])
 
-# %% ../../nbs/views/46_page.ipynb #2af8d922
+# %% ../../nbs/views/46_page.ipynb #a5e31e43
 _OPEN_LINES, _IN_CELL = 70, 40
 
 def opening(recording: Recording) -> Item:
@@ -150,7 +150,7 @@ def page(summary: Summary, functions: list[FunctionSummary], named: set[Function
     bodies = [body for body in recording.bodies if body.kind in ('function', 'lambda')]
     n_calls = sum(len(body.entries.calls) for body in bodies if recording.functions[body.function] in chosen)
     if n_calls > 1 or (n_calls and any(function.n_calls > 1 for function in chosen)):
-        tree = _tree(list(chosen), listings, 1000 if is_file else 30)
+        tree = _tree(list(chosen), listings, 1000 if is_file else 20)
         parts.append(Section([Bold('Calls'), f' {n_calls} recorded'], is_open=n_calls <= 20, parts=tree, marks_gaps=True))
     parts += layers_view(recording)
     if names := recording.library:

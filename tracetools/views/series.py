@@ -33,7 +33,7 @@ def texts(values: Sequence[Snapshot], width: int) -> list[str]:
         if found[n - 1] == plain[n - 1]: found[n - 1] = first
     return found
 
-# %% ../../nbs/views/10_series.ipynb #be1a613e
+# %% ../../nbs/views/10_series.ipynb #1e82bf2f
 def _more(n: int) -> list[str]: return [f"<{counted(n, 'more hit')}>"] if n > 0 else []
 
 class Series(NamedTuple):
@@ -58,7 +58,7 @@ class Series(NamedTuple):
     def shown(self, rank: int, width: int) -> list[Pick]:
         "The picks up to `rank`. If they are long, fewer: but never less than the rare ones."
         picks = within(self.picks, rank)
-        is_long = rank > RARE and sum(len(text(p.value, width) + times(p.length)) + 2 for p in picks) > width
+        is_long = rank > RARE and len(picks) > 2 and sum(len(text(p.value, width) + times(p.length)) + 2 for p in picks) > width
         return self.shown(min(rank - 1, CONTEXT), width) if is_long else picks
 
     def text(self, rank: int = MAX_RANK, width: int = 80, separator: str = ', ') -> str:

@@ -5,11 +5,12 @@
 # %% auto #0
 __all__ = ['VIEWS', 'document', 'show', 'show_markdown', 'show_html']
 
-# %% ../../nbs/views/60_show.ipynb #4d860f1b
+# %% ../../nbs/views/60_show.ipynb #c61b04d2
 from collections.abc import Iterator
 from typing import Any
 
 from ..code.inputs import check_number
+from ..code.system import without_collections
 from ..recording.types import Function, Recording, Step
 from .document import Block, Code, Item, Node
 from .report import report
@@ -41,7 +42,7 @@ def _summaries(summary: Summary, target_func: Any) -> tuple[list[FunctionSummary
     named = singled_out(summary.recording, target_func) if target_func else {function for function in functions if function.is_named}
     return [function for function in summary.functions if function.function in functions], named
 
-# %% ../../nbs/views/60_show.ipynb #1b2f69d0
+# %% ../../nbs/views/60_show.ipynb #49c9cd5d
 def _why(recording: Recording, steps: list[Step] | None, is_condition: bool, names: list[str], step: int | None) -> Node:
     from tracetools.explain.chain import chain_of
     from tracetools.views.chains import chain_view
@@ -90,9 +91,9 @@ def show(summary: Summary, view: str = 'statements', target_func: Any = None, wh
     asked = {'target_func': targets[0] if len(targets) == 1 else targets, 'when': when, 'name': ', '.join(names_of(name))}
     if view in ('why', 'value'): asked = {}  # these ask on about another step
     front = front._replace(asked={option: value for option, value in asked.items() if value})
-    return as_text(document(summary, view, target_func, when, name, step, max_chars, front), max_chars, front)
+    with without_collections(): return as_text(document(summary, view, target_func, when, name, step, max_chars, front), max_chars, front)
 
-# %% ../../nbs/views/60_show.ipynb #def6675c
+# %% ../../nbs/views/60_show.ipynb #5b47a519
 def show_markdown(summary: Summary, target_func: Any = None, max_chars: int = 4000, front: Front = PYTHON) -> str:
     "A table for each of the first calls."
     from tracetools.views.markdown import as_markdown
@@ -107,4 +108,4 @@ def show_html(summary: Summary, target_func: Any = None, front: Front = PYTHON, 
     recording = summary.recording
     if recording.pages: shown = Node(parts=[Block(cut(recording.pages['text'], 40_000))])
     else: shown = page(summary, *_summaries(summary, target_func), front, is_file)
-    return as_file(shown, recording.title, front) if is_file else as_fragment(shown, front)
+    with without_collections(): return as_file(shown, recording.title, front) if is_file else as_fragment(shown, front)

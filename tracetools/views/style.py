@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['STYLE', 'styled']
 
-# %% ../../nbs/views/28_style.ipynb #b5a2b6d1
+# %% ../../nbs/views/28_style.ipynb #3e9bd3c5
 _RULES = '''
 --mono:var(--jp-code-font-family,ui-monospace,Menlo,Consolas,"DejaVu Sans Mono",monospace);
 --soft:color-mix(in srgb,currentColor 66%,transparent);--rule:#8884;--wash:#88888814;
@@ -44,7 +44,7 @@ details>div{padding:2px 0 4px 2ch}
 .body{flex:1;min-width:0;display:flex;flex-wrap:wrap}
 .src{min-width:min(var(--width,0px),100%);padding-right:2ch}
 .says{padding:0 1ch;background:var(--wash);border-radius:3px}
-.says>code,.says>.note{margin-right:1ch}
+.says>code,.says>.note{display:inline-block;margin-right:1ch}
 .note{color:var(--soft)}
 .dead .src{color:color-mix(in srgb,currentColor 56%,transparent)}
 .dead .src span{color:inherit}
@@ -53,7 +53,7 @@ details>div{padding:2px 0 4px 2ch}
 .ln[open]:not(.failed,.odd)>.head{background:#1f7aff14}
 .ln>div:not(.head),.item>div:not(.head){margin:0 1ch 6px 2ch;padding:4px 0 4px .5ch;border-left:2px solid #1f7aff66}
 .item{margin:1px 0}
-.under{margin-left:1ch;border-left:1px solid var(--rule)}
+.under{margin-left:1ch;padding-left:1ch;border-left:1px solid var(--rule)}
 .under>pre,.gap{padding-left:2ch}
 .chart{margin:6px 0}
 .chart>small{display:inline-block}
@@ -65,7 +65,7 @@ table{border-collapse:collapse;width:auto;table-layout:auto}
 tr,tr:nth-child(n),tr:hover{background:none;border:0}
 td,th{border:0;padding:0 1ch;text-align:left;vertical-align:top;white-space:nowrap;max-width:none}
 td code,th code{white-space:pre}
-th>code{color:var(--blue)}
+tr:first-child>th>code{color:var(--blue)}
 th{font-weight:400;color:var(--soft)}
 tr:first-child>th{color:inherit;border-bottom:1px solid var(--rule)}
 tr.rare{background:#f0a0002b}

@@ -5,21 +5,22 @@
 # %% auto #0
 __all__ = ['FunctionSummary', 'Results', 'Summary']
 
-# %% ../../nbs/views/15_summary.ipynb #9c0711b9
+# %% ../../nbs/views/15_summary.ipynb #b7360d8d
 import ast
-from collections import Counter, defaultdict
+from bisect import bisect_right
+from collections import Counter
 from functools import cached_property
-from itertools import repeat, takewhile
+from itertools import compress, count, repeat, takewhile
 
 from ..values.objects import ABSENT
 from ..values.snapshots import Snapshot
-from ..recording.calls import Call, Calls
+from ..recording.calls import Call, Calls, steps_by_call
 from ..recording.syntax import rows_of
 from ..recording.types import NESTED, Function, Recording, Statement, Variable
 from .remarks import Anomaly, first_anomalies
 from .tallies import Tally
 
-# %% ../../nbs/views/15_summary.ipynb #c14f60a5
+# %% ../../nbs/views/15_summary.ipynb #5983f7e0
 def _ways(statement: Statement, places: list[int]) -> dict[str, int]:
     outcomes = Counter(map(statement.outcomes.__getitem__, places))
     ways = {'true': outcomes[True], 'false': outcomes[False]} if places and 'true' in statement.ways else {}
@@ -51,27 +52,24 @@ class FunctionSummary:
         "Over all calls."
         return self._tallies([(statement, statement.hits, statement.ways, None) for statement in self.function.statements])
 
-    @cached_property
-    def _places(self) -> dict[Statement, dict[int, list[int]]]:
-        "Where each call's steps are. Those of nested code are also its holder's."
-        found: dict[Statement, dict[int, list[int]]] = {}
-        for statement in self.function.statements:
-            places = found[statement] = defaultdict(list)
-            for at, call in enumerate(statement.calls):
-                places[call].append(at)
-                if call >= NESTED: places[call // NESTED].append(at)
-        return found
+    def _places(self, statement: Statement, number: int, call: Call | None) -> list[int]:
+        "Where a call's steps are. Those of nested code are also its holder's, and may come after its end."
+        if number < NESTED and statement.body != self.function.body:
+            return steps_by_call(self.function, statement, [number])[number]
+        low = bisect_right(statement.steps, call.start) if call else 0
+        high = bisect_right(statement.steps, call.end) if call and call.kind else len(statement.steps)
+        return list(compress(count(low), map(number.__eq__, statement.calls[low:high])))
 
     def is_exact(self, call: Call) -> bool:
         "Are the counts of this call whole?"
         if any(listed.number == call.number for listed in self.function.listed): return True
         return not self.recording.when and (call.end if call.kind else self.recording.n_steps) <= self.recording.n_whole
 
-    def of_call(self, number: int) -> list[Tally]:
-        "Over one call of the function, or of a function inside it."
+    def of_call(self, number: int, call: Call | None = None) -> list[Tally]:
+        "Over one call of the function, or of a function inside it. With the `call` itself, only its time is searched."
         statements = self.function.statements
         if self.function.n_calls == number == 1: return self.tallies
-        places = [self._places[statement].get(number, []) for statement in statements]
+        places = [self._places(statement, number, call) for statement in statements]
         if listed := next((listed for listed in self.function.listed if listed.number == number), None):
             return self._tallies([row for row in zip(statements, listed.hits, listed.ways, places) if row[1] != -1])
         return self._tallies([(statement, len(own) or None, _ways(statement, own), own) for statement, own in zip(statements, places)])

@@ -59,7 +59,7 @@ def _covered(suspect: Suspect) -> dict[int, Line]:
         if not is_run and not row.is_comprehension and row.header[2] in lines: lines[row.header[2]].parts = [Note(['not run'])]
     return lines
 
-# %% ../../nbs/views/54_suspects.ipynb #c8f64506
+# %% ../../nbs/views/54_suspects.ipynb #808a70af
 class _Focus(NamedTuple):
     "A function to show, and where to look in it."
     suspect: Suspect
@@ -85,9 +85,9 @@ def _recorded(evidence: Evidence, step: Step, priority_of: 'dict[int, Priority]'
     if not (call and summary.is_exact(call)):
         return [f"  over {counted(function.n_calls, 'call')}"], written(function, summary.tallies, parts)
     which = f'call {number} of {function.n_calls} ' * (function.n_calls > 1)
-    return ['  ', which, *call_spans(recording, call, MEDIUM, is_alone=True)], written(function, summary.of_call(number), parts)
+    return ['  ', which, *call_spans(recording, call, MEDIUM, is_alone=True)], written(function, summary.of_call(number, call), parts)
 
-# %% ../../nbs/views/54_suspects.ipynb #45454999
+# %% ../../nbs/views/54_suspects.ipynb #177e218e
 class _Nearness(dict[int, Priority]):
     "The priority of each line of the function at `rank`."
     def __init__(self, centre: int, rank: int): self.centre, self.rank = centre, rank
@@ -96,6 +96,8 @@ class _Nearness(dict[int, Priority]):
 def _is_prose(line: Line | None) -> bool:
     return bool(line and line.hits is None and all(kind == 's' or not text for kind, text in line.tokens) and not line.children)
 
+_AFTER = 4  # lines after the last that ran, beyond which the others wait for room
+
 def _source(focus: _Focus, rank: int, evidence: Evidence | None, root: str, n_passing: int) -> Section:
     suspect, nearness, step = focus.suspect, _Nearness(focus.line, rank), focus.step
     if evidence and not step:
@@ -103,9 +105,10 @@ def _source(focus: _Focus, rank: int, evidence: Evidence | None, root: str, n_pa
         step = _key_step(evidence.functions(suspect), focus.line, end or evidence.recording.n_steps)
     call, lines = _recorded(evidence, step, nearness) if evidence and step else ([], _covered(suspect))
     lines = {number: line for number, line in lines.items() if line.source}
+    end = max((number for number, line in lines.items() if line.hits), default=max(suspect.passes)) + _AFTER
     for number, line in lines.items():
         is_later_prose = _is_prose(line) and _is_prose(lines.get(number - 1) or lines.get(number - 2))
-        line.priority = NEVER if is_later_prose else nearness[number]
+        line.priority = NEVER if is_later_prose else nearness[number] if number <= end else (DETAIL, number)
     reasons = [focus.reason] * bool(focus.reason) + [[said] for said in _known(suspect, n_passing)]
     parts = [*[Item(['  '], parts=list(map(Note, reasons)))] * bool(reasons), Listing(parts=lines.values(), marks_gaps=True)]
     return Section([*_place(suspect, root), *call], parts=parts, priority=(MAIN, 0) if rank else (ESSENTIAL, 0), noun='function')

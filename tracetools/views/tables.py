@@ -5,12 +5,13 @@
 # %% auto #0
 __all__ = ['stack_of', 'tables', 'plain_tables', 'execution_tables']
 
-# %% ../../nbs/views/42_tables.ipynb #0f7fd948
+# %% ../../nbs/views/42_tables.ipynb #10ef4257
 from collections.abc import Iterable, Iterator
 from typing import Any
 
 from ..values.text import shorten
-from ..recording.types import Function
+from ..recording.calls import Call
+from ..recording.types import Function, Listed
 from .calls import call_spans
 from .document import MAIN, Block, Bold, Code, Gap, Item, Line, Listing, Node, Note, Row, Section, Table
 from .listing import Order, listing, order_of
@@ -23,14 +24,14 @@ from .summary import FunctionSummary, Summary
 from .values import FULL, LONG, fact_of
 from .words import Ask, Front, counted, source_line
 
-# %% ../../nbs/views/42_tables.ipynb #8e1811d1
+# %% ../../nbs/views/42_tables.ipynb #60ac4cea
 def stack_of(stack: str) -> list[Node]: return [Item([Bold('Stack:')], parts=[Block(stack)])] if stack else []
 
 def _later(order: Order, n: int) -> Order: return order_of(int(max(order(0), 0)) + n) if n else order
 
-def _call(summary: FunctionSummary, number: int, stack: str, order: Order, ask: Ask | None) -> Iterator[Node]:
-    yield from stack_of(stack)
-    yield listing(summary.of_call(number), order, ask, is_terse=False)
+def _call(summary: FunctionSummary, listed: Listed, call: Call | None, order: Order, ask: Ask | None) -> Iterator[Node]:
+    yield from stack_of(listed.stack)
+    yield listing(summary.of_call(listed.number, call), order, ask, is_terse=False)
 
 def _all_calls(summary: FunctionSummary, order: Order, ask: Ask | None) -> Iterator[Node]:
     yield listing(summary.tallies, order, ask, is_terse=False)
@@ -40,8 +41,8 @@ def _function(summary: FunctionSummary, order: Order, ask: Ask | None) -> Iterat
     has_total = function.n_calls > 3 or not function.listed
     for n, listed in enumerate(function.listed):
         own = _later(order, n + (n and has_total))
-        parts = _call(summary, listed.number, listed.stack, own, ask)
-        spans = call_spans(summary.recording, summary.calls[numbers.index(listed.number)], FULL) if listed.number in numbers else []
+        call = summary.calls[numbers.index(listed.number)] if listed.number in numbers else None
+        parts, spans = _call(summary, listed, call, own, ask), call_spans(summary.recording, call, FULL) if call else []
         if function.n_calls == 1: yield from parts
         else: yield Section([Bold(f'Call {listed.number}'), ' ', *spans], parts=parts, priority=(MAIN, own(0)), noun='call', ask=Ask('calls'))
     if function.n_calls > len(function.listed): yield Gap(size=function.n_calls - len(function.listed), noun='call', ask=Ask('calls'))

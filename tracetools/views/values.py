@@ -5,10 +5,11 @@
 # %% auto #0
 __all__ = ['SHORT', 'NARROW', 'BRIEF', 'MEDIUM', 'FULL', 'LONG', 'fact_of', 'is_short', 'key_of', 'in_full', 'is_odd']
 
-# %% ../../nbs/views/30_values.ipynb #a7fc0563
+# %% ../../nbs/views/30_values.ipynb #281613c7
 import re
 from collections.abc import Hashable, Iterator
 from dataclasses import replace
+from functools import lru_cache
 
 from ..values.changes import differences
 from ..values.objects import ABSENT
@@ -66,7 +67,7 @@ def _matrix(value: Value) -> list[list[str]]:
     if not all(fits(cell, SHORT) for row in value.items for cell in row.items): return []
     return [[text(cell, SHORT) for cell in row.items] for row in value.items]
 
-# %% ../../nbs/views/30_values.ipynb #f9cf15ee
+# %% ../../nbs/views/30_values.ipynb #7f5a00e9
 def _leading(frame: Value, before: Snapshot, source: str) -> list[int]:
     words = set(re.findall(r'\w+', source))
     changed = [difference.path for difference in differences(before, frame)] if form_of(before) == 'table' else []
@@ -104,9 +105,12 @@ def _table(value: Value, before: Snapshot, source: str) -> Table | None:
     rows = [Row([str(n)], dict(zip(map(str, range(_SIDE)), row))) for n, row in enumerate(_matrix(value))]
     return Table([''], parts=rows) if rows else None
 
+@lru_cache(64, typed=True)  # a large value is mostly read by many lines in a row
+def _whole(value: Snapshot) -> str: return '' if fits(value, BRIEF) else whole(value, 3 * LONG)
+
 def in_full(value: Snapshot, before: Snapshot = ABSENT, source: str = '') -> list[Node]:
     "What was kept of `value`, unless a line has it all. `before` is what it was before the statement `source`."
     if type(value) is Value and (table := _table(value, before, source)): return [table]
-    return [] if fits(value, BRIEF) else [Block(whole(value, 3 * LONG))]
+    return [Block(said)] if (said := _whole(value)) else []
 
 def is_odd(value: Snapshot) -> bool: return anomaly(value) in ('NaN', 'inf')
