@@ -328,13 +328,13 @@ def test_what_worded_the_message_is_left_out(project, test):
             def __repr__(self): return describe(self.n)''')
     assert {name for name in suspects(project.section()) if 'test' not in name} == {'Cart.__init__', 'Cart.__eq__'}
     report = project.section('--tracetools-target=shop')
-    assert re.findall(r'(\S+)  shop.py:\d+  (\d+) call', report) == [('Cart.__init__', '2'), ('Cart.__eq__', '1')]
+    assert re.findall(r'(\S+)  shop.py:\d+, (\d+) call', report) == [('Cart.__init__', '2'), ('Cart.__eq__', '1')]
 
 
 def test_comparisons_that_only_word_a_message_are_not_counted(project):
     project.write(test_shop='import shop\ndef test_it(): assert [shop.Cart(), shop.Cart()] == [shop.Cart(), 5]',
                   shop='class Cart:\n    def __eq__(self, other):\n        return type(other) is Cart')
-    assert 'Cart.__eq__  shop.py:2  2 calls' in project.section('--tracetools-target=shop')
+    assert 'Cart.__eq__  shop.py:2, 2 calls' in project.section('--tracetools-target=shop')
 
 
 KINDS = {

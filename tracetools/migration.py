@@ -41,7 +41,7 @@ def _failure(stopped: bool, what: Any, where: str, statement: str, call: int, va
     own, others = ({name: as_written(said) for name, (_, said) in group.items()} for group in (values, variables))
     return Failure(stopped, what[0], what[1], where, statement, call, 0, own, others, origin, callers)
 
-# %% ../nbs/03_migration.ipynb #0ac337a3
+# %% ../nbs/03_migration.ipynb #738c2cf1
 def migrate(old: tuple[Any, ...], plain: list[Any]) -> Recording:
     "The recording for an old summary, and the list that it came with."
     title, result, functions, failure, printed, n_printed, warnings, notes, library, _ = old
@@ -54,7 +54,7 @@ def migrate(old: tuple[Any, ...], plain: list[Any]) -> Recording:
         recording.functions.append(Function(name, '', file, int(line), '', len(recording.bodies), [], n_calls, n_matched))
         recording.bodies.append(Body(name, 'function', int(line), len(recording.bodies)))
         listing = Block('\n'.join(f"call {number} {said.replace('\n', ', ')}" for number, said, _ in calls))
-        texts.append(Section([Name(name), '  ', Code(where), '  ', counted(n_calls, 'call')], parts=[_listing(lines), listing]))
+        texts.append(Section([Name(name), '  ', Code(where), ', ', counted(n_calls, 'call')], parts=[_listing(lines), listing]))
         tables.append(texts[-1])
         tables += [Section([Bold(f'Call {number}')], parts=[*stack_of(stack), _listing(own)]) for number, stack, own in listed]
     recording.pages = {'text': as_text(Node(parts=texts), sys.maxsize, None), 'plain': json.dumps(plain),

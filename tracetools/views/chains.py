@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['series_of', 'shown_series', 'link_line', 'link_facts', 'link_heading', 'place', 'question', 'chain_view']
 
-# %% ../../nbs/views/50_chains.ipynb #f58ae8d8
+# %% ../../nbs/views/50_chains.ipynb #30f13e03
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
@@ -17,7 +17,8 @@ from ..values.objects import ABSENT
 from ..values.snapshots import Snapshot, Unread
 from ..values.text import text
 from ..recording.types import Recording
-from .document import DETAIL, MAIN, Bad, Bold, Code, Fact, Item, Line, Listing, Name, Node, Note, Panel, Section
+from .document import (DETAIL, MAIN, SPARE, Bad, Bold, Code, Fact, Item, Line, Listing, Name, Node, Note, Panel, Priority,
+                                       Section)
 from .outcome import ending_item
 from .panels import variable_items
 from .remarks import first_error, is_read
@@ -64,7 +65,7 @@ def shown_series(link: Link) -> list[Series]:
         found.setdefault(series.name if is_short(series) else tuple(key_of(p.value) for p in series.picks), series)
     return list(found.values())
 
-# %% ../../nbs/views/50_chains.ipynb #dfaa2f73
+# %% ../../nbs/views/50_chains.ipynb #28a8584b
 def _may_be_more(link: Link) -> bool:
     "Did its statement go on after the last hit that was sampled?"
     statement = link.statement
@@ -83,27 +84,35 @@ def link_line(recording: Recording, link: Link, parts: Sequence[Node] = ()) -> L
     return Line(link.statement.line, source_line(link.statement.text, FULL), hits=None if _may_be_more(link) else link.hits,
                 ways=ways, parts=[*notes, *parts], noun='statement')
 
+_VALUED = 10  # the nearest links, which have a value before those beyond have a line
+
+def _priority(rank: float, n: int) -> Priority:
+    "That of the `n`th thing to say of the link at `rank`."
+    return (MAIN, rank) if rank < _VALUED and not n else (DETAIL, (n + 1) * rank, n)
+
 def link_facts(link: Link, rank: float, opens: bool) -> Iterator[Node]:
-    "The values of the link at `rank`. The farther it is, the fewer it gets before the links beyond it have their lines."
+    "The values of the link at `rank`."
     found = shown_series(link)
     for n, series in enumerate(found):
         lead = '→ ' if series.name == '→' else f'{series.name}: '
-        fact = Fact(lead, series, SHORT, priority=(MAIN, 3 * (n + 1) * rank, n), noun='variable')
-        fact.fuller = replace(fact, width=BRIEF + 10, priority=(DETAIL, rank, n))
+        fact = Fact(lead, series, SHORT, priority=_priority(rank, n), noun='variable')
+        fact.fuller = replace(fact, width=BRIEF + 10, priority=(SPARE, rank, n))
         yield fact
     if opens: yield Panel(parts=variable_items(found, link.statement.text), priority=(DETAIL, rank), noun='line panel')
 
 def _in_chain(chain: Chain, link: Link, rank: int, opens: bool) -> Line:
     is_asked = bool(chain.asked and chain.asked.statement is link.statement)
-    step = Note([f"{'last at ' * (link.hits > 1)}step {link.number}"], priority=(MAIN, 3 * rank, 0))
-    parts = [step, *link_facts(link, rank, opens)]
+    is_far = rank >= _VALUED and not (opens or _may_be_more(link) or isinstance(link.parsed.row.node, TESTS))
+    when = '' if link.hits == 1 else f'{link.hits} hits; last at ' if is_far else 'last at '  # its count waits with its step
+    parts = [Note([f'{when}step {link.number}'], priority=_priority(rank, 0)), *link_facts(link, rank, opens)]
     if link.role == 'untaken' and not link.parsed.row.is_loop:
         reason = 'the other branch would have set it' if isinstance(link.parsed.row.node, TESTS) else 'so it was not set'
-        parts.append(Note([reason], priority=(MAIN, 6 * rank)))
+        parts.append(Note([reason], priority=_priority(rank, 1)))
     line = link_line(chain.recording, link, parts)
+    if is_far: line.hits = None
     return replace(line, priority=(MAIN, rank), state='odd' * is_asked, ask=Ask('why', {'step': link.number}))
 
-# %% ../../nbs/views/50_chains.ipynb #832bb13f
+# %% ../../nbs/views/50_chains.ipynb #b79a72ba
 def link_heading(link: Link) -> str:
     "As in `shop.py Cart.total`."
     return file_name(link.function) + ('' if link.body.kind == 'module' else f' {link.body.name}')
@@ -118,13 +127,19 @@ def _by_function(links: list[Link]) -> list[Link]:
     order = {heading: n for n, heading in enumerate(dict.fromkeys(map(link_heading, nearest)))}
     return sorted(links, key=lambda link: order[link_heading(link)])
 
+_IN_TIME = 30  # the most links that are in order of time
+
 def _as_nearest[N: Node](node: N, links: list[Link], ranks: dict[Link, int]) -> N:
     "A node that holds `links` comes with the nearest of them, and counts as all."
     link = min(links, key=ranks.__getitem__)
     return replace(node, priority=(MAIN, ranks[link]), noun='statement', size=len(links), ask=Ask('why', {'step': link.number}))
 
 def _part(title: str, links: list[Link], chain: Chain, ranks: dict[Link, int], opens: bool) -> Iterator[Section]:
+    own = [link for link in ranks if link.body.kind != 'module']
+    is_one_file = len(ranks) > _IN_TIME and len({link.function.file for link in own}) == 1  # then it is named once
+
     def function(heading: str, group: list[Link]) -> Node:
+        if is_one_file and group[0].body.kind != 'module' and own[0] not in group: heading = group[0].body.name
         lines = (_in_chain(chain, link, ranks[link], opens) for link in group)
         return _as_nearest(Node(parts=[Item([Name(heading)]), Listing(parts=lines)]), group, ranks)
     parts = [function(heading, list(group)) for heading, group in groupby(links, link_heading)]
@@ -139,8 +154,6 @@ def question(chain: Chain) -> str:
     if not chain.name: return f'Why {where}: {source_line(asked.statement.text, FULL)}'
     value = asked.parsed.columns[chain.name][asked.indexes[0]] if chain.name in asked.parsed.columns else ABSENT
     return f"Why {chain.name}{f' is {text(value, FULL)}' if is_read(value) else ''} at {where}"
-
-_IN_TIME = 30  # the most links that are in order of time
 
 def chain_view(chain: Chain, opens: bool = False) -> Node:
     "How the run ended, the question, and the chain. With `opens`, each link has a panel."

@@ -14,7 +14,7 @@ from .document import (Block, Bold, Code, Fact, Gap, Item, Line, Listing, Name, 
 from .fitting import fit
 from .words import PYTHON, Front
 
-# %% ../../nbs/views/25_markdown.ipynb #d8d4dc7b
+# %% ../../nbs/views/25_markdown.ipynb #aabdbc75
 _CONTROL = re.compile('[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]')
 
 def spelt(text: str) -> str:
@@ -32,8 +32,8 @@ def _span(text: str) -> str:
 def code(text: str, in_table: bool = False) -> str:
     "`text` as inline code."
     def line(said: str) -> str:
-        if not in_table: return _span(said)
-        return '<wbr>'.join(_span(part).replace('|', r'\|') for part in re.split(r'(?<=\\)(?=\|)', said))
+        spans = '<wbr>'.join(map(_span, re.split(r'(?<=\\)(?=\||\\[(\[])', said)))
+        return spans.replace('|', r'\|') if in_table else spans
     return '<br>'.join(map(line, spelt(text).split('\n')))
 
 def block(text: str) -> str:

@@ -46,7 +46,7 @@ def _ranks(summary: Summary, functions: list[FunctionSummary], named: set[Functi
     ranked = sorted(functions, key=lambda function: (function.function in named, _interest(function, summary)), reverse=True)
     return dict.fromkeys(functions, 0) | {function: rank for rank, function in enumerate(ranked)}
 
-# %% ../../nbs/views/40_report.ipynb #f37967b4
+# %% ../../nbs/views/40_report.ipynb #5f7269ff
 def _heading(summary: FunctionSummary) -> Spans:
     function = summary.function
     if function.name == '<module>': return [Name(file_name(function))]
@@ -54,7 +54,7 @@ def _heading(summary: FunctionSummary) -> Spans:
     n_held, n_brought = function.n_matched - function.n_brought, function.n_brought
     if summary.recording.when and (n_held or not n_brought): calls.append(f'when held in {n_held}')
     if n_brought: calls.append(f'{n_brought} made while it held in a caller')
-    return [Name(function.name.replace('.<locals>', '')), '  ', Code(f'{file_name(function)}:{function.line}'), '  ', ', '.join(calls)]
+    return [Name(function.name.replace('.<locals>', '')), '  ', Code(f'{file_name(function)}:{function.line}'), ', ', ', '.join(calls)]
 
 def sections(summary: Summary, functions: list[FunctionSummary], named: set[Function],
              max_chars: int) -> Iterator[tuple[FunctionSummary, Section, Order]]:

@@ -13,7 +13,7 @@ from ..values.snapshots import Snapshot, anomaly, as_number
 from .sampling import RARE
 from .series import Series
 
-# %% ../../nbs/views/27_sparks.ipynb #5ff6d75c
+# %% ../../nbs/views/27_sparks.ipynb #2bf79e61
 _LEAST, _STRETCHES, _LOOKED_AT = 4, 24, 600
 
 class Curve(NamedTuple):
@@ -32,11 +32,17 @@ def _extremes(points: list[tuple[int, float]]) -> set[tuple[int, float]]:
     stretches = [points[start:start + size] for start in range(0, len(points), size)]
     return {end(stretch, key=lambda point: point[1]) for stretch in stretches for end in (min, max)}
 
+def _only_counts(series: Series) -> bool:
+    "Is it an integer that goes up by one, or that goes round a few values?"
+    first = series.picks[0].value
+    if type(first) is not int: return False
+    return all(p.value == first + p.start for p in series.picks) or len(set(series.column[:_LOOKED_AT])) < _LEAST
+
 def curve(series: Series) -> Curve | None:
     "What to draw of a series; nothing unless its statement writes a number that changes, and does more than count."
     column, picks, hit_of = series.column, series.picks, series.hit_of
     if series.role == 'read' or sum(as_number(p.value) is not None for p in picks) < 2: return None
-    if type(first := picks[0].value) is int and all(p.value == first + p.start for p in picks): return None
+    if not series.is_rare and _only_counts(series): return None
     places = range(0, len(column), len(column) // _LOOKED_AT + 1)
     points = [(hit_of(at), number) for at in places if (number := _finite(column[at])) is not None]
     if len(points) < _LEAST: return None
