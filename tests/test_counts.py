@@ -39,8 +39,11 @@ def quick_dimming():
 @settings(patient, max_examples=300)
 @given(programs)
 def test_generated_programs(source):
-    lines = compare(source, 'drive(8)').summary.functions[0].tallies
-    if sys.version_info[:3] == (3, 13, 0):  # it may close a generator with no event, so the statement that waits there is not read
+    ignored = []
+    with mock.patch('sys.unraisablehook', lambda raised: ignored.append(str(raised.exc_value))):
+        lines = compare(source, 'drive(8)').summary.functions[0].tallies
+    # A statement that waits in a generator has no step if Python gives that up, or if 3.13.0 closes it with no event.
+    if 'generator ignored GeneratorExit' in ignored or sys.version_info[:3] == (3, 13, 0):
         lines = [line for line in lines if 'yield' not in line.statement.text or len(line.places) > (line.hits or 0)]
     assert [line for line in lines if line.hits and line.hits < 1000 and len(line.places) != line.hits] == []  # each hit is read once
 

@@ -536,9 +536,10 @@ def test_a_crowded_chain_drops_plumbing_and_mere_conditions_first(dialog):
     handed_on = ''.join(f'v{n + 1} = v{n}\n' for n in range(3))
     checks = ''.join(f'if level > {n + 100}: result = level\n' for n in range(60))
     code = f'level, done = 0, 0\nif level <= 0:\n    done = 1\na, b = done, 5\na, b = b, a\nv0 = a + b\n{handed_on}result = v3 * 2\n{checks}result'
-    for max_chars in 600, 1500:
+    for max_chars in 500, 1500:
         text = dialog(trace_why, code, max_chars=max_chars)
-        assert all(line in text for line in ('a, b = b, a', 'v0 = a + b', 'if level <= 0:')) and text.count('if level >') < max_chars // 100 * 3 - 12
+        assert all(line in text for line in ('a, b = b, a', 'v0 = a + b', 'if level <= 0:')), text
+        assert ('if level >' in text) == (max_chars > 500), text
 
 
 def test_values_go_before_statements_and_only_as_far_as_needed(dialog):

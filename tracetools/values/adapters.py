@@ -411,13 +411,13 @@ def _familiar(adapter: Adapter) -> Adapter:
         return draft
     return adapt
 
-# %% ../../nbs/values/34_adapters.ipynb #12770959
+# %% ../../nbs/values/34_adapters.ipynb #b940fd76
 _FROM_FIELDS = '__create_fn__.', 'namedtuple.', 'BaseModel.', 'Representation.', '_AttributeHolder.'  # dataclasses to argparse
 
 def _has_own_repr(cls: type, kind: Kind) -> bool:
     method = lookup(cls, '__repr__')
     if any(_WHOLE.get(base, _sympy) is not _sympy for base in kind.lineage): return False  # some of sympy's have no formula
-    if kind.lineage[0] in _EXACT and not is_familiar(kind): return False
+    if (kind.lineage[0] in _EXACT or kind.lineage[0].startswith('builtins.')) and not is_familiar(kind): return False
     if type(method) is not FunctionType: return method is not vars(object)['__repr__'] and _structure(kind) is _object
     wrapped = vars(method).get('__wrapped__')
     code = (wrapped if type(wrapped) is FunctionType else method).__code__

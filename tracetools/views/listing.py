@@ -167,7 +167,7 @@ def _stretches(tallies: list[Tally]) -> Iterator[list[int]]:
         places = list(group)
         yield from [places] if is_dead and len(places) > 3 else ([n] for n in places)
 
-# %% ../../nbs/views/32_listing.ipynb #a1a16f7c
+# %% ../../nbs/views/32_listing.ipynb #51487c68
 type Order = Callable[[int], float]  # from a line's place by worth to its order among all
 _PAGE = 30  # lines
 
@@ -187,7 +187,8 @@ def _lines(tallies: list[Tally], order: Order, is_terse: bool) -> Iterator[Line]
         tally = tallies[places[0]]
         statement, worth = tally.statement, worth_of[places[0]]
         if statement.opens: entries.append((Line(0, statement.opens, statement.depth - 1), [], statement.depth - 0.5, worth))
-        source = source_line(statement.text, LONG if statement.kind in TESTS else FULL)  # any part of a test may decide
+        is_test = statement.kind in TESTS or 'kept' in tally.ways  # any part of it may be the one that decides
+        source = source_line(statement.text, LONG if is_test else FULL)
         line = Line(statement.line, source, statement.depth, tally.hits, tally.ways, 'dead' * (tally.hits is None),
                     noun='statement', size=len(places))
         entries.append((line, [tallies[n] for n in places], statement.depth + 0.5 * (statement.kind in ('elif', 'except')), worth))

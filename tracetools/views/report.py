@@ -5,10 +5,11 @@
 # %% auto #0
 __all__ = ['sections', 'call_items', 'report']
 
-# %% ../../nbs/views/40_report.ipynb #52167856
+# %% ../../nbs/views/40_report.ipynb #33e4d493
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import filterfalse
+from math import sqrt
 
 from ..values.snapshots import differs, is_string
 from ..values.text import fits
@@ -26,14 +27,14 @@ from .summary import FunctionSummary, Summary
 from .values import BRIEF, FULL
 from .words import Ask, Front, counted, file_name, short_names, times
 
-# %% ../../nbs/views/40_report.ipynb #8b10dce3
+# %% ../../nbs/views/40_report.ipynb #0f03f21e
 def _interest(function: FunctionSummary, summary: Summary) -> tuple[float, ...]:
     ran = [statement for statement in function.function.statements if statement.hits]
     has_failed = bool(summary.failure and summary.failure.where.startswith((f'{function.name} ', f'{function.name}.<')))
     has_anomaly = any(anomaly.function is function.function for anomaly in summary.anomalies)
     is_outermost = any(statement.steps[-1:] == [summary.recording.n_steps] for statement in ran)
     decisions = sum(bool(statement.errors or statement.ways.get('true') and statement.ways.get('false')) for statement in ran)
-    return has_failed, has_anomaly, is_outermost, decisions / (len(ran) + 1), not function.name.endswith('__init__')
+    return has_failed, has_anomaly, is_outermost, decisions / sqrt(len(ran) + 3), not function.name.endswith('__init__')
 
 def _is_told(function: FunctionSummary) -> bool:
     "Is this a snippet of one statement, of which the outcome says it all?"
