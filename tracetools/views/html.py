@@ -44,7 +44,7 @@ def _phrase(node: Note | Fact) -> str:
         node.drawn['html'] = f'{spark}<code><var>{escaped(node.lead)}</var>{escaped(node.text())}</code>'
     return node.drawn['html']
 
-# %% ../../nbs/views/29_html.ipynb #154a04ac
+# %% ../../nbs/views/29_html.ipynb #94235479
 def _opening(head: str, inside: str, classes: str = '', is_open: bool = False, anchor: str = '') -> str:
     attributes = f' class="{classes}"' * bool(classes) + f' id="{anchor}"' * bool(anchor)
     if not inside: return f'<div{attributes}><div class="head"><span class="pad">\u2003</span>{head}</div></div>'
@@ -57,8 +57,9 @@ def _item(item: Item) -> str:
     head = _words(item.spans) + item.separator.join(map(_phrase, inline))
     own = _opening(head, _all(node for node in under if isinstance(node, Panel)), 'item')
     others = [node for node in under if not isinstance(node, Panel)]
-    below = _element('div', _all(others), 'under')
-    if item.is_folded and len(others) > 1: below = _element('div', _opening('<small>inside</small>', _all(others)), 'under')
+    inside = _all(others)
+    if item.is_folded and len(others) > 1: inside = _opening('<small>inside</small>', inside)
+    below = _element('div', inside, 'under')
     return _element('div', own + below, 'alarm') if item.is_alarm else own + below
 
 # %% ../../nbs/views/29_html.ipynb #8b59ffd0
