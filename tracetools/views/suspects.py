@@ -87,7 +87,7 @@ def _recorded(evidence: Evidence, step: Step, priority_of: 'dict[int, Priority]'
     which = f'call {number} of {function.n_calls} ' * (function.n_calls > 1)
     return ['  ', which, *call_spans(recording, call, MEDIUM, is_alone=True)], written(function, summary.of_call(number, call), parts)
 
-# %% ../../nbs/views/54_suspects.ipynb #177e218e
+# %% ../../nbs/views/54_suspects.ipynb #437e6a0a
 class _Nearness(dict[int, Priority]):
     "The priority of each line of the function at `rank`."
     def __init__(self, centre: int, rank: int): self.centre, self.rank = centre, rank
@@ -105,9 +105,10 @@ def _source(focus: _Focus, rank: int, evidence: Evidence | None, root: str, n_pa
         step = _key_step(evidence.functions(suspect), focus.line, end or evidence.recording.n_steps)
     call, lines = _recorded(evidence, step, nearness) if evidence and step else ([], _covered(suspect))
     lines = {number: line for number, line in lines.items() if line.source}
+    first = min(suspect.passes)
     end = max((number for number, line in lines.items() if line.hits), default=max(suspect.passes)) + _AFTER
     for number, line in lines.items():
-        is_later_prose = _is_prose(line) and _is_prose(lines.get(number - 1) or lines.get(number - 2))
+        is_later_prose = number < first and _is_prose(line) and _is_prose(lines.get(number - 1) or lines.get(number - 2))
         line.priority = NEVER if is_later_prose else nearness[number] if number <= end else (DETAIL, number)
     reasons = [focus.reason] * bool(focus.reason) + [[said] for said in _known(suspect, n_passing)]
     parts = [*[Item(['  '], parts=list(map(Note, reasons)))] * bool(reasons), Listing(parts=lines.values(), marks_gaps=True)]
