@@ -64,6 +64,13 @@ def test_a_familiar_value_reads_as_its_repr(value):
     assert (text(take(value), 300), untrusted(take(value))) == (repr(value), '')
 
 
+def test_a_named_tuple_shows_its_public_attributes_alone():
+    class Point(collections.namedtuple('Point', 'x y')): pass
+    point = Point(1, 2)
+    point.unit, point._cache = 'cm', 3
+    assert text(take(point), 300) == "Point(x=1, y=2, unit='cm')"
+
+
 def test_values_that_show_what_they_hold():
     assert text(take(ast.parse('a', mode='eval').body)) == "Name(id='a', ctx=Load())"
     assert text(take(http.cookies.SimpleCookie('a=1; Path=/'))) == "SimpleCookie({'a': Morsel(a='1', path='/')})"

@@ -125,7 +125,7 @@ def _exact_number(value: Any, kind: Kind, limit: int) -> Value:
     try: return _number(kind, float(value), repr(value))
     except (ValueError, OverflowError): return _usual(value, kind, limit)
 
-# %% ../../nbs/values/34_adapters.ipynb #f8f3a92c
+# %% ../../nbs/values/34_adapters.ipynb #0a7a8f82
 def _object(value: Any, kind: Kind, limit: int) -> Value:
     names, items = field_columns(value, kind)
     limit = max(limit, 50)  # any field may be the one that tells
@@ -143,7 +143,11 @@ def _with_fields(adapter: Adapter) -> Adapter:
         if kind.slots or lookup(type(value), '__dict__') is not ABSENT: draft.frozen = False
         names, items = field_columns(value, kind)
         if not names: return draft
-        if draft.form == 'object': return Value(kind.name, 'object', draft.items + items, draft.keys + names)
+        if draft.form == 'object':
+            draft = Value(kind.name, 'object', draft.items + items, draft.keys + names)
+            if kind.native == 'builtins.tuple':  # a named tuple is known by its items
+                draft.facts = {'hidden': tuple(name for name in names if type(name) is str and name.startswith('_'))}
+            return draft
         if draft.form in ('list', 'tuple', 'set', 'dict'): draft.type = draft.form
         return Value(kind.name, 'object', (draft, *items), ('', *names))
     return adapt
