@@ -25,7 +25,7 @@ import pytest
 from tracetools import load, trace_code, tracetool
 from tracetools.recording.files import dumps
 from tracetools.values.capture import Capturer
-from tracetools.values.changes import change
+from tracetools.values.changes import change, contrast
 from tracetools.values.snapshots import differs, from_data, to_data
 from tracetools.values.text import text, untrusted, whole
 
@@ -69,6 +69,9 @@ def test_a_named_tuple_shows_its_public_attributes_alone():
     point = Point(1, 2)
     point.unit, point._cache = 'cm', 3
     assert text(take(point), 300) == "Point(x=1, y=2, unit='cm')"
+    before = take(point)
+    point._cache = 4
+    assert contrast(before, take(point), 300)[1] == "Point(x=1, y=2, unit='cm') with ._cache = 4"
 
 
 def test_values_that_show_what_they_hold():

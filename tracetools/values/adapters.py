@@ -144,10 +144,8 @@ def _with_fields(adapter: Adapter) -> Adapter:
         names, items = field_columns(value, kind)
         if not names: return draft
         if draft.form == 'object':
-            draft = Value(kind.name, 'object', draft.items + items, draft.keys + names)
-            if kind.native == 'builtins.tuple':  # a named tuple is known by its items
-                draft.facts = {'hidden': tuple(name for name in names if type(name) is str and name.startswith('_'))}
-            return draft
+            facts = {'public only': True} if kind.native == 'builtins.tuple' else None  # a named tuple is known by its items
+            return Value(kind.name, 'object', draft.items + items, draft.keys + names, facts=facts)
         if draft.form in ('list', 'tuple', 'set', 'dict'): draft.type = draft.form
         return Value(kind.name, 'object', (draft, *items), ('', *names))
     return adapt

@@ -199,6 +199,7 @@ def _shown_fields(value: Value) -> list[int]:
         if type(name) is not str or name[:1] != '_':
             shown.append(place)
             continue
+        if fact(value, 'public only'): continue  # unlike a hidden field, it is still named when it changes
         item = value.items[place]
         form = item.form if type(item) is Value else ''
         if not name.endswith('__'): (last if form == 'object' else shown).append(place)
