@@ -2,6 +2,7 @@
 import argparse
 import html
 import re
+import shlex
 import sys
 import warnings
 from urllib.parse import urljoin  # noqa: F401
@@ -375,3 +376,15 @@ def test_a_string_grows_in_place():
             holders = sys.getrefcount(s)
         return holders
     assert tracetool(grow, [3000]).result == grow(3000)
+
+
+@pytest.mark.parametrize('max_chars', range(3000, 6000, 500))
+def test_a_line_is_never_shown_without_the_header_of_its_block(max_chars):
+    traces = tracetool(shlex.split, ['cp "my file" /tmp # x', True], target_func='shlex')
+    shown = {line.number for line in page(traces, max_chars=max_chars).all(Line)}
+    headers, ifs, orphans = {}, {}, []
+    for line in page(traces, max_chars=100_000).all(Line):
+        if line.number and not line.source.startswith('elif'): ifs[line.depth] = line.number
+        headers[line.depth] = line.number or ifs[line.depth]  # an `else` goes with its `if`
+        if line.number and line.depth and line.number in shown and headers[line.depth - 1] not in shown: orphans.append(line.number)
+    assert orphans == []

@@ -3640,6 +3640,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
             'tracetools.views.listing': { 'tracetools.views.listing._decided': ( 'views/listing.html#_decided',
                                                                                  'tracetools/views/listing.py'),
                                           'tracetools.views.listing._fact': ('views/listing.html#_fact', 'tracetools/views/listing.py'),
+                                          'tracetools.views.listing._holders': ( 'views/listing.html#_holders',
+                                                                                 'tracetools/views/listing.py'),
                                           'tracetools.views.listing._is_told': ( 'views/listing.html#_is_told',
                                                                                  'tracetools/views/listing.py'),
                                           'tracetools.views.listing._lifted': ('views/listing.html#_lifted', 'tracetools/views/listing.py'),

@@ -43,6 +43,7 @@ class Node:
     parts: Iterable['Node'] = ()
     priority: Priority = WITH_PARENT
     fuller: 'Node | None' = None  # what takes its place if there is room, over the same children
+    needs: 'Node | None' = None   # an earlier sibling, without which it would mislead
     noun: str = ''                # what it is counted as if it is left out; with none, it is told elsewhere
     size: int = 1                 # and as how many
     ask: Ask | None = None        # the view that shows it then, if that is not its parent's

@@ -62,6 +62,7 @@ class _Pruning:
         if isinstance(node, Listing): self.said = {}
         children: list[Node] = []
         for child in node.children:
+            if child.needs and child.needs not in self.kept: self.kept.discard(child)
             if child not in self.kept: self._drop(child, node, children)
             elif not self._is_repeat(child): children.append(self.prune(child))
         shown = self._fullest(node)

@@ -152,13 +152,19 @@ def worths(tallies: list[Tally]) -> list[int]:
     return found
 
 # %% ../../nbs/views/32_listing.ipynb #9628218f
-def _lifted(nests: list[float], worths: list[int]) -> list[int]:
-    "Give each line the best worth among those that are nested under it."
-    lifted, holders = worths.copy(), list[int]()
+def _holders(nests: list[float]) -> dict[int, int]:
+    "For each line that is nested under others, the nearest of those."
+    holders, above = {}, list[int]()
     for n, nest in enumerate(nests):
-        while holders and nests[holders[-1]] >= nest: holders.pop()
-        for holder in holders: lifted[holder] = min(lifted[holder], worths[n])
-        holders.append(n)
+        while above and nests[above[-1]] >= nest: above.pop()
+        if above: holders[n] = above[-1]
+        above.append(n)
+    return holders
+
+def _lifted(holders: dict[int, int], worths: list[int]) -> list[int]:
+    "Give each line the best worth among those that are nested under it."
+    lifted = worths.copy()
+    for n, holder in reversed(holders.items()): lifted[holder] = min(lifted[holder], lifted[n])
     return lifted
 
 def _stretches(tallies: list[Tally]) -> Iterator[list[int]]:
@@ -192,7 +198,9 @@ def _lines(tallies: list[Tally], order: Order, is_terse: bool) -> Iterator[Line]
         line = Line(statement.line, source, statement.depth, tally.hits, tally.ways, 'dead' * (tally.hits is None),
                     noun='statement', size=len(places))
         entries.append((line, [tallies[n] for n in places], statement.depth + 0.5 * (statement.kind in ('elif', 'except')), worth))
-    lifted = _lifted([entry[2] for entry in entries], [entry[3] for entry in entries])
+    holders = _holders([entry[2] for entry in entries])
+    for n, holder in holders.items(): entries[n][0].needs = entries[holder][0]
+    lifted = _lifted(holders, [entry[3] for entry in entries])
     for place, n in enumerate(sorted(range(len(entries)), key=lifted.__getitem__)):
         line, stretch, *_ = entries[n]
         line.priority = DETAIL if lifted[n] == DEFINES else MAIN, order(place)
