@@ -1,8 +1,10 @@
 "Under real safepyrun, traced code has the rights that it has untraced."
 import os
+from importlib.metadata import version
 from importlib.util import find_spec
 
 import pytest
+from packaging.version import Version
 
 pytestmark = pytest.mark.skipif(not find_spec('safepyrun'), reason='needs safepyrun')
 
@@ -27,7 +29,7 @@ class Lazy:
 lazy, count = Lazy(), 1
 os.mkdir('open')
 def run(code):
-    try: return str(asyncio.run(RunPython(globals(), ok_dests=['open'])(code)))
+    try: return str(asyncio.run(RunPython(globals(), ok_dests=['open'], ban_defs=True)(code)))
     except PermissionError as error: return f'PermissionError: {error}'
 '''
 
@@ -54,6 +56,17 @@ def test_source_that_the_host_refuses_is_refused_as_a_snippet(host):
     host("""
 for code in ('import socket', 'def f(): pass'):
     assert 'not allowed' in run(code) and run(code) in run(f'trace_code({code!r})')
+""")
+
+
+def test_the_guard_of_a_kernel_is_obeyed_while_it_is_on(host):
+    if Version(version('safepyrun')) < Version('0.2.12'): pytest.skip('this safepyrun has no guard for a kernel')
+    host("""
+from IPython.core.interactiveshell import InteractiveShell
+shell = InteractiveShell.instance()
+shell.run_line_magic('load_ext', 'safepyrun')
+with shell.exec_guard(): assert 'not allowed' in trace_code('import socket')
+assert 'not allowed' not in trace_code('import socket')
 """)
 
 

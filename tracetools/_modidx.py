@@ -1743,6 +1743,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
             'tracetools.run.symbols': { 'tracetools.run.symbols._import': ('run/symbols.html#_import', 'tracetools/run/symbols.py'),
                                         'tracetools.run.symbols._inner': ('run/symbols.html#_inner', 'tracetools/run/symbols.py'),
                                         'tracetools.run.symbols._root': ('run/symbols.html#_root', 'tracetools/run/symbols.py'),
+                                        'tracetools.run.symbols._sandbox_rules': ( 'run/symbols.html#_sandbox_rules',
+                                                                                   'tracetools/run/symbols.py'),
                                         'tracetools.run.symbols._unknown': ('run/symbols.html#_unknown', 'tracetools/run/symbols.py'),
                                         'tracetools.run.symbols._walk': ('run/symbols.html#_walk', 'tracetools/run/symbols.py'),
                                         'tracetools.run.symbols.caller': ('run/symbols.html#caller', 'tracetools/run/symbols.py'),

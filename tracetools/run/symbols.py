@@ -16,18 +16,26 @@ from ..code.inputs import check_text
 from ..values.objects import ABSENT, fields, kind_of, lookup
 from ..code.source import nested_codes
 
-# %% ../../nbs/run/10_symbols.ipynb #3dac5950
+# %% ../../nbs/run/10_symbols.ipynb #f3b2c9c4
 def sandboxed_call() -> FrameType | None:
     "The top frame of the safepyrun call that we are in. Its variables are locals, which safepyrun exports as it ends."
     tops = (frame for frame in frames_above(sys._getframe()) if frame.f_code.co_name == '<module>')
     return next((frame for frame in tops if frame.f_code.co_filename.startswith('<python_')), None)
 
+def _sandbox_rules(core: ModuleType) -> list[Any]:
+    "Those of each safepyrun call that we are in, and of the kernel's guard if it is on."
+    calls = [frame for frame in frames_above(sys._getframe()) if frame.f_code is core.RunPython.__call__.__code__]
+    hosts = [all_variables(frame)['self'] for frame in calls]
+    rules = [getattr(host, 'guard', host) for host in hosts]  # up to 0.2.10, a host held its rules itself
+    guard = getattr(ipython(), 'exec_guard', None)
+    if type(guard).__module__ == core.__name__ and sys.modules['fastaudit.core'].audit_state()['active']: rules.append(guard)
+    return rules
+
 def obey_sandbox(tree: ast.Module) -> None:
     "safepyrun refuses some source before it runs, such as `import socket`. It must not get in as a string."
-    for frame in frames_above(sys._getframe()):
-        if frame.f_code.co_qualname != 'RunPython.__call__' or frame.f_globals.get('__name__') != 'safepyrun.core': continue
-        host = all_variables(frame)['self']
-        if not host.yolo: frame.f_globals['_check_user_code'](tree, host.ban_imports, host.ban_defs)
+    core: Any = sys.modules.get('safepyrun.core')
+    for rules in _sandbox_rules(core) if core else ():
+        if not rules.yolo: core._check_user_code(tree, rules.ban_imports, rules.ban_defs)
 
 def live_namespaces() -> list[dict[str, Any]]:
     "The Solveit dialog's globals, if we were called from one; then IPython's user namespace, or `__main__`."
