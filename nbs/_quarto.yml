@@ -35,6 +35,8 @@ website:
             contents: "run/[0-9]*.ipynb"
           - section: explain
             contents: "explain/[0-9]*.ipynb"
+          - section: search
+            contents: "search/[0-9]*.ipynb"
           - section: views
             contents: "views/[0-9]*.ipynb"
           - section: process

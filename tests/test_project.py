@@ -10,7 +10,7 @@ import pytest
 from tracetools import fmt_trace, load
 
 ROOT = Path(__file__).parents[1]
-LAYERS = ['code', 'values', 'recording', 'tracer', 'run', 'explain', 'views', 'process', '', 'fronts']
+LAYERS = ['code', 'values', 'recording', 'tracer', 'run', 'explain', 'search', 'views', 'process', '', 'fronts']
 ORDER = [f'{layer}.{path.stem[3:]}'.lstrip('.') for layer in LAYERS for path in sorted((ROOT/'nbs'/layer).glob('[0-9]*.ipynb'))]
 
 

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from .core import trace_code, tracetool, tracing
     from .diff import trace_diff
     from .execution import trace_execution
+    from .find import trace_find
     from .fronts.magic import load_ipython_extension
     from .repair import diff_iterations, inspect_function, run_snippet
     from .toolbox import TOOL_REGISTRY, call_tool, tool_schemas
@@ -21,10 +22,10 @@ if TYPE_CHECKING:
 
 __all__ = ['tracetool', 'fmt_trace', 'Traces', 'trace_code', 'tracing', 'register_formatter', 'trace_why', 'trace_diff',
            'trace_execution', 'run_snippet', 'inspect_function', 'diff_iterations', 'TOOL_REGISTRY', 'call_tool',
-           'tool_schemas', 'load_ipython_extension', 'trace_show', 'load']
+           'tool_schemas', 'load_ipython_extension', 'trace_show', 'load', 'trace_find']
 
 _MODULES = {'core': 'tracetool trace_code tracing', 'traces': 'Traces fmt_trace load trace_show', 'values.adapters': 'register_formatter',
-            'why': 'trace_why', 'diff': 'trace_diff', 'execution': 'trace_execution', 'fronts.magic': 'load_ipython_extension',
+            'why': 'trace_why', 'find': 'trace_find', 'diff': 'trace_diff', 'execution': 'trace_execution', 'fronts.magic': 'load_ipython_extension',
             'repair': 'run_snippet inspect_function diff_iterations', 'toolbox': 'TOOL_REGISTRY call_tool tool_schemas'}
 
 def __getattr__(name: str) -> object:

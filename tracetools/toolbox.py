@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['LIVE_TOOLS', 'TOOL_REGISTRY', 'tool_schemas', 'complaint_about', 'call_tool']
 
-# %% ../nbs/35_toolbox.ipynb #a0bbc1bf
+# %% ../nbs/35_toolbox.ipynb #0c384530
 import functools, inspect
 from collections.abc import Callable
 from typing import Any
@@ -13,13 +13,14 @@ from typing import Any
 from .core import trace_code, tracetool
 from .diff import trace_diff
 from .execution import trace_execution
+from .find import trace_find
 from .process.sandbox import cancellable
 from .repair import diff_iterations, inspect_function, run_snippet
 from .run.arguments import MAX_ANSWER, Refusal, both_ends, from_json
 from .traces import FullResponse, trace_show
 from .why import trace_why
 
-# %% ../nbs/35_toolbox.ipynb #93ebce7a
+# %% ../nbs/35_toolbox.ipynb #d6dbe34c
 def _answer(result: Any) -> str:
     if isinstance(result, Refusal): return Refusal(both_ends(result, MAX_ANSWER))
     if isinstance(result, dict) and 'error' in result: return Refusal(result)
@@ -40,7 +41,7 @@ def _for_models(tool: Callable[..., Any]) -> Callable[..., Any]:
     answering.__signature__ = inspect.signature(tool).replace(return_annotation=str)  # type: ignore[attr-defined]
     return answering
 
-_LIVE: list[Callable[..., Any]] = [tracetool, trace_code, trace_show, trace_why, trace_diff]
+_LIVE: list[Callable[..., Any]] = [tracetool, trace_code, trace_find, trace_show, trace_why, trace_diff]
 _TEXT: list[Callable[..., Any]] = [trace_execution, run_snippet, inspect_function, diff_iterations]
 LIVE_TOOLS = [tool.__name__ for tool in _LIVE]  # these work in the calling process
 TOOL_REGISTRY = {tool.__name__: _for_models(tool) for tool in _LIVE + _TEXT}

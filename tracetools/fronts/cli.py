@@ -5,12 +5,12 @@
 # %% auto #0
 __all__ = ['main']
 
-# %% ../../nbs/fronts/30_cli.ipynb #4738d45e
+# %% ../../nbs/fronts/30_cli.ipynb #03cf37df
 import atexit, contextlib, json, os, shlex, sys
 from argparse import Namespace
 from pathlib import Path
 from types import CodeType
-from typing import Any, NoReturn
+from typing import TYPE_CHECKING, Any, NoReturn
 
 from ..code.system import process_id, sleep, start_thread
 from ..core import new_recorder, note_targets
@@ -24,11 +24,14 @@ from ..run.program import Program, run_to_exit
 from ..run.running import Run
 from ..run.snippets import snippet
 from ..run.targets import by_name, own_and
-from ..tracer.selection import Chooser
+from ..tracer.record import Recorder
+from ..tracer.selection import Chooser, Selection
 from ..traces import Traces, load
 from ..values.changes import listed
 from ..views.show import show_html, show_markdown
 from ..views.words import Front
+
+if TYPE_CHECKING: from tracetools.search.searcher import Searcher
 
 # %% ../../nbs/fronts/30_cli.ipynb #6a2cc9ee
 def _writable(path: str | None, option: str, inputs: list[str]) -> str | None:
@@ -70,13 +73,18 @@ def _complain(error: object) -> int:
     print(f'tracetools: {error}', file=sys.stderr)
     return 2
 
-# %% ../../nbs/fronts/30_cli.ipynb #b62a9b81
+# %% ../../nbs/fronts/30_cli.ipynb #b4d9a700
 def _chooser(options: Namespace, program: Program) -> Chooser:
     is_only = options.target and options.command == 'run'
     named = by_name(options.target) if is_only else own_and(by_name(['__main__', *options.target, *options.also]))
     def choose(code: CodeType, module: str) -> bool:
         return named(code, module) or (module == '__main__' and named(code, program.module))
     return choose
+
+def _listener(options: Namespace, program: Program) -> 'Recorder | Searcher':
+    if options.command != 'find': return new_recorder(options.when, options.watch, _chooser(options, program), options.trust)
+    from tracetools.search.questions import searcher_for
+    return searcher_for(vars(options), options.when, options.watch, options.trust)
 
 class _Job:
     "One run of a program as this process, and its report."
@@ -85,8 +93,8 @@ class _Job:
         inputs = [self.program.file, options.program[0]]
         self.save = _writable(options.save, '--save', inputs)
         self.output = _Output(options, inputs)
-        self.recorder = new_recorder(options.when, options.watch, _chooser(options, self.program), options.trust)
-        self.run = Run(self.recorder.counter, options.timeout)
+        self.listener = _listener(options, self.program)
+        self.run = Run(self.listener.counter if isinstance(self.listener, Recorder) else self.listener, options.timeout)
         self.status = 0
 
     def _show_error(self, error: BaseException) -> None:
@@ -104,7 +112,7 @@ class _Job:
         options = self.options
         command = f'tracetools show {shlex.quote(options.save)}' if options.save else 'tracetools show FILE'
         front = Front(command, printed=bool(options.output), first='' if options.save else 'a run with --save FILE')
-        if options.command == 'run':
+        if options.command != 'why':
             traces = Traces().fill(recording, self.run, options.max_chars)
             traces.front = front
             return _rendered(traces, options)
@@ -116,7 +124,8 @@ class _Job:
     def _report(self, abrupt_end: BaseException | None) -> None:
         if abrupt_end: self.run.close(abrupt_end)
         targets = self.options.target if self.options.command == 'run' else []
-        recording = finish(self.recorder, self.run, self.program.title, has_value=False, stacks=bool(targets))
+        if isinstance(self.listener, Recorder): recording = finish(self.listener, self.run, self.program.title, False, bool(targets))
+        else: recording = self.listener.finish(self.run, self.program.title, has_value=False)
         note_targets(recording, targets)
         try:
             if self.save: save(recording, self.save)
@@ -130,7 +139,8 @@ class _Job:
         "Gives the exit status that the program would have had."
         last_word = LastWord(self._report)
         last_word.install()
-        run_to_exit(self.run, lambda: self.program.start(self.recorder.selection), self._show_error)
+        selection = self.listener.selection if isinstance(self.listener, Recorder) else Selection()
+        run_to_exit(self.run, lambda: self.program.start(selection), self._show_error)
         if isinstance(self.run.error, KeyboardInterrupt): self.status = 130
         last_word()
         if self.run.stop and process_id() == last_word.pid: _abandon_threads()
@@ -168,7 +178,7 @@ def _show(options: Namespace) -> None:
     output.write(_rendered(traces, options, options.target or None, options.when))
     if note: print(note, file=sys.stderr)
 
-# %% ../../nbs/fronts/30_cli.ipynb #9ea32455
+# %% ../../nbs/fronts/30_cli.ipynb #7723c7c5
 def _is_file(side: str) -> bool: return os.path.isfile(side) or (side.endswith(('.py', '.trace')) and '\n' not in side)
 
 def _diff_revision(options: Namespace, flags: list[str], front: Front) -> str:
@@ -184,13 +194,14 @@ def _diff_revision(options: Namespace, flags: list[str], front: Front) -> str:
 def _diff(options: Namespace) -> None:
     from tracetools.diff import compare, compare_recordings
     from tracetools.process.sides import record_sides
-    output = _Output(options, [*options.sides, *options.program[:1]])
+    output = _Output(options, [*options.sides, *options.program[:1], *options.other[:1]])
     is_saved = any(side.endswith('.trace') for side in options.sides[1:])
     front = Front(f'tracetools show {shlex.quote(options.sides[1])}' if is_saved else 'tracetools why')
     flags = [f'--timeout={options.timeout}', *(f'--also={name}' for name in options.target), *(f'--trust={name}' for name in options.trust)]
     if options.rev: report = _diff_revision(options, flags, front)
-    elif any(map(_is_file, options.sides)):
-        a, b = record_sides([[side] if _is_file(side) else ['-c', side] for side in options.sides], flags)
+    elif options.other or any(map(_is_file, options.sides)):
+        programs = [[side] if _is_file(side) else ['-c', side] for side in options.sides] or [options.program, options.other]
+        a, b = record_sides(programs, flags)
         report = compare_recordings(a, b, options.max_chars, front)
     else:
         sys.modules['__main__'] = Program(['-c', '']).main

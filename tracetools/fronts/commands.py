@@ -5,15 +5,15 @@
 # %% auto #0
 __all__ = ['parse']
 
-# %% ../../nbs/fronts/28_commands.ipynb #76bb5c9d
+# %% ../../nbs/fronts/28_commands.ipynb #125b7682
 import os
 from argparse import SUPPRESS, ArgumentParser, Namespace
 
 from ..code.inputs import check_number
-from .options import add_options
+from .options import add_options, add_questions
 from ..run.targets import as_list
 
-# %% ../../nbs/fronts/28_commands.ipynb #0c32deb9
+# %% ../../nbs/fronts/28_commands.ipynb #784aa2a7
 _PROGRAM = '(SCRIPT | -m MODULE | -c CODE | -) [ARG ...]'
 
 _FORMAT_HELP = "by default what the name of --output's file ends in, or else text"
@@ -28,10 +28,12 @@ def _add_view(parser: ArgumentParser) -> None:
 def _parser() -> ArgumentParser:
     parser = ArgumentParser('tracetools', description='See what Python code really did.')
     parser.set_defaults(when=None, watch=[], also=[], trust=[], timeout=0, save=None, format=None, view='statements', name=None,
-                        step=None, rev=None, program=[])
+                        step=None, rev=None, program=[], target=[], other=[])
     commands = parser.add_subparsers(dest='command', required=True)
     def command(name: str, usage: str, job: str) -> ArgumentParser:
         return commands.add_parser(name, usage=f'%(prog)s [options] {usage}', help=job, description=job)
+    find = command('find', _PROGRAM, 'run a program, and search all its code for a value, a change, an exception or a call')
+    add_options(add_questions(find), has_target=False)
     run = add_options(command('run', _PROGRAM, 'run a program, and report what each statement did'))
     run.add_argument('--also', action='append', default=[], help=SUPPRESS)  # how `diff` adds its targets to the default ones
     show = command('show', '[FILE | TEST]', 'look at a saved run, or at a failure that pytest --tracetools kept')
@@ -43,13 +45,13 @@ def _parser() -> ArgumentParser:
     why.add_argument('--name', help='the variable to explain')
     why.add_argument('--line', type=int, help='the line at which to ask')
     why.add_argument('--step', type=int, help='the step at which to ask, as numbered in an earlier answer')
-    diff = add_options(command('diff', f'(A B | --rev REV {_PROGRAM})', 'find where two runs part'), focus=False)
+    diff = add_options(command('diff', '(A B | PROGRAM... --vs PROGRAM... | --rev REV PROGRAM...)', 'find where two runs part'), focus=False)
     diff.add_argument('sides', nargs='*', metavar='A B', help='two scripts, two saved runs, or two pieces of code')
     diff.add_argument('--rev', help='run the program on this git revision (A) and on the working tree (B)')
     for each in (run, show): _add_view(each)
-    for each in (why, diff): each.add_argument('--format', choices=('text', 'html'), help=_FORMAT_HELP)
-    for each in (run, why): each.add_argument('--save', metavar='FILE', help='keep the recording, for show and diff')
-    for each in (run, show, why, diff): each.add_argument('-o', '--output', metavar='FILE', help='write the report here')
+    for each in (find, why, diff): each.add_argument('--format', choices=('text', 'html'), help=_FORMAT_HELP)
+    for each in (find, run, why): each.add_argument('--save', metavar='FILE', help='keep the recording, for show and diff')
+    for each in (find, run, show, why, diff): each.add_argument('-o', '--output', metavar='FILE', help='write the report here')
     commands.add_parser('mcp', help='serve the tools over MCP, on standard input and output')
     return parser
 
@@ -65,7 +67,13 @@ def _split(words: list[str]) -> tuple[list[str], list[str]]:
         at += 1 if has_value or word in ('-h', '--help') else 2
     return words[:at], words[at:]
 
-# %% ../../nbs/fronts/28_commands.ipynb #f91b2f9a
+# %% ../../nbs/fronts/28_commands.ipynb #53c8efa6
+def _attached(words: list[str]) -> list[str]:
+    "argparse would take the `-8.88e-16` of `--value -8.88e-16` for an option."
+    if '--value' not in words[:-1]: return words
+    at = words.index('--value')
+    return [*words[:at], f'--value={words[at + 1]}', *words[at + 2:]]
+
 def _format_for(options: Namespace) -> str:
     "The format that the name of the output file stands for, if the command has it."
     formats = {'.html': 'html', '.htm': 'html'}
@@ -75,8 +83,9 @@ def _format_for(options: Namespace) -> str:
 def _check(options: Namespace) -> None:
     check_number(options.max_chars, '--max-chars', 1)
     check_number(options.timeout, '--timeout')
-    if options.command == 'diff' and len(options.sides) != (0 if options.rev else 2):
-        raise ValueError('diff takes two scripts, saved runs or pieces of code; or --rev REV and then a program')
+    if options.command == 'diff' and len(options.sides) != (0 if options.program else 2):
+        raise ValueError('diff takes two scripts, saved runs or pieces of code; PROGRAM --vs PROGRAM; or --rev REV and then a program')
+    if options.rev and options.other: raise ValueError('--rev runs one program on two revisions, so it takes no --vs')
     is_narrowed = options.view != 'statements' or options.name or options.step
     if options.command == 'show': is_narrowed = is_narrowed or options.when or (options.target and options.format == 'json')
     if options.command in ('run', 'show') and is_narrowed and options.format != 'text':
@@ -84,13 +93,17 @@ def _check(options: Namespace) -> None:
 
 def parse(words: list[str]) -> Namespace:
     "The options of a command line. The program and its arguments are in `program`."
-    ours, program = _split(words)
+    has_two = words[:1] == ['diff'] and '--vs' in words
+    ours, program = _split(words[:words.index('--vs')] if has_two else words)
+    ours = _attached(ours)
     has_rev = any(word.partition('=')[0] == '--rev' for word in ours)
-    takes_program = has_rev or words[:1] in (['run'], ['why'])
+    takes_program = has_rev or has_two or words[:1] in (['find'], ['run'], ['why'])
     options = _parser().parse_args(ours if takes_program else words)
     if options.command == 'mcp': return options
     if takes_program and not program: raise ValueError(f'{options.command} needs a program: {_PROGRAM}')
     if takes_program: options.program = program
+    if has_two: options.other = words[words.index('--vs') + 1:]
+    if has_two and not options.other: raise ValueError(f'--vs needs a second program: {_PROGRAM}')
     options.target = [name for target in options.target for name in as_list(target)]
     options.format = options.format or _format_for(options)
     _check(options)

@@ -5,13 +5,13 @@
 # %% auto #0
 __all__ = ['seal']
 
-# %% ../../nbs/recording/08_sealing.ipynb #4a05ea35
+# %% ../../nbs/recording/08_sealing.ipynb #a99974fc
 from collections.abc import Iterator
 
-from .types import Body, Exits, Failure, Recording, Statement, Variable
+from .types import Body, Exits, Failure, Finding, Frame, Recording, Search, Statement, Variable
 from ..values.capture import Capturer
 from ..values.concealing import conceal
-from ..values.sites import Column, Site
+from ..values.sites import Column, Site, values_of
 from ..values.masking import MASK, Secrets
 from ..values.objects import ABSENT
 from ..values.snapshots import Snapshot
@@ -62,6 +62,33 @@ def _failure_scope(recording: Recording) -> int:
     step = recording.step(recording.failure.step) if recording.failure else None
     return next((index for index, function in enumerate(recording.functions) if step and step.statement in function.statements), -1)
 
+# %% ../../nbs/recording/08_sealing.ipynb #9beae225
+def _frames(search: Search) -> list[Frame]:
+    sequels = [sequel for finding in search.findings for sequel in finding.sequels]
+    return [frame for finding in search.findings for frame in finding.stack] + [sequel.frame for sequel in sequels]
+
+def _holders(finding: Finding) -> list[list[Variable]]:
+    frames = finding.stack + [sequel.frame for sequel in finding.sequels]
+    lists = [case.variables for case in finding.cases] + [frame.arguments for frame in frames]
+    return lists + [excerpt.variables for frame in frames for excerpt in frame.excerpts]
+
+def _search_sites(search: Search, secrets: Secrets) -> Iterator[Site]:
+    yield Site(search, '', _columns(search.ends))
+    for finding in search.findings:
+        columns = [Column(variable.name, variable.values, True) for variables in _holders(finding) for variable in variables]
+        yield Site(finding, ' '.join(secrets.by_name), columns)
+        for excerpt in (excerpt for frame in finding.stack for excerpt in frame.excerpts):
+            yield Site(finding, excerpt.text, _columns(excerpt.variables))
+
+def _mask_search(search: Search, secrets: Secrets) -> None:
+    search.subject, search.problem = _mask_title(search.subject, secrets), secrets.scrub(search.problem)
+    for frame in _frames(search):
+        frame.items = {name: secrets.scrub_source(path) for name, path in frame.items.items()}
+        for excerpt in frame.excerpts: excerpt.text = secrets.scrub_source(excerpt.text)
+    for finding in search.findings: finding.test = secrets.scrub(finding.test)
+    for variables in [search.ends, *(held for finding in search.findings for held in _holders(finding))]:
+        for variable in variables: variable.name = secrets.scrub_source(variable.name)
+
 # %% ../../nbs/recording/08_sealing.ipynb #908cdb3e
 def _free_texts(recording: Recording) -> list[str]:
     texts = [recording.printed, *recording.warnings, *recording.notes]
@@ -88,22 +115,27 @@ def _mask_title(title: str, secrets: Secrets) -> str:
     for secret in secrets.weak: title = title.replace(repr(secret), repr(MASK))
     return secrets.mask(secrets.scrub_source(title))
 
-# %% ../../nbs/recording/08_sealing.ipynb #dcc59282
+# %% ../../nbs/recording/08_sealing.ipynb #3c4f8b98
 def seal(recording: Recording, capturer: Capturer) -> None:
     "Learn the run's credentials, also those that were made from others, and mask them throughout `recording`."
     secrets = capturer.secrets
     for said in _free_texts(recording): secrets.spot(said)
     sources = [recording.title, recording.when, *(function.source for function in recording.functions)]
+    if search := recording.search:
+        sources += [search.subject, *(excerpt.text for frame in _frames(search) for excerpt in frame.excerpts)]
+        capturer.learn()
     for source in sources: secrets.spot_source(source)
     scene = _failure_columns(recording.failure)
-    values = list(capturer.values.values())
+    found = list(_search_sites(search, secrets)) if search else []
+    values = list(dict.fromkeys([*capturer.values.values(), *values_of(column for site in found for column in site.columns)]))
     results = {body.exits: body.exits.results for body in recording.bodies}
-    conceal(secrets, [*_sites(recording, results), Site(_failure_scope(recording), '', scene)], values)
+    conceal(secrets, [*_sites(recording, results), *found, Site(_failure_scope(recording), '', scene)], values)
     rank_fields(values)
     if not secrets.known and not secrets.weak: return
     for exits, masked in results.items():  # a string is replaced in its column, while an exception is masked in place
         exits.values = [value if result is ABSENT else result for value, result in zip(exits.values, masked)]
     if recording.failure: _mask_failure(recording.failure, scene, secrets)
+    if search: _mask_search(search, secrets)
     _mask_source(recording, secrets)
     recording.title, recording.printed = _mask_title(recording.title, secrets), secrets.scrub(recording.printed)
     recording.warnings, recording.notes = list(map(secrets.scrub, recording.warnings)), list(map(secrets.scrub, recording.notes))

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Entry', 'places', 'program_traceback', 'failure_of']
 
-# %% ../../nbs/run/50_failure.ipynb #1c87bc8e
+# %% ../../nbs/run/50_failure.ipynb #8d4e6d2e
 from collections.abc import Container
 from types import FrameType, TracebackType
 from typing import NamedTuple
@@ -15,8 +15,8 @@ from ..code.plan import Plan, locate, plan_of
 from ..code.statements import Row
 from ..values.frames import all_variables, is_function
 from ..recording.types import Failure
-from ..tracer.record import Recorder
-from ..tracer.steps import note_credentials, scene
+from ..tracer.steps import Raisings, note_credentials, scene
+from ..values.capture import Capturer
 from .running import Run
 
 # %% ../../nbs/run/50_failure.ipynb #08fd15a8
@@ -71,7 +71,7 @@ def program_traceback(error: BaseException) -> TracebackType | None:
     for entry in reversed(_entries(error)): kept = TracebackType(kept, entry.tb_frame, entry.tb_lasti, entry.tb_lineno or 0)
     return kept
 
-# %% ../../nbs/run/50_failure.ipynb #3db33510
+# %% ../../nbs/run/50_failure.ipynb #08553e7c
 def _telling_place(trail: list[Entry], followed: Container[int]) -> int:
     def interest(n: int) -> tuple[bool, bool, bool, int]:
         code = trail[n].frame.f_code
@@ -88,28 +88,27 @@ def _message(run: Run) -> tuple[str, str]:
 
 def _is_success(status: object) -> bool: return status is None or (isinstance(status, int) and status == 0)
 
-def _call_number(trail: list[Entry], recorder: Recorder) -> int:
+def _call_number(trail: list[Entry], raisings: Raisings) -> int:
     "That of the last place's call; for a lambda or a generator expression, of the call that holds it."
     keys = [place.key for place in reversed(trail)]
-    raisings = recorder.journal.raisings
     return next((raisings[key][0] for key in keys if key in raisings and keys[0][1].startswith(key[1])), 0)
 
-# %% ../../nbs/run/50_failure.ipynb #4378d6db
-def failure_of(run: Run, recorder: Recorder) -> Failure | None:
-    "How `run` ended, if not by returning."
+# %% ../../nbs/run/50_failure.ipynb #4a94ab4e
+def failure_of(run: Run, capturer: Capturer, raisings: Raisings, followed: Container[int]) -> Failure | None:
+    "How `run` ended, if not by returning. `followed` has the ids of the code that was recorded."
     if run.ending is None: return None
     if isinstance(run.error, SystemExit) and _is_success(run.error.code): return Failure(False, *_message(run), is_success=True)
     stopped = run.error is None or isinstance(run.error, KeyboardInterrupt)
     failure, trail = Failure(stopped, *_message(run), waits=list(run.waits)), places(run.ending)
     if not trail: return failure
-    for place in trail[-50:]: note_credentials(all_variables(place.frame), recorder.capturer)
-    _, steps, scenes = zip(*(recorder.journal.raisings.get(place.key, (0, 0, None)) for place in trail))
-    at = _telling_place(trail, recorder.counter.plans)
+    for place in trail[-50:]: note_credentials(all_variables(place.frame), capturer)
+    _, steps, scenes = zip(*(raisings.get(place.key, (0, 0, None)) for place in trail))
+    at = _telling_place(trail, followed)
     place, deepest = trail[at], trail[-1]
     failure.where, failure.statement = str(place), place.source()
-    failure.call = _call_number(trail[:at + 1], recorder)
+    failure.call = _call_number(trail[:at + 1], raisings)
     failure.step = next(filter(None, reversed(steps)), 0)
-    seen = scenes[at] or scene(place.frame, place.statement(), recorder.capturer, place.skipped())
+    seen = scenes[at] or scene(place.frame, place.statement(), capturer, place.skipped())
     failure.values, failure.variables = dict(seen.own), dict(seen.others)
     if deepest.frame.f_code is not place.frame.f_code and deepest.source(): failure.origin = f'{deepest}: {deepest.source()}'
     failure.callers = [str(caller) for caller in trail[:at]]

@@ -19,12 +19,12 @@ from ..code.system import RLock
 TYPE_CHECKING = False  # `typing` is slow to import, and a traced child process loads this module
 if TYPE_CHECKING: from typing import Any, Self
 
-# %% ../../nbs/tracer/05_monitor.ipynb #0c9f6b7e
+# %% ../../nbs/tracer/05_monitor.ipynb #8cf90395
 _monitoring = sys.monitoring
 events, DISABLE, MISSING = _monitoring.events, _monitoring.DISABLE, _monitoring.MISSING
 _CALLBACKS = {getattr(events, name.upper()): f'on_{name}' for name in (
     'py_start', 'py_resume', 'py_throw', 'py_return', 'py_yield', 'py_unwind', 'raise', 'reraise',
-    'instruction', 'jump', 'line', 'call')}
+    'instruction', 'jump', 'line', 'call', 'c_return')}
 CALL_EVENTS = events.PY_START | events.PY_RESUME | events.PY_RETURN | events.PY_YIELD
 # Not `EXCEPTION_HANDLED`: when the stack is too full to call its callback, Python skips the handler, or loops for ever.
 RAISE_EVENTS = events.RAISE | events.RERAISE

@@ -51,8 +51,10 @@ def note_credentials(variables: dict[str, Any], capturer: Capturer) -> None:
 @lru_cache(1 << 12)
 def _secret_locals(names: tuple[str, ...]) -> list[str]: return list(filter(is_secret_name, filter(str.isidentifier, names)))
 
-# %% ../../nbs/tracer/36_steps.ipynb #c3a5d00e
+# %% ../../nbs/tracer/36_steps.ipynb #9e963252
 _CALLERS_SEARCHED = 50
+# By the frame's id, its name and the offset: the number of the call, that of the step, and what the frame held.
+type Raisings = dict[tuple[int, str, int], tuple[int, int, Scene | None]]
 
 class Journal:
     "The logs of one run. `equip` is given each new statement's log, and may add columns to it."
@@ -60,8 +62,7 @@ class Journal:
         self.counter, self.meter, self.capturer, self.equip = counter, meter, meter.capturer, equip
         self.targets: dict[Plan, Target] = {}
         self.logs: dict[Plan, CallLog] = {}
-        # By the frame's id, its name and the offset: the number of the call, that of the step, and what the frame held.
-        self.raisings: dict[tuple[int, str, int], tuple[int, int, Scene | None]] = {}
+        self.raisings: Raisings = {}
         self.base: FrameType | None = None  # stacks start at this frame
         self._n_sites = 0
         self._n_globals: dict[int, int] = {}  # of each namespace, when it was searched for credentials

@@ -42,7 +42,7 @@ def _summaries(summary: Summary, target_func: Any) -> tuple[list[FunctionSummary
     named = singled_out(summary.recording, target_func) if target_func else {function for function in functions if function.is_named}
     return [function for function in summary.functions if function.function in functions], named
 
-# %% ../../nbs/views/60_show.ipynb #49c9cd5d
+# %% ../../nbs/views/60_show.ipynb #6d2e2267
 def _why(recording: Recording, steps: list[Step] | None, is_condition: bool, names: list[str], step: int | None) -> Node:
     from tracetools.explain.chain import chain_of
     from tracetools.views.chains import chain_view
@@ -70,6 +70,10 @@ def _parts(recording: Recording, view: str, target_func: Any, when: str | None, 
         from tracetools.views.value import value_view
         yield from value_view(recording, functions, steps, names, at, max_chars)
 
+def _findings(recording: Recording, front: Front, number: int | None = None) -> Node:
+    from tracetools.views.findings import findings_view
+    return findings_view(recording, front, number)
+
 VIEWS = 'statements', 'steps', 'calls', 'value', 'why'
 
 def document(summary: Summary, view: str = 'statements', target_func: Any = None, when: str | None = None, name: Any = None,
@@ -77,6 +81,10 @@ def document(summary: Summary, view: str = 'statements', target_func: Any = None
     "The tree of one view."
     if view not in VIEWS: raise ValueError(f"There is no view {view!r:.50}. The views are {', '.join(VIEWS)}")
     names = names_of(name)
+    if summary.recording.search:
+        if view != 'statements' or target_func or when or names:
+            raise ValueError('A search has findings and no steps. Give the number of one as step, or trace its function for more')
+        return _findings(summary.recording, front, None if step is None else int(check_number(step, 'step', 1)))
     if view == 'statements' and not (when or names or step): return report(summary, *_summaries(summary, target_func), max_chars, front)
     view = 'steps' if view == 'statements' else view  # it is they that can be narrowed
     return Node(parts=list(_parts(summary.recording, view, target_func, when, names, step, max_chars)))
@@ -93,12 +101,13 @@ def show(summary: Summary, view: str = 'statements', target_func: Any = None, wh
     front = front._replace(asked={option: value for option, value in asked.items() if value})
     with without_collections(): return as_text(document(summary, view, target_func, when, name, step, max_chars, front), max_chars, front)
 
-# %% ../../nbs/views/60_show.ipynb #5b47a519
+# %% ../../nbs/views/60_show.ipynb #1b8be913
 def show_markdown(summary: Summary, target_func: Any = None, max_chars: int = 4000, front: Front = PYTHON) -> str:
     "A table for each of the first calls."
     from tracetools.views.markdown import as_markdown
     from tracetools.views.tables import tables
     if summary.recording.pages: return summary.recording.pages['markdown']
+    if summary.recording.search: return as_markdown(_findings(summary.recording, front), max_chars, front)
     return as_markdown(tables(summary, *_summaries(summary, target_func), max_chars, front), max_chars, front)
 
 def show_html(summary: Summary, target_func: Any = None, front: Front = PYTHON, is_file: bool = False) -> str:
@@ -107,5 +116,6 @@ def show_html(summary: Summary, target_func: Any = None, front: Front = PYTHON, 
     from tracetools.views.page import page
     recording = summary.recording
     if recording.pages: shown = Node(parts=[Block(cut(recording.pages['text'], 40_000))])
+    elif recording.search: shown = _findings(recording, front)
     else: shown = page(summary, *_summaries(summary, target_func), front, is_file)
     with without_collections(): return as_file(shown, recording.title, front) if is_file else as_fragment(shown, front)
