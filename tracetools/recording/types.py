@@ -14,12 +14,12 @@ from typing import NamedTuple, Protocol
 from ..values.objects import ABSENT
 from ..values.snapshots import Snapshot
 
-# %% ../../nbs/recording/05_types.ipynb #7ee1bf3c
+# %% ../../nbs/recording/05_types.ipynb #d96cb3a9
 @dataclass(eq=False, slots=True)
 class Variable:
     "The values that one name, attribute, item or expression had, with an entry for each step or call."
     name: str
-    role: str  # 'read', 'written', 'watched', 'link' (a part of the statement's expression) or 'argument'
+    role: str  # 'read', 'written', 'watched', 'link' (a part of the statement's expression) or 'argument'; a finding has more
     values: list[Snapshot] = field(default_factory=list)
     steady: bool = False  # is it a local that nothing can assign while a loop of its call runs?
     final: list[Snapshot] = field(default_factory=list)  # its value when the loop ended, if the last hit was not read
@@ -152,14 +152,14 @@ class Layer:
     raised: str = ''  # the name of the exception that left it
     layers: list['Layer'] = field(default_factory=list)  # those that it called, in the order of their first calls
 
-# %% ../../nbs/recording/05_types.ipynb #076a86b7
+# %% ../../nbs/recording/05_types.ipynb #8ebd42ea
 @dataclass(eq=False, slots=True)
 class Excerpt:
     "One statement, or the header of one, with what its variables held at a finding."
     line: int
     depth: int
     text: str
-    role: str  # 'current', 'definition', 'enclosing', 'writer' (of a variable that the current one has) or 'handler'
+    role: str  # 'current', 'enclosing', 'writer' (of a variable that the current one has) or 'handler'
     variables: list[Variable] = field(default_factory=list)
 
 @dataclass(eq=False, slots=True)
@@ -176,7 +176,8 @@ class Frame:
 
 @dataclass(eq=False, slots=True)
 class Case:
-    "One of the times that a finding was met. A variable that was `changed` has two values, and a `steady` one never varied."
+    """One of the times that a finding was met. Its variables may also be what was 'found', a 'result', an 'instance', or 'changed',
+    with two values. A 'foreign' one is a library's object. A `steady` one never varied."""
     number: int
     variables: list[Variable]
 
@@ -186,6 +187,7 @@ class Sequel:
     kind: str  # 'carried', 'wrapped', 'swallowed', 'swallowed in C', 'uncaught'; or 'caller'
     frame: Frame
     name: str = ''  # of the exception that wrapped it
+    is_catch_all: bool = False  # was it caught by `except Exception`, or by a clause with no class?
     count: int = 0
 
 @dataclass(eq=False, slots=True)

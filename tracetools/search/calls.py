@@ -19,7 +19,7 @@ from ..tracer.monitor import events, frame_of
 from ..values.frames import COROUTINE, RESUMABLE, is_comprehension, is_function, parameters, read_locals
 from ..values.objects import ABSENT, SCALARS
 
-# %% ../../nbs/search/45_calls.ipynb #c6f67a71
+# %% ../../nbs/search/45_calls.ipynb #bd848d75
 def _is_same(value: Any, first: Any) -> bool: return type(value) is type(first) and value == first
 
 class CallSearch(Searcher):
@@ -47,7 +47,8 @@ class CallSearch(Searcher):
     def _called(self, frame: FrameType) -> None:
         code = frame.f_code
         if not self.admits(frame): return
-        finding = self.note((id(code), path_to(frame)), 'called', lambda: self.scenes.stack(list(spots_from(frame))))
+        caller = frame.f_back or frame
+        finding = self.note((id(code), id(caller.f_code), caller.f_lasti, path_to(frame)), 'called', lambda: self.scenes.stack(list(spots_from(frame))))
         if not finding: return
         if finding.count <= CASES: self._keep(finding, frame)
         elif steady := self.steady.get(finding): self._compare(steady, read_locals(frame, steady))
@@ -56,7 +57,7 @@ class CallSearch(Searcher):
         arguments = read_locals(frame, parameters(frame.f_code))
         plain = {name: value for name, value in arguments.items() if id(type(value)) in SCALARS}
         self._compare(self.steady.setdefault(finding, plain), arguments)
-        variables = [Variable(name, 'argument', [self.capturer.take(value, brief=True)]) for name, value in arguments.items()]
+        variables = [self.scenes.variable(name, 'argument', value) for name, value in arguments.items()]
         case = self.add_case(finding, frame, variables)
         is_generator = frame.f_code.co_flags & RESUMABLE & ~COROUTINE  # whose result says nothing
         if not is_generator: self.open_cases[id(frame)] = case
@@ -66,7 +67,7 @@ class CallSearch(Searcher):
 
     def _end(self, code: CodeType, name: str, value: Any) -> None:
         case = self.open_cases.pop(id(frame_of(code)), None) if id(code) in self.targets else None
-        if case: case.variables.append(Variable(name, 'result', [self.capturer.take(value, brief=True)]))
+        if case: case.variables.append(Variable(name, 'result', [self.capturer.take(value, limit=100)]))
 
     def on_py_return(self, code: CodeType, offset: int, value: Any) -> None:
         if self.open_cases: self._end(code, f'{code.co_name}()', value)

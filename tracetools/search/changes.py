@@ -57,7 +57,7 @@ def _writes_in_place(name: str) -> bool:
     "torch ends such a name with an underscore."
     return name in _WRITERS or (name[-1:] == '_' and name[:1] != '_')
 
-# %% ../../nbs/search/70_changes.ipynb #a9e7ae39
+# %% ../../nbs/search/70_changes.ipynb #10e276e7
 _SHALLOW, _DEEP = (pattern_for([*GLOBALS, *ATTRIBUTES, *ITEMS, *more]) for more in ([], ['BINARY_OP']))
 _LOCALS = pattern_for(LOCALS)
 
@@ -180,7 +180,10 @@ class ChangeSearch(Searcher):
         kind, key = 'touched' if check.is_blind else 'changed', (id(frame.f_code), offset, path_to(frame))
         finding = self.note((kind, key), kind, lambda: self.scenes.stack([(frame, offset), *spots_from(frame.f_back)], is_done=True))
         is_cheap = not self.watches and all(id(type(value)) in SCALARS or value is ABSENT for value in changes[0][1:])
-        if finding and (finding.count <= CASES or is_cheap): self.add_case(finding, frame, self.checker.variables(check, changes), **given)
+        if not finding or (finding.count > CASES and not is_cheap): return
+        has_instance = finding.count <= CASES and check.held.entry.route and check.held.entry.root.name == self.watched_value.owner
+        instance = [Variable('of', 'instance', [self.capturer.take(check.holder, brief=True)])] if has_instance and self.watched_value.owner else []
+        self.add_case(finding, frame, self.checker.variables(check, changes) + instance, **given)
 
     # The answer.
 

@@ -52,7 +52,7 @@ def _at_ends(before: Contents, after: Contents, growth: int) -> list[Change]:
     slot, value = Slot(side.kind, side.keys[end]), side.values[end]
     return [Change(slot, ABSENT, value) if growth > 0 else Change(slot, value, ABSENT)]
 
-# %% ../../nbs/search/67_checks.ipynb #5a1c6be4
+# %% ../../nbs/search/67_checks.ipynb #e9769a20
 _FEW = 30  # objects, which are all checked if it is not known which is written to
 
 class Checker:
@@ -154,7 +154,7 @@ class Checker:
         is_binding = not entry.depth and not entry.root.name
         is_alias = is_binding and (check.before is ABSENT or entry.route[0].kind == LOCAL) and (len(entry.route) > 1 or self.holdings.find(new))
         if id(holder) in self.holdings.entries: self.holdings.add_parts(holder, entry)
-        elif id(type(new)) not in SCALARS: self.subject.add_instance(holder)
+        else: self.subject.add_instance(holder)
         return [Change(None, check.before, new)] if not is_alias and self._differ(check.before, new) else []
 
     def _name(self, root: Root, route: Route) -> str:

@@ -16,7 +16,7 @@ from typing import Any
 from ..values.capture import Capturer
 from ..values.objects import Kind, attribute, is_plain_key, is_unmapped, kind_of
 
-# %% ../../nbs/search/30_needles.ipynb #4fdeaf4e
+# %% ../../nbs/search/30_needles.ipynb #08d6bd69
 _NUMBER = re.compile(r'[-+]?((\d{1,3}(,\d{3})+|\d+)(\.\d*)?|\.\d+)([eE][-+]?\d{1,3})?')
 _ANOMALIES = {'nan': 'NaN', 'inf': 'inf', '-inf': 'inf'}
 
@@ -30,7 +30,7 @@ def bounds(text: str) -> tuple[Decimal, Decimal] | None:
 def pattern_of(text: str) -> re.Pattern[str]:
     "What finds `text` in a string. A number must not be part of a longer one, nor `nan` of a word."
     if text.lower() in _ANOMALIES: return re.compile(rf'(?<!\w){re.escape(text)}(?!\w)')
-    return re.compile(rf'(?<!\d)(?<!\d\.){re.escape(text)}(?!\d)' if bounds(text) else re.escape(text))
+    return re.compile(rf'(?<![^\W_])(?<!\d\.){re.escape(text)}(?!\d)' if bounds(text) else re.escape(text))
 
 # %% ../../nbs/search/30_needles.ipynb #5b58404c
 def _binary(value: Any) -> float:
@@ -56,7 +56,7 @@ def base_of(kind: Kind) -> Any:
 def _opened(base: Any, container: Any) -> Iterable[Any]:
     return [*dict.values(container), *dict.keys(container)] if base is dict else list(base.__iter__(container))
 
-# %% ../../nbs/search/30_needles.ipynb #741c7915
+# %% ../../nbs/search/30_needles.ipynb #2f8c83b2
 _FREE, _ALLOWANCE = 64, 2_000_000  # items of one value that are always searched; and beyond those, of the whole run
 _CELLS = 100  # of an array, which cost as much as one item
 type Test = Callable[[Any], object]
@@ -162,6 +162,12 @@ class Needle:
             except KeyError: test = self.learn(value)
             if test is not None and not self.bases[id(cls)] and test(value): return True
         return False
+
+    def exact(self, part: Any) -> str | float | None:
+        "`part` as a plain text or float, if it is either."
+        if issubclass(type(part), str): return str.__str__(part)
+        convert = next(filter(None, map(_AS_FLOAT.get, kind_of(part).lineage)), None)
+        return convert(part) if convert and not self.anomaly else None
 
     def part_of(self, value: Any, outer: tuple[int, ...] = ()) -> tuple[str, Any]:
         "The subscripts that lead to the innermost part of `value` that has it, and that part."

@@ -5,13 +5,13 @@
 # %% auto #0
 __all__ = ['ITERATING', 'Root', 'Flight', 'message_of', 'RaiseSearch', 'routineness']
 
-# %% ../../nbs/search/40_raises.ipynb #566feaaf
+# %% ../../nbs/search/40_raises.ipynb #3edbe876
 from collections.abc import Hashable, Iterator
 from opcode import opmap
 from types import CodeType, FrameType
 from typing import Any
 
-from ..recording.types import Finding, Frame, Search, Sequel, Variable
+from ..recording.types import Finding, Search, Sequel, Variable
 from ..run.running import Run
 from .scenes import frame_at
 from .searcher import CASES, ROUTINE, Searcher, has_own
@@ -21,7 +21,7 @@ from ..tracer.monitor import events, frame_of, with_room
 from ..values.adapters import exception_args
 from ..values.objects import fields, kind_of, lookup
 
-# %% ../../nbs/search/40_raises.ipynb #eb7bfb42
+# %% ../../nbs/search/40_raises.ipynb #a7ffb213
 _TRACEBACK, _CAUSE, _CONTEXT = (vars(BaseException)[name].__get__ for name in ('__traceback__', '__cause__', '__context__'))
 
 class Root:
@@ -30,7 +30,7 @@ class Root:
 
     def __init__(self, name: str):
         self.name, self.is_wanted = name, False
-        self.wrappers: list[tuple[CodeType, int, str]] = []
+        self.wrappers: list[tuple[Flight, str]] = []  # each that was caught, and the name of what was raised for it
         self.finding: Finding | None = None
 
 class Flight:
@@ -61,7 +61,7 @@ def message_of(error: BaseException) -> str:
     if is_plain and type(lookup(type(error), '__str__')) is type(BaseException.__str__): return str(error)
     return ' '.join(str.__str__(part) for part in parts if issubclass(type(part), str))
 
-# %% ../../nbs/search/40_raises.ipynb #866cc22f
+# %% ../../nbs/search/40_raises.ipynb #cbb34220
 _FLIGHTS = 1000  # that are kept open; an older one is taken to have landed
 _ITERATION = 'StopIteration', 'StopAsyncIteration', 'GeneratorExit'
 ITERATING = 'to end an iteration'
@@ -128,7 +128,7 @@ class RaiseSearch(Searcher):
         if kind not in self.classes: self.classes[kind] = [name.rpartition('.')[2] for name in kind.lineage]
         flight = self.flights[id(error)] = Flight(self.classes[kind], inner.root if inner else None)
         flight.root.is_wanted = flight.root.is_wanted or self._is_asked(error)
-        if inner: flight.root.wrappers.append((frame.f_code, offset, kind.name))
+        if inner: flight.root.wrappers.append((inner, kind.name))
         return flight
 
     def _find(self, flight: Flight, frame: FrameType, error: BaseException) -> None:
@@ -148,14 +148,14 @@ class RaiseSearch(Searcher):
         if finding and finding.count <= CASES:
             self.add_case(finding, origin, [Variable('', 'found', [self.capturer.take(error, limit=50)])], _value=error)
 
-    def _sequel(self, finding: Finding, kind: str, code: CodeType, offset: int, name: str, classes: list[str]) -> None:
-        key = finding, kind, id(code), offset, name
+    def _sequel(self, finding: Finding, kind: str, flight: Flight, name: str = '') -> None:
+        key = finding, kind, id(flight.code), flight.offset, name
         if key not in self.sequels:
-            self.codes[id(code)] = code
-            has_source = kind.startswith('swallowed') and len(finding.sequels) < CASES
-            frame: Frame = with_room(self.scenes.catcher, code, offset, classes) if has_source else frame_at(code, offset)
-            self.sequels[key] = Sequel(kind, frame, name)
-            finding.sequels.append(self.sequels[key])
+            self.codes[id(flight.code)] = flight.code
+            if kind == 'uncaught' or finding.sequels[CASES:]: sequel = Sequel(kind, frame_at(flight.code, flight.offset))
+            else: sequel = with_room(self.scenes.catch, kind, flight.code, flight.offset, flight.classes)
+            sequel.name, self.sequels[key] = name, sequel
+            finding.sequels.append(sequel)
         self.sequels[key].count += 1
 
     def _land(self, identity: int) -> None:
@@ -164,9 +164,10 @@ class RaiseSearch(Searcher):
         if not flight: return
         finding = flight.root.finding
         if finding:
-            for code, offset, name in flight.root.wrappers: self._sequel(finding, 'wrapped', code, offset, name, [])
-            self._sequel(finding, flight.kind, flight.code, flight.offset, '', flight.classes)
+            for inner, name in flight.root.wrappers: self._sequel(finding, 'wrapped', inner, name)
+            self._sequel(finding, flight.kind, flight)
         elif flight.root.is_wanted: self.passed[ROUTINE] += 1
+        flight.root.wrappers.clear()
 
     def result(self, run: Run) -> Search:
         for identity in list(self.flights): self._land(identity)
@@ -175,17 +176,20 @@ class RaiseSearch(Searcher):
         search.findings = sorted(filter(_was_caught, search.findings), key=routineness)
         return search
 
-# %% ../../nbs/search/40_raises.ipynb #922890b3
+# %% ../../nbs/search/40_raises.ipynb #95d1a2a5
 _LOOKUPS = 'KeyError', 'IndexError', 'AttributeError', 'ImportError', 'ModuleNotFoundError', 'FileNotFoundError'
 
 def _in_order(sequel: Sequel) -> tuple[object, ...]: return sequel.kind != 'wrapped', -sequel.count, sequel.frame.file, sequel.frame.line
 def _was_caught(finding: Finding) -> bool: return any(sequel.kind != 'uncaught' for sequel in finding.sequels)
 
-def routineness(finding: Finding) -> tuple[object, ...]:
-    "What findings are sorted by."
+def routineness(finding: Finding) -> tuple[int, int]:
     origin, error = finding.stack[0], finding.cases[0].variables[0].values[0]
-    frames = [origin, *(sequel.frame for sequel in finding.sequels)]
-    is_standard = all(frame.file.startswith(('$PYTHON_STDLIB', '<')) and not frame.is_own for frame in frames)
-    is_local = all((frame.function, frame.file) == (origin.function, origin.file) for frame in frames)
-    is_lookup = getattr(error, 'type', '') in _LOOKUPS
-    return not any(frame.is_own for frame in frames), is_standard, is_lookup, is_local, not has_own(finding), finding.count
+    frames = [origin, *(sequel.frame for sequel in finding.sequels if sequel.kind != 'swallowed in C')]
+    signs = [getattr(error, 'type', '') in _LOOKUPS,
+             any(excerpt.role == 'current' and excerpt.text.startswith('raise') for excerpt in origin.excerpts),
+             not any(sequel.is_catch_all for sequel in finding.sequels),
+             all((frame.function, frame.file) == (origin.function, origin.file) for frame in frames),
+             all(frame.file.startswith('$PYTHON_STDLIB') for frame in frames),
+             not any(frame.is_own for frame in frames),
+             not has_own(finding)]
+    return sum(signs), finding.count

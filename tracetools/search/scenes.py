@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['reader', 'frame_at', 'place_in', 'Scenes']
 
-# %% ../../nbs/search/15_scenes.ipynb #ae79bd83
+# %% ../../nbs/search/15_scenes.ipynb #b811ee60
 import ast
 from collections import Counter
 from collections.abc import Callable, Container, Iterable, Iterator, Sequence
@@ -18,14 +18,15 @@ from ..code.parts import Parts
 from ..code.plan import locate
 from ..code.source import Span
 from ..code.statements import FOR_LOOPS, Row, Scope, label
-from ..recording.types import Excerpt, Frame, Variable
-from .excerpts import definition, enclosing, handlers, headers, position, row_at, scope_for, writers
-from .stacks import OWN, Spot, home
+from ..recording.types import Excerpt, Frame, Sequel, Variable
+from .excerpts import enclosing, handlers, headers, is_catch_all, position, row_at, scope_for, writers
+from .stacks import OWN, Spot, home, is_foreign
 from ..tracer.steps import note_credentials
 from ..values.capture import Capturer
-from ..values.frames import all_variables, parameters
+from ..values.frames import all_variables, is_comprehension, parameters
 from ..values.objects import ABSENT, SCALARS, is_definition, is_plain_key
 from ..values.readers import Script, build
+from ..values.snapshots import Value
 
 # %% ../../nbs/search/15_scenes.ipynb #59dce222
 def reader(code: CodeType, nodes: Iterable[ast.expr]) -> Callable[[FrameType], tuple[Any, ...]]:
@@ -69,9 +70,10 @@ def _shown_names(row: Row, where: Span | None, is_done: bool) -> list[str]:
     waiting = set() if is_done or is_updated else set(row.stored) - (set() if row.first else read)
     return [name for name in row.variables if name not in skipped and name not in waiting]
 
-# %% ../../nbs/search/15_scenes.ipynb #fd94b559
+# %% ../../nbs/search/15_scenes.ipynb #65c86c1b
 _NEAR = 16       # library frames whose arguments are kept
 _OWN_FRAMES = 8  # of the user's, with source
+_ITEMS, _ROOM = 24, 1000  # of a snapshot, which is for a line or two of text
 
 class Scenes:
     "Takes the frames of findings."
@@ -87,10 +89,15 @@ class Scenes:
         where = position(scope.source.positioned(code), offset)
         return scope, row_at(scope, where), where
 
-    def variables(self, live: dict[str, Any], role: str, written: Container[str] = ()) -> list[Variable]:
+    def variable(self, name: str, role: str, value: Any) -> Variable:
+        "A library's object that can only show its fields, such as a session, takes much room and mostly tells little."
+        snapshot = self.capturer.take(value, limit=_ITEMS, room=_ROOM)
+        has_only_fields = type(snapshot) is Value and snapshot.form == 'object' and '' not in snapshot.keys and not snapshot.label
+        return Variable(name, 'foreign' if has_only_fields and is_foreign(value) else role, [snapshot])
+
+    def variables(self, live: dict[str, Any], role: str) -> list[Variable]:
         "A snapshot of each of these that is a value, and not a function, a class or a module."
-        return [Variable(name, 'written' if name in written else role, [self.capturer.take(value, brief=True)])
-                for name, value in live.items() if value is not ABSENT and not is_definition(value)]
+        return [self.variable(name, role, value) for name, value in live.items() if value is not ABSENT and not is_definition(value)]
 
     def _read(self, frame: FrameType, row: Row, names: Iterable[str]) -> dict[str, Any]:
         nodes = {name: row.variables[name] for name in names}
@@ -103,22 +110,19 @@ class Scenes:
         row = self.statement(frame.f_code, offset)
         return self._read(frame, row, [name for name in row.variables if name not in row.stored]) if row else {}
 
-    def _add_source(self, shown: Frame, spot: Spot, is_first: bool, is_done: bool, focus: str) -> None:
+    def _add_source(self, shown: Frame, spot: Spot, is_done: bool, focus: str) -> None:
         frame, offset = spot
         scope, row, where = self._current(frame.f_code, offset)
-        if not scope: return
-        roles = dict.fromkeys(definition(scope) if is_first else (), 'definition')
-        values: dict[Row, list[Variable]] = {}
-        if row:
-            setting = writers(scope, row, [focus], 3) if focus and focus not in row.stored else []
-            roles |= dict.fromkeys(setting or writers(scope, row, row.variables, 3), 'writer')
-            roles |= dict.fromkeys(headers(row), 'enclosing') | {row: 'current'}
-            values[row] = self.variables(self._read(frame, row, _shown_names(row, where, is_done)), 'read', row.stored)
-            for other in setting[-1:]: values[other] = self.variables(self._read(frame, other, _shown_names(other, None, True)), 'read')
+        if not (scope and row): return
+        setting = writers(scope, row, [focus], 2) if focus and focus not in row.stored else []
+        roles = dict.fromkeys(setting or writers(scope, row, row.variables, 2), 'writer')
+        roles |= dict.fromkeys(headers(row), 'enclosing') | {row: 'current'}
+        values = {row: self.variables(self._read(frame, row, _shown_names(row, where, is_done)), 'read')}
+        for other in setting[-1:]: values[other] = self.variables(self._read(frame, other, _shown_names(other, None, True)), 'read')
         for loop in (other for other, role in roles.items() if role == 'enclosing' and isinstance(other.node, FOR_LOOPS)):
             live = self._read(frame, loop, loop.variables)
             values[loop] = self.variables({name: live[name] for name in loop.stored}, 'written')
-            shown.items.update(_loop_items(loop, live))
+            if shown.is_own: shown.items.update(islice(_loop_items(loop, live), 1))
         shown.excerpts = _excerpts(roles, values)
 
     def _add_arguments(self, shown: Frame, frame: FrameType) -> None:
@@ -140,22 +144,25 @@ class Scenes:
             shown, is_first = frame_at(frame.f_code, offset), not frames
             shown.count = count
             n_own += shown.is_own
-            has_source = is_first or (shown.is_own and n_own <= _OWN_FRAMES)
-            if has_source: self._add_source(shown, (frame, offset), is_first, is_first and is_done, focus * is_first)
+            holds_first = len(frames) == 1 and is_comprehension(spots[0][0].f_code)
+            has_source = is_first or holds_first or (shown.is_own and n_own <= _OWN_FRAMES)
+            if has_source: self._add_source(shown, (frame, offset), is_first and is_done, focus * is_first)
             if has_source or len(frames) < _NEAR: self._add_arguments(shown, frame)
             self._note_credentials(frame)
             frames.append(shown)
         return frames
 
-    def catcher(self, code: CodeType, offset: int, classes: Container[str]) -> Frame:
-        "The frame that caught an exception of `classes`, with its handler. It may be over by now, so it has no values."
-        shown = frame_at(code, offset)
+    def catch(self, kind: str, code: CodeType, offset: int, classes: Container[str]) -> Sequel:
+        "Where an exception of `classes` was caught. That frame may be over by now, so it has no values."
+        sequel = Sequel(kind, frame_at(code, offset))
         scope, row, _ = self._current(code, offset)
-        if scope and row: shown.excerpts = _excerpts({row: 'current'} | dict.fromkeys(handlers(scope, row, classes), 'handler'), {})
-        return shown
+        if not (scope and row): return sequel
+        clauses = [] if kind == 'swallowed in C' else handlers(scope, row, classes)
+        sequel.frame.excerpts = _excerpts({row: 'current'} | dict.fromkeys(clauses, 'handler'), {})
+        sequel.is_catch_all = any(map(is_catch_all, clauses[:1]))
+        return sequel
 
 def _excerpts(roles: dict[Row, str], values: dict[Row, list[Variable]]) -> list[Excerpt]:
     "Each is indented under those of the others that hold it."
-    is_in_function = 'definition' in roles.values()
-    def depth(row: Row) -> int: return sum(header in roles for header in enclosing(row)) + (is_in_function and roles[row] != 'definition')
+    def depth(row: Row) -> int: return sum(header in roles for header in enclosing(row))
     return [Excerpt(row.line, depth(row), row.text, roles[row], values.get(row, [])) for row in sorted(roles, key=lambda row: row.extent[:2])]

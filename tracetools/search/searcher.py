@@ -45,10 +45,10 @@ def evaluate(expression: Expression, frame: FrameType, given: dict[str, Any]) ->
         if found is not ABSENT: space[name] = found
     return eval(expression.code, space, all_variables(frame) | given if expression.names & FRAME_READERS else None)
 
-# %% ../../nbs/search/20_searcher.ipynb #3d6f2fa5
-MAX_FINDINGS = 200
+# %% ../../nbs/search/20_searcher.ipynb #c883d999
+MAX_FINDINGS = 300
 CASES = 8  # the first times at each place, whose values are kept
-UNWANTED, FURTHER, ROUTINE = 'where the condition did not hold', 'at further places', 'in imports or in pytest itself'
+UNWANTED, FURTHER, ROUTINE = 'where the condition did not hold', 'at further places', 'during imports or other setting up'
 
 class Searcher(Owner):
     "Asks one question of all code. A subclass hears the events that it needs, and calls `note` for what it finds."

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['take_apart', 'Subject']
 
-# %% ../../nbs/search/65_subjects.ipynb #719d680d
+# %% ../../nbs/search/65_subjects.ipynb #92a3d5bc
 import ast, gc, sys, weakref
 from collections.abc import Iterator
 from functools import partial
@@ -14,7 +14,7 @@ from typing import Any
 
 from ..code.files import short_label
 from ..recording.types import Variable
-from .holdings import Entry, Holdings, Root
+from .holdings import Entry, Holdings, Root, can_change
 from .searcher import evaluate
 from .slots import ATTRIBUTE, ITEM, LOCAL, Route, Slot, follow, own_dict
 from .stacks import TRACER, home
@@ -39,7 +39,7 @@ def take_apart(node: ast.expr) -> tuple[ast.expr, Route]:
         raise ValueError(f'changes takes a variable, an attribute or an item, such as cart.total, not {ast.unparse(node)!r:.80}')
     return node, tuple(route)
 
-# %% ../../nbs/search/65_subjects.ipynb #4f549bce
+# %% ../../nbs/search/65_subjects.ipynb #8ed201ca
 class Subject:
     "What is watched for changes."
     def __init__(self, text: str, capturer: Capturer):
@@ -130,6 +130,7 @@ class Subject:
 
     def add_instance(self, instance: Any) -> None:
         "Watch what its attribute holds."
+        if not can_change(follow(instance, self.route[-1:])): return
         try: get: Any = weakref.ref(instance)
         except TypeError: get = partial(self._on_stack, id(instance))
         self.holdings.add_root(instance, Root(self.owner, get), self.route[-1:])

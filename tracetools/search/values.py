@@ -44,7 +44,7 @@ class _Store:
         nodes = _stored(code, write)
         self.offset, self.names, self.read = write.offset, list(map(label, nodes)), reader(code, nodes)
 
-# %% ../../nbs/search/35_values.ipynb #61c84795
+# %% ../../nbs/search/35_values.ipynb #516cba1f
 _MAX_PLACES, _MAX_CARRIERS, _MAX_STRINGS = 20, 100, 1000
 _PRINTING = Output._write.__code__
 
@@ -68,6 +68,7 @@ class ValueSearch(Searcher):
         self.given: dict[int, dict[int, int]] = {}  # for each code, the frames that have had the value, and at which offset
         self.carrying: set[tuple[int, int]] = set()  # the instructions that were found to read it
         self.strings: dict[int, str] = {}        # those that had it, by id
+        self.exact: set[object] = set()          # the texts and floats of the findings
         self.carriers: dict[int, Sequel] = {}
         self.on_py_return, self.on_py_yield = self._listener('returned'), self._listener('yielded')
 
@@ -174,16 +175,19 @@ class ValueSearch(Searcher):
     def _trace_back(self, heard: _Meeting) -> bool:
         "Note where the value came from. False if `when` rules that out."
         met = kind, frame, offset, name, value = self._passer(heard)
-        if self.findings and (self._was_given(kind, frame, offset) or self._was_read(frame, offset)):
-            if met is heard: self.carrying.add((id(frame.f_code), offset))
-            return self._carried(heard.frame.f_code, heard.offset)
         path, part = self.needle.part_of(value)
+        exact = self.needle.exact(part)
+        is_same = id(part) in self.strings or exact in self.exact
+        if self.findings and (is_same or self._was_given(kind, frame, offset) or self._was_read(frame, offset)):
+            if met is heard and not self.needle.is_number: self.carrying.add((id(frame.f_code), offset))
+            return self._carried(heard.frame.f_code, heard.offset)
         if not self.admits(frame, _value=part): return False
         def stack() -> list[Frame]:
             holders = (variable for variable, held in all_variables(frame).items() if held is value)
             focus = name if kind == 'held' else '' if kind == 'stored' else next(holders, '')
             return self.scenes.stack([(frame, offset), *spots_from(frame.f_back)], met is heard, focus)
-        finding = self.note((id(frame.f_code), offset, path_to(frame)), kind, stack)
+        finding = self.note((id(frame.f_code), offset, path_to(frame), type(exact) is float and exact), kind, stack)
+        if exact is not None and not (kind == 'stored' and type(exact) is str): self.exact.add(exact)  # the user may have typed it
         if finding and finding.count <= CASES:
             self.capturer.take(value, brief=True)  # its keys may tell that the part is a credential
             self.add_case(finding, frame, [Variable(name + path, 'found', [self.capturer.take(part)])], _value=part)

@@ -268,7 +268,7 @@ def _match(match: Any, kind: Kind, limit: int) -> Value:
     label = f'<re.Match object; span={match.span()}, match={match[0][:2000]!r}>'
     return _text(kind, label, (match.re.pattern, match.regs, match[0]))
 
-# %% ../../nbs/values/34_adapters.ipynb #3a814c2a
+# %% ../../nbs/values/34_adapters.ipynb #3dfcabda
 _CONSTANTS = {'Pi': 'pi', 'Exp1': 'E', 'ImaginaryUnit': 'I', 'Infinity': 'oo', 'NegativeInfinity': '-oo', 'ComplexInfinity': 'zoo',
               'NaN': 'nan', 'BooleanTrue': 'True', 'BooleanFalse': 'False'}
 _SYMBOLS = {'Symbol': '{}', 'Dummy': '_{}', 'Wild': '{}_', 'Str': '{}'}
@@ -280,6 +280,14 @@ def _sympy(expression: Any, kind: Kind, limit: int) -> Value:
     keeps_order = kind.name == 'Mul' and attribute(expression, 'is_commutative') is False  # a formula moves divisors to the end
     facts = None if keeps_order else {'formula': True}
     return Value(kind.name, 'object', kept, ('',) * len(kept), len(arguments), facts=facts, frozen=True)
+
+def _sympy_matrix(matrix: Any, kind: Kind, limit: int) -> Value:
+    "A small one as its rows. They are kept in a dict of dicts, without the zeros."
+    n_rows, n_columns, stored = attribute(matrix, 'rows'), attribute(matrix, 'cols'), attribute(attribute(matrix, '_rep'), 'rep')
+    if type(n_rows) is not int or not issubclass(type(stored), dict) or n_rows * n_columns > limit: return _object(matrix, kind, limit)
+    cells: dict[int, dict[int, Any]] = dict(dict.items(stored))
+    rows = [[cells.get(row, {}).get(column, 0) for column in range(n_columns)] for row in range(n_rows)]
+    return call_form('Matrix', Value('list', 'list', tuple(Value('list', 'list', tuple(row)) for row in rows)))
 
 def _sympy_atom(atom: Any, kind: Kind, limit: int) -> Value:
     is_rational = 'sympy.core.numbers.Rational' in kind.lineage
@@ -323,7 +331,7 @@ def _future(future: Any, kind: Kind, limit: int) -> Value:
     state = 'cancelled' if future.cancelled() else 'done' if future.done() else 'pending'
     return Value(kind.name, 'text', label=f'<{kind.name}{name}, {state}>', complete=False)
 
-# %% ../../nbs/values/34_adapters.ipynb #7ada4cbd
+# %% ../../nbs/values/34_adapters.ipynb #09d2a90b
 _EXACT: dict[str, Adapter] = {
     'builtins.tuple': _PLAIN_TUPLE,
     **{f'builtins.dict_{view}': _collection(None, 'list') for view in ('keys', 'values', 'items')},
@@ -348,7 +356,7 @@ _INHERITED: dict[str, Adapter] = {
 _WHOLE: dict[str, Adapter] = {  # these know best which fields matter
     'enum.Enum': _enum, 'builtins.BaseException': _exception, 'functools.partial': _partial, 'builtins.module': _module,
     'builtins.type': lambda cls, kind, limit: _text(kind, f'<class {class_name(cls)}>', id(cls)),
-    'sympy.core.basic.Basic': _sympy, '_io.StringIO': _buffer, '_io.BytesIO': _buffer,
+    'sympy.core.basic.Basic': _sympy, 'sympy.matrices.repmatrix.RepMatrix': _sympy_matrix, '_io.StringIO': _buffer, '_io.BytesIO': _buffer,
     'ast.AST': _node, 'email.headerregistry.BaseHeader': _string(str),
     'types.SimpleNamespace': _namespace, **{name: _telling(names) for name, names in _TELLING_FIELDS.items()}}
 
