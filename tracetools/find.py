@@ -14,9 +14,9 @@ from .run.snippets import run_live, snippet
 from .search.questions import searcher_for
 from .traces import Report, Traces, remember
 
-# %% ../nbs/22_find.ipynb #b76ac5e2
-def search_snippet(code: str, asked: dict[str, Any], when: Any, watch: Any, timeout: float, max_chars: int, trust: Any = None,
-                   finish: bool = True) -> Traces:
+# %% ../nbs/22_find.ipynb #84a6bbc6
+def search_snippet(code: str, asked: dict[str, Any], when: Any, watch: Any, timeout: float, max_chars: int, finish: bool,
+                   trust: Any) -> Traces:
     "Search a run of source text. With `finish`, a final call's coroutine is awaited and its generator drained."
     compiled, max_chars = snippet(code), check_budget(max_chars)
     searcher = searcher_for(asked, when, watch_list(watch), trusted_names(trust))
@@ -43,4 +43,4 @@ def trace_find(
     Each finding has its statement, its values and its stack. Use it first when you do not know which function is to blame.
     The code really runs, each time you call this."""
     asked = {'value': value, 'changes': changes, 'raises': raises, 'calls': calls}
-    return Report.of(search_snippet(code, asked, when, watch, timeout, max_chars, trust))
+    return Report.of(search_snippet(code, asked, when, watch, timeout, max_chars, True, trust))

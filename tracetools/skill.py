@@ -6,6 +6,8 @@ Pick the tool by the question:
 |---|---|
 | What does this code do, with live objects? Does my fix pass? | `trace_code('clean(df)')` |
 | What does this function do with these JSON arguments? | `tracetool('mod.f', [1, 2])` |
+| Where does this value come from, in any library? | `trace_find('report(rows)', value='3199.47')` |
+| Who changes this? What is swallowed? Who calls this, or what is slow? | `trace_find(code, changes='cart.total')`, `raises='*'`, `calls='execute'`, `calls='*'` |
 | What does this test do? | `tracetool('tests/test_cart.py::test_total')` |
 | In that run: what happened round by round? Who called whom? What was the whole value? | `trace_show('steps')`, `trace_show('calls')`, `trace_show('value', name='sql')` |
 | In that run, where did this value come from? | `trace_show('why', name='total')` |

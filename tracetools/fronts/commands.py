@@ -5,12 +5,12 @@
 # %% auto #0
 __all__ = ['parse']
 
-# %% ../../nbs/fronts/28_commands.ipynb #125b7682
+# %% ../../nbs/fronts/28_commands.ipynb #03104472
 import os
 from argparse import SUPPRESS, ArgumentParser, Namespace
 
 from ..code.inputs import check_number
-from .options import add_options, add_questions
+from .options import add_options, add_questions, with_value_attached
 from ..run.targets import as_list
 
 # %% ../../nbs/fronts/28_commands.ipynb #784aa2a7
@@ -67,13 +67,7 @@ def _split(words: list[str]) -> tuple[list[str], list[str]]:
         at += 1 if has_value or word in ('-h', '--help') else 2
     return words[:at], words[at:]
 
-# %% ../../nbs/fronts/28_commands.ipynb #53c8efa6
-def _attached(words: list[str]) -> list[str]:
-    "argparse would take the `-8.88e-16` of `--value -8.88e-16` for an option."
-    if '--value' not in words[:-1]: return words
-    at = words.index('--value')
-    return [*words[:at], f'--value={words[at + 1]}', *words[at + 2:]]
-
+# %% ../../nbs/fronts/28_commands.ipynb #f172b410
 def _format_for(options: Namespace) -> str:
     "The format that the name of the output file stands for, if the command has it."
     formats = {'.html': 'html', '.htm': 'html'}
@@ -95,7 +89,7 @@ def parse(words: list[str]) -> Namespace:
     "The options of a command line. The program and its arguments are in `program`."
     has_two = words[:1] == ['diff'] and '--vs' in words
     ours, program = _split(words[:words.index('--vs')] if has_two else words)
-    ours = _attached(ours)
+    ours = with_value_attached(ours)
     has_rev = any(word.partition('=')[0] == '--rev' for word in ours)
     takes_program = has_rev or has_two or words[:1] in (['find'], ['run'], ['why'])
     options = _parser().parse_args(ours if takes_program else words)

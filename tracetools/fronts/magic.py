@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['trace', 'load_ipython_extension']
 
-# %% ../../nbs/fronts/10_magic.ipynb #80263db0
+# %% ../../nbs/fronts/10_magic.ipynb #790076f5
 import re, shlex
 from argparse import ArgumentParser
 from typing import Any, NoReturn
@@ -13,7 +13,9 @@ from typing import Any, NoReturn
 from ..core import trace_snippet
 from ..run.failure import program_traceback
 from ..code.files import ipython
-from .options import add_options
+from ..find import search_snippet
+from .options import add_options, add_questions, with_value_attached
+from ..search.questions import QUESTIONS
 from ..views.words import Front
 
 # %% ../../nbs/fronts/10_magic.ipynb #a972b90f
@@ -36,22 +38,25 @@ def _words(options: str) -> list[str]:
     lexer.whitespace_split, lexer.commenters, lexer.escape = True, '', ''
     return list(lexer)
 
-# %% ../../nbs/fronts/10_magic.ipynb #a91c8c1b
+# %% ../../nbs/fronts/10_magic.ipynb #95a20e6f
 _HELP = {'-h', '--help'}
 
 def trace(line: str, cell: str | None = None) -> Any:
     """Run the cell, or the rest of the line, as usual, and show what each statement did.
 
-    Options: [-t NAME] [--when CONDITION] [-w EXPRESSION] [--trust NAME] [--timeout SECONDS] [--max-chars N]"""
+    Options: [-t NAME] [--when CONDITION] [-w EXPRESSION] [--trust NAME] [--timeout SECONDS] [--max-chars N]
+    With one of --value TEXT, --changes EXPRESSION, --raises NAME or --calls NAME, search all its code for that instead."""
     from IPython.display import display
-    parser = add_options(_Parser('%trace' if cell is None else '%%trace', add_help=False))
+    parser = add_questions(add_options(_Parser('%trace' if cell is None else '%%trace', add_help=False)))
     if cell is None: line, cell = _split(line)
     if cell.strip() in _HELP or _HELP.intersection(line.split()): return print(parser.format_help())
     if not cell.strip(): parser.error('give the code to trace, as in `%trace f(x)`')
-    try: options = parser.parse_args(_words(line))
+    try: options = parser.parse_args(with_value_attached(_words(line)))
     except ValueError as e: parser.error(str(e))
-    traces = trace_snippet(ipython().transform_cell(cell), options.target, options.when, options.watch, options.timeout,
-                           options.max_chars, finish=False, trust=options.trust)
+    code, limits = ipython().transform_cell(cell), (options.when, options.watch, options.timeout, options.max_chars)
+    if all(vars(options)[question] is None for question in QUESTIONS): traces = trace_snippet(code, options.target, *limits, False, options.trust)
+    elif options.target: parser.error('a search looks at all code, so it takes no --target')
+    else: traces = search_snippet(code, vars(options), *limits, False, options.trust)
     traces.front = Front(printed=False)  # the cell has just shown it
     display(traces)
     if traces.exc is not None: raise traces.exc.with_traceback(program_traceback(traces.exc))

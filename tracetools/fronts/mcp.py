@@ -22,7 +22,7 @@ from ..process.sandbox import cancellable
 from ..run.arguments import Refusal
 from ..toolbox import LIVE_TOOLS, TOOL_REGISTRY, call_tool, complaint_about, tool_schemas
 
-# %% ../../nbs/fronts/25_mcp.ipynb #99e91409
+# %% ../../nbs/fronts/25_mcp.ipynb #c85d7324
 _AS_JSON = {'sym': str, 'target_func': list[str] | str | None, 'trust': list[str] | str | None}  # in Python these take objects too
 
 def _sendable(text: str) -> str:
@@ -52,7 +52,8 @@ class _Server(MCPServer):
         if complaint := complaint_about(name, arguments): raise ToolError(_sendable(complaint))  # the SDK would drop a misspelt parameter
         return await super().call_tool(name, arguments, context)
 
-_INSTRUCTIONS = ("Start with trace_code, then ask trace_show for what its report left out. Each call runs in a new Python process, "
+_INSTRUCTIONS = ("Start with trace_code, or with trace_find if you do not know which function is to blame. "
+                 "Then ask trace_show for what the report left out. Each call runs in a new Python process, "
                  "so code must import what it uses. All tools but trace_execution and run_snippet run in the project's folder.")
 
 def server() -> MCPServer:

@@ -152,7 +152,7 @@ class Layer:
     raised: str = ''  # the name of the exception that left it
     layers: list['Layer'] = field(default_factory=list)  # those that it called, in the order of their first calls
 
-# %% ../../nbs/recording/05_types.ipynb #8ebd42ea
+# %% ../../nbs/recording/05_types.ipynb #a96e5432
 @dataclass(eq=False, slots=True)
 class Excerpt:
     "One statement, or the header of one, with what its variables held at a finding."
@@ -171,7 +171,7 @@ class Frame:
     is_own: bool
     count: int = 1  # how many frames of the stack stood just there
     excerpts: list[Excerpt] = field(default_factory=list)
-    arguments: list[Variable] = field(default_factory=list)  # as they were at the finding, not on entry
+    arguments: list[Variable] = field(default_factory=list)  # as they were at the finding; without excerpts, its loops' variables too
     items: dict[str, str] = field(default_factory=dict)  # which item a loop's variable is, such as `rules['late']`
 
 @dataclass(eq=False, slots=True)

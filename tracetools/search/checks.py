@@ -52,8 +52,8 @@ def _at_ends(before: Contents, after: Contents, growth: int) -> list[Change]:
     slot, value = Slot(side.kind, side.keys[end]), side.values[end]
     return [Change(slot, ABSENT, value) if growth > 0 else Change(slot, value, ABSENT)]
 
-# %% ../../nbs/search/67_checks.ipynb #e9769a20
-_FEW = 30  # objects, which are all checked if it is not known which is written to
+# %% ../../nbs/search/67_checks.ipynb #c8d66e17
+_OUTERMOST = 30  # the objects that are checked if it is not known which is written to, as in `settings()['debug'] = True`
 
 class Checker:
     def __init__(self, subject: Subject, capturer: Capturer):
@@ -75,19 +75,19 @@ class Checker:
         if not subject.is_instance(owner): return None
         return Held(owner, Entry(Root(subject.owner, lambda: None), 0, None, 0, subject.route[-1:]), ())
 
-    def _suspects(self, frame: FrameType, owner: Any) -> Iterator[Held | None]:
-        if owner is not ABSENT: yield self.holdings.find(owner) or self._instance(frame, owner)
-        else:
-            variables = list(all_variables(frame).values())
-            yield from map(self.holdings.find, variables)
-            yield from (self._instance(frame, value) for value in variables if type(value) is not dict)
-            if len(self.holdings.entries) <= _FEW: yield from (self.holdings.find(held.value) for held in self._all())
-
-    def _all(self) -> Iterator[Held]: return filter(None, map(self.holdings.locate, list(self.holdings.entries)))
+    def _suspects(self, frame: FrameType, owner: Any, slot: Slot | None) -> Iterator[Held | None]:
+        if owner is not ABSENT:
+            yield self.holdings.find(owner) or self._instance(frame, owner)
+            return
+        variables = list(all_variables(frame).values())
+        yield from map(self.holdings.find, variables)
+        yield from (self._instance(frame, value) for value in variables if type(value) is not dict)
+        is_attribute = bool(slot and slot.kind == ATTRIBUTE)
+        yield from (held for held in self.holdings.outermost(_OUTERMOST) if not (is_attribute and type(held.value) in (dict, list)))
 
     def checks_for(self, frame: FrameType, owner: Any, slot: Slot | None, may_keep_length: bool) -> list[Check]:
         "Those for a write to `slot` of `owner`."
-        suspects = {id(held.value): held for held in self._suspects(frame, owner) if held}
+        suspects = {id(held.value): held for held in self._suspects(frame, owner, slot) if held}
         checks = [self._check(held, slot if owner is not ABSENT or (slot and slot.kind == ATTRIBUTE) else None, held.value is owner)
                   for held in suspects.values()]
         for check in filter(None, checks): check.may_keep_length = may_keep_length and owner is not ABSENT

@@ -5,10 +5,10 @@
 # %% auto #0
 __all__ = ['Root', 'Entry', 'Held', 'can_change', 'Holdings']
 
-# %% ../../nbs/search/60_holdings.ipynb #22fa78a3
+# %% ../../nbs/search/60_holdings.ipynb #222bc914
 from collections import defaultdict
 from collections.abc import Callable
-from itertools import repeat
+from itertools import islice, repeat
 from operator import indexOf
 from types import ModuleType
 from typing import Any, NamedTuple
@@ -42,7 +42,7 @@ _DEEPEST = 30
 
 def can_change(value: Any) -> bool: return id(type(value)) not in SCALARS and value is not ABSENT
 
-# %% ../../nbs/search/60_holdings.ipynb #aa56b8d0
+# %% ../../nbs/search/60_holdings.ipynb #37a48138
 class Holdings:
     "`reached` is told of each object on a route, with the slot that is read from it and what that holds."
     def __init__(self, is_constant: Callable[[Any], bool], reached: Callable[[Any, Entry, Any], None]):
@@ -79,6 +79,16 @@ class Holdings:
         held = self.locate(id(owner))
         if not held: self.entries.pop(id(owner), None)
         return self.locate(held.entry.parent) if held and held.entry.slot is _DICT else held
+
+    def outermost(self, n: int) -> list[Held]:
+        "The first objects of the index, each found from its parent."
+        found: dict[int, Held] = {}
+        for identity, entry in list(islice(self.entries.items(), n)):
+            parent = found.get(entry.parent)
+            if parent and entry.slot and id(value := read(parent.value, entry.slot)) == identity:
+                found[identity] = Held(value, entry, (*parent.path, entry.slot))
+            elif entry.slot is not _DICT and (held := self.locate(identity)): found[identity] = held
+        return [held for held in found.values() if held.entry.slot is not _DICT]
 
     def _can_afford(self, holder: Any) -> bool:
         size = size_of(holder)

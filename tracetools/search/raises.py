@@ -5,17 +5,18 @@
 # %% auto #0
 __all__ = ['ITERATING', 'Root', 'Flight', 'message_of', 'RaiseSearch', 'routineness']
 
-# %% ../../nbs/search/40_raises.ipynb #3edbe876
+# %% ../../nbs/search/40_raises.ipynb #455db7b0
 from collections.abc import Hashable, Iterator
 from opcode import opmap
 from types import CodeType, FrameType
 from typing import Any
 
-from ..recording.types import Finding, Search, Sequel, Variable
+from ..code.files import PACKAGE
+from ..recording.types import Finding, Frame, Search, Sequel, Variable
 from ..run.running import Run
 from .scenes import frame_at
 from .searcher import CASES, ROUTINE, Searcher, has_own
-from .stacks import STANDARD, TRACER, Spot, home, is_routine, spots_from
+from .stacks import STANDARD, Spot, home, is_routine, spots_from
 from ..tracer.deadline import Stopped
 from ..tracer.monitor import events, frame_of, with_room
 from ..values.adapters import exception_args
@@ -61,9 +62,10 @@ def message_of(error: BaseException) -> str:
     if is_plain and type(lookup(type(error), '__str__')) is type(BaseException.__str__): return str(error)
     return ' '.join(str.__str__(part) for part in parts if issubclass(type(part), str))
 
-# %% ../../nbs/search/40_raises.ipynb #cbb34220
+# %% ../../nbs/search/40_raises.ipynb #3fbfd11a
 _FLIGHTS = 1000  # that are kept open; an older one is taken to have landed
 _ITERATION = 'StopIteration', 'StopAsyncIteration', 'GeneratorExit'
+_LOOKUPS = 'KeyError', 'IndexError', 'AttributeError', 'ImportError', 'ModuleNotFoundError', 'FileNotFoundError'
 ITERATING = 'to end an iteration'
 
 def _place_of(spots: Iterator[Spot]) -> Hashable:
@@ -81,12 +83,12 @@ class RaiseSearch(Searcher):
         self.flights: dict[int, Flight] = {}
         self.sequels: dict[Hashable, Sequel] = {}
         self.codes: dict[int, CodeType] = {}  # those whose ids are in a key
+        self.usual: dict[Hashable, Finding] = {}  # by the place and the class: those that now need only be counted
         self.classes: dict[Any, list[str]] = {}
 
     def on_py_start(self, code: CodeType, offset: int) -> None: self.note_thread(code)
 
     def _is_asked(self, error: BaseException) -> bool:
-        if self.subject == '*': return True
         names = [name for base in kind_of(error).lineage for name in (base, base.rpartition('.')[2])]
         return self.subject in names or self.subject in f'{kind_of(error).name}: {message_of(error)}'
 
@@ -96,14 +98,16 @@ class RaiseSearch(Searcher):
 
     def _arrive(self, frame: FrameType, offset: int, error: BaseException) -> None:
         entry, code = _TRACEBACK(error), frame.f_code
+        is_ours = code.co_filename.startswith(PACKAGE)
         flight = self.flights.get(id(error)) if entry and entry.tb_next else None
         if not flight:
-            if not self.owns_thread() or home(code.co_filename) is TRACER or issubclass(type(error), Stopped): return
+            self._land(id(error))  # one that is gone had its id
+            if is_ours or not self.owns_thread() or issubclass(type(error), Stopped): return
             if kind_of(error).name in _ITERATION and self.subject not in _ITERATION:
                 self.passed[ITERATING] += self.subject == '*'
                 return
-            flight = self._take_off(frame, offset, error)
-        flight.reach('uncaught' if home(code.co_filename) is TRACER else 'swallowed', code, offset, frame)
+            flight = self._take_off(frame, entry.tb_lasti if entry else offset, error)
+        flight.reach('uncaught' if is_ours else 'swallowed', code, offset, frame)
         if not flight.root.finding and flight.root.is_wanted and not is_routine(frame): self._find(flight, frame, error)
 
     def on_py_unwind(self, code: CodeType, offset: int, error: BaseException) -> None:
@@ -116,18 +120,21 @@ class RaiseSearch(Searcher):
 
     def _wrapped(self, frame: FrameType, offset: int, error: BaseException) -> BaseException | None:
         "Any exception in a handler has a context. It wraps that only if the handler raises it itself, or names it as the cause."
-        if _CAUSE(error) is not None and _CAUSE(error) is not error: return _CAUSE(error)
+        if (cause := _CAUSE(error)) is not None: return cause if _TRACEBACK(cause) else None
         handled = self.flights.get(id(_CONTEXT(error)))
         is_raised_here = handled and handled.frame == id(frame) and frame.f_code.co_code[offset] == opmap['RAISE_VARARGS']
         return _CONTEXT(error) if is_raised_here else None
 
     def _take_off(self, frame: FrameType, offset: int, error: BaseException) -> Flight:
-        self._land(id(error))
         if len(self.flights) >= _FLIGHTS: self._land(next(iter(self.flights)))
-        inner, kind = self.flights.pop(id(self._wrapped(frame, offset, error)), None), kind_of(error)
+        inner = None if _CAUSE(error) is _CONTEXT(error) is None else self.flights.pop(id(self._wrapped(frame, offset, error)), None)
+        kind = kind_of(error)
         if kind not in self.classes: self.classes[kind] = [name.rpartition('.')[2] for name in kind.lineage]
         flight = self.flights[id(error)] = Flight(self.classes[kind], inner.root if inner else None)
-        flight.root.is_wanted = flight.root.is_wanted or self._is_asked(error)
+        flight.root.is_wanted = flight.root.is_wanted or self.subject == '*' or self._is_asked(error)
+        if not inner and flight.root.is_wanted and (known := self.usual.get((id(frame.f_code), offset, kind))):
+            flight.root.finding = known
+            known.count += 1
         if inner: flight.root.wrappers.append((inner, kind.name))
         return flight
 
@@ -143,8 +150,11 @@ class RaiseSearch(Searcher):
             yield from inner
             yield from spots_from(inner[-1][0].f_back)
         self.codes[id(origin.f_code)] = origin.f_code
-        finding = root.finding = self.note((root.name, _place_of(spots())), 'raised', lambda: self.scenes.stack(list(spots())))
+        def stack() -> list[Frame]: return self.scenes.stack(list(spots()), is_dull=self.subject == '*' and root.name in _LOOKUPS)
+        finding = root.finding = self.note((root.name, _place_of(spots())), 'raised', stack)
         root.is_wanted = bool(finding)
+        if finding and finding.count >= CASES and not self.when and home(origin.f_code.co_filename) is not STANDARD and not root.wrappers:
+            self.usual[id(origin.f_code), inner[0][1], kind_of(error)] = finding
         if finding and finding.count <= CASES:
             self.add_case(finding, origin, [Variable('', 'found', [self.capturer.take(error, limit=50)])], _value=error)
 
@@ -176,9 +186,7 @@ class RaiseSearch(Searcher):
         search.findings = sorted(filter(_was_caught, search.findings), key=routineness)
         return search
 
-# %% ../../nbs/search/40_raises.ipynb #95d1a2a5
-_LOOKUPS = 'KeyError', 'IndexError', 'AttributeError', 'ImportError', 'ModuleNotFoundError', 'FileNotFoundError'
-
+# %% ../../nbs/search/40_raises.ipynb #7de4bf11
 def _in_order(sequel: Sequel) -> tuple[object, ...]: return sequel.kind != 'wrapped', -sequel.count, sequel.frame.file, sequel.frame.line
 def _was_caught(finding: Finding) -> bool: return any(sequel.kind != 'uncaught' for sequel in finding.sequels)
 

@@ -5,11 +5,12 @@
 # %% auto #0
 __all__ = ['reader', 'frame_at', 'place_in', 'Scenes']
 
-# %% ../../nbs/search/15_scenes.ipynb #b811ee60
+# %% ../../nbs/search/15_scenes.ipynb #d48da16c
 import ast
 from collections import Counter
 from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from itertools import islice
+from opcode import opmap
 from types import CodeType, FrameType
 from typing import Any
 
@@ -23,7 +24,7 @@ from .excerpts import enclosing, handlers, headers, is_catch_all, position, row_
 from .stacks import OWN, Spot, home, is_foreign
 from ..tracer.steps import note_credentials
 from ..values.capture import Capturer
-from ..values.frames import all_variables, is_comprehension, parameters
+from ..values.frames import all_variables, is_comprehension, parameters, read_locals
 from ..values.objects import ABSENT, SCALARS, is_definition, is_plain_key
 from ..values.readers import Script, build
 from ..values.snapshots import Value
@@ -70,8 +71,8 @@ def _shown_names(row: Row, where: Span | None, is_done: bool) -> list[str]:
     waiting = set() if is_done or is_updated else set(row.stored) - (set() if row.first else read)
     return [name for name in row.variables if name not in skipped and name not in waiting]
 
-# %% ../../nbs/search/15_scenes.ipynb #65c86c1b
-_NEAR = 16       # library frames whose arguments are kept
+# %% ../../nbs/search/15_scenes.ipynb #ae73d5d1
+_NEAR, _NEAREST = 16, 4  # library frames whose scalar arguments are kept; and whose objects are too
 _OWN_FRAMES = 8  # of the user's, with source
 _ITEMS, _ROOM = 24, 1000  # of a snapshot, which is for a line or two of text
 
@@ -125,9 +126,16 @@ class Scenes:
             if shown.is_own: shown.items.update(islice(_loop_items(loop, live), 1))
         shown.excerpts = _excerpts(roles, values)
 
-    def _add_arguments(self, shown: Frame, frame: FrameType) -> None:
-        found = all_variables(frame)
-        shown.arguments = self.variables({name: found.get(name, ABSENT) for name in parameters(frame.f_code)}, 'argument')
+    def _add_arguments(self, shown: Frame, frame: FrameType, has_objects: bool) -> None:
+        found = read_locals(frame, parameters(frame.f_code))
+        shown.arguments = self.variables({name: value for name, value in found.items() if has_objects or id(type(value)) in SCALARS}, 'argument')
+
+    def _add_loop(self, shown: Frame, frame: FrameType, offset: int) -> None:
+        "A library's loop may be going through the user's records."
+        if opmap['FOR_ITER'] not in frame.f_code.co_code[:offset:2]: return
+        row = self.statement(frame.f_code, offset)
+        loops = [header for header in (headers(row) if row else ()) if isinstance(header.node, FOR_LOOPS)]
+        for loop in loops: shown.arguments += self.variables(self._read(frame, loop, loop.stored), 'written')
 
     def _note_credentials(self, frame: FrameType) -> None:
         note_credentials(all_variables(frame), self.capturer)
@@ -135,8 +143,9 @@ class Scenes:
         if self._searched.get(id(space)) != len(space): note_credentials(space, self.capturer)
         self._searched[id(space)] = len(space)
 
-    def stack(self, spots: Sequence[Spot], is_done: bool = False, focus: str = '') -> list[Frame]:
-        "The frames of `spots`. `is_done` says whether the first has finished its statement, and `focus` is the variable that matters there."
+    def stack(self, spots: Sequence[Spot], is_done: bool = False, focus: str = '', is_dull: bool = False) -> list[Frame]:
+        """The frames of `spots`. `is_done` says whether the first has finished its statement, and `focus` is the variable that matters there.
+        A finding that `is_dull` is unlikely to be opened, and copies less."""
         counts = Counter((id(frame.f_code), offset) for frame, offset in spots)
         frames, n_own = list[Frame](), 0
         for frame, offset in spots:
@@ -147,7 +156,8 @@ class Scenes:
             holds_first = len(frames) == 1 and is_comprehension(spots[0][0].f_code)
             has_source = is_first or holds_first or (shown.is_own and n_own <= _OWN_FRAMES)
             if has_source: self._add_source(shown, (frame, offset), is_first and is_done, focus * is_first)
-            if has_source or len(frames) < _NEAR: self._add_arguments(shown, frame)
+            if has_source or len(frames) < _NEAR: self._add_arguments(shown, frame, has_source or (len(frames) < _NEAREST and not is_dull))
+            if not has_source and len(frames) < _NEAR // 2 and not is_dull: self._add_loop(shown, frame, offset)
             self._note_credentials(frame)
             frames.append(shown)
         return frames

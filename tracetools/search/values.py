@@ -5,10 +5,12 @@
 # %% auto #0
 __all__ = ['ValueSearch']
 
-# %% ../../nbs/search/35_values.ipynb #aafe70d1
-import ast, sys
+# %% ../../nbs/search/35_values.ipynb #708ac45d
+import ast, math, sys
+from collections import deque
 from collections.abc import Callable, Iterator
 from gc import get_referents
+from inspect import CO_OPTIMIZED
 from types import CodeType, FrameType
 from typing import Any, NamedTuple
 
@@ -16,17 +18,18 @@ from ..code.statements import is_plain, label
 from ..recording.types import Frame, Search, Sequel, Variable
 from ..run.output import Output
 from ..run.running import Run
-from .needles import Needle
+from .needles import FREE, Needle
 from .scenes import frame_at, reader
 from .searcher import CASES, ROUTINE, Searcher, has_own
 from .stacks import OWN, TRACER, home, is_own, is_routine, path_to, spots_from
 from .writes import ATTRIBUTES, LOCALS, Write, pattern_for, writes_in, written_at
 from ..tracer.monitor import DISABLE, events, frame_of, with_room
-from ..values.frames import all_variables, is_function, local_names, parameters, read_locals
-from ..values.objects import fields, kind_of
+from ..values.frames import all_variables, local_names, parameters, read_locals
+from ..values.objects import fields
 
-# %% ../../nbs/search/35_values.ipynb #cad02897
+# %% ../../nbs/search/35_values.ipynb #a358df75
 _STORES = pattern_for([*LOCALS, 'STORE_NAME', 'STORE_GLOBAL', 'STORE_ATTR', 'STORE_SUBSCR', 'POP_TOP'])
+_CONTAINERS = list, dict, set, deque, tuple
 _ASSIGNMENTS, _SETTINGS = pattern_for(LOCALS), pattern_for(ATTRIBUTES)
 
 def _stored(code: CodeType, write: Write) -> list[ast.expr]:
@@ -38,13 +41,18 @@ def _stored(code: CodeType, write: Write) -> list[ast.expr]:
         case ast.Call(ast.Attribute(rows, 'append')) if is_plain(rows): return [ast.Subscript(rows, ast.Constant(-1))]
     return []
 
+def _fields_of(owner: Any) -> list[Any]:
+    "Their values and the class, far more quickly than `fields` gives them."
+    held = [] if issubclass(type(owner), _CONTAINERS) else get_referents(owner)
+    return list(held[0].values()) if len(held) == 2 and type(held[0]) is dict else held
+
 class _Store:
     "A store in the user's own code."
     def __init__(self, code: CodeType, write: Write):
         nodes = _stored(code, write)
         self.offset, self.names, self.read = write.offset, list(map(label, nodes)), reader(code, nodes)
 
-# %% ../../nbs/search/35_values.ipynb #516cba1f
+# %% ../../nbs/search/35_values.ipynb #5ce888cb
 _MAX_PLACES, _MAX_CARRIERS, _MAX_STRINGS = 20, 100, 1000
 _PRINTING = Output._write.__code__
 
@@ -64,6 +72,7 @@ class ValueSearch(Searcher):
         super().__init__(*arguments)
         self.needle = Needle(self.subject, self.capturer)
         self.stores: dict[int, dict[int, Write | _Store]] = {}  # for each of the user's codes, by the offset after each
+        self.own_files: set[str] = set()
         self.setters: dict[int, str] = {}        # for each code that sets attributes, its first parameter
         self.given: dict[int, dict[int, int]] = {}  # for each code, the frames that have had the value, and at which offset
         self.carrying: set[tuple[int, int]] = set()  # the instructions that were found to read it
@@ -76,41 +85,58 @@ class ValueSearch(Searcher):
         if code.co_argcount and _SETTINGS.search(code.co_code[::2]): self.setters[id(code)] = code.co_varnames[0]
         if home(code.co_filename) is OWN and id(code) not in self.stores:
             self.stores[id(code)] = {write.after: write for write in writes_in(code, _STORES)}
+            self.own_files.add(code.co_filename)
             self.watch(code, events.INSTRUCTION)
         return False
 
     # The events.
 
     def _listener(self, kind: str) -> Callable[[CodeType, int, Any], None]:
-        "A closure, since this is where the time goes."
-        text, tests, learn, given, is_end = self.subject, self.needle.tests, self.needle.learn, self.given, kind == 'returned'
+        "This is where the time goes. So it calls nothing to rule a value out, and leaves any that may have it to `_search`."
+        needle, setters, own_files, given = self.needle, self.setters, self.own_files, self.given
+        text, dull, rows, skipped, metaclasses = needle.text, needle.dull, needle.rows, needle.skipped, needle.metaclasses
+        for example in (0, 0.0): needle.kind(example)  # which `listen` would never ask about
+        low, high = math.nextafter(needle.low, -math.inf), math.nextafter(needle.high, math.inf)
         def listen(code: CodeType, offset: int, value: Any) -> None:
-            if value is None:
-                if is_end: self._search_variables(code, offset)
-            elif type(value) is not str or text in value:
-                try: test = tests[id(type(value))]
-                except KeyError: test = learn(value)
-                if test is not None and test(value): self._met(kind, frame_of(code), offset, '→', value)
-            if given and is_end and id(code) in given: self.on_py_unwind(code, offset, None)
+            if given and id(code) in given: return self._search(kind, code, offset, value)
+            cls = type(value)
+            if type(cls) not in metaclasses: return self._search(kind, code, offset, value)
+            if cls in dull or (cls is str and text not in value): return None
+            items: Any
+            if value is None and kind == 'returned' and code.co_flags & CO_OPTIMIZED:
+                frame = sys._getframe(1)
+                variables = (frame if frame.f_code is code else frame_of(code)).f_locals  # which 3.12 keeps, but this frame is ending
+                items = [*variables.values(), *_fields_of(variables.get(setters[id(code)]))] if id(code) in setters else variables.values()
+            elif cls in rows and len(value) <= FREE and code.co_filename not in own_files: items = value
+            elif cls is int or cls is float:
+                if not (low <= value <= high or value - value): return None
+                items = (value,)
+            elif issubclass(cls, str) and not str.__contains__(value, text): return None
+            else: return self._search(kind, code, offset, value)
+            for item in items:
+                cls = type(item)
+                if type(cls) in metaclasses and cls in skipped: continue
+                if text in item if cls is str else (cls is not int and cls is not float) or low <= item <= high or item - item:
+                    return self._search(kind, code, offset, value)
         return listen
+
+    def _search(self, kind: str, code: CodeType, offset: int, value: Any) -> None:
+        if value is None:
+            if kind == 'returned' and code.co_flags & CO_OPTIMIZED: self._search_variables(frame_of(code), offset)
+        elif self.needle.is_in(value) if code.co_filename in self.own_files else self.needle.is_at_top(value):
+            self._met(kind, frame_of(code), offset, '→', value)
+        if self.given and kind == 'returned': self.on_py_unwind(code, offset, None)
 
     def on_py_unwind(self, code: CodeType, offset: int, error: object) -> None:
         if frames := self.given.get(id(code)): frames.pop(id(frame_of(code)), None)
         if not frames: self.given.pop(id(code), None)
 
-    def _search_variables(self, code: CodeType, offset: int) -> None:
-        if not is_function(code): return
-        frame = sys._getframe(2)
-        if frame.f_code is not code: frame = frame_of(code)
-        variables = frame.f_locals  # which on 3.12 keeps them alive, but this frame is ending
-        if self.needle.is_among(variables.values()): return self._met_among(frame, offset, '', dict(variables))
-        if id(code) not in self.setters: return
-        name = self.setters[id(code)]
-        owner = variables.get(name)
-        if kind_of(owner).native != 'builtins.object': return
-        held = get_referents(owner)  # its fields or their dict, and its class
-        if self.needle.is_among(held) or (len(held) == 2 and type(held[0]) is dict and self.needle.is_among(list(held[0].values()))):
-            self._met_among(frame, offset, f'{name}.', {key: value for key, value in fields(owner).items() if key in code.co_names})
+    def _search_variables(self, frame: FrameType, offset: int) -> None:
+        code, variables = frame.f_code, dict(frame.f_locals)
+        name = self.setters.get(id(code), '')
+        if self.needle.is_among(variables.values()): self._met_among(frame, offset, '', variables)
+        elif name and self.needle.is_among(_fields_of(variables.get(name))):
+            self._met_among(frame, offset, f'{name}.', {key: value for key, value in fields(variables[name]).items() if key in code.co_names})
 
     def on_instruction(self, code: CodeType, offset: int) -> object:
         stores = self.stores.get(id(code), {})

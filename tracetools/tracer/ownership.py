@@ -52,7 +52,7 @@ def runs_python(command: object) -> bool:
              for word in words if isinstance(word, str | bytes | PurePath)]
     return bool(_PYTHON.search(' '.join(texts)))
 
-# %% ../../nbs/tracer/07_ownership.ipynb #aab312b8
+# %% ../../nbs/tracer/07_ownership.ipynb #5ebd0015
 class Owner(Session):
     "A session that is a trace. A subclass's `on_py_start` must call `note_thread`."
     def __init__(self) -> None:
@@ -84,6 +84,7 @@ class Owner(Session):
     def owns_thread(self, ident: int = 0) -> bool:
         "Is the thread `ident`, by default the current one, traced?"
         if self.aside and (ident or thread_id()) in self.aside: return False
+        if not ident and thread_id() == self.opener: return True
         return self.claims_thread(ident) or not any(owner.claims_thread(ident) for owner in _owners())
 
     def ownership_changed(self) -> None:
