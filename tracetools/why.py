@@ -23,7 +23,7 @@ from .views.chains import chain_view
 from .views.text import as_text
 from .views.words import PYTHON, Front
 
-# %% ../nbs/15_why.ipynb #766be25f
+# %% ../nbs/15_why.ipynb #c00e84d9
 class Why(FullResponse):
     "The text of a chain, which carries the chain. A copy or a pickle is the text alone."
     chain: Chain
@@ -40,11 +40,11 @@ def answer(recording: Recording, name: str | None = None, line: int | None = Non
            step: int | None = None, front: Front = PYTHON, ends: float = math.inf) -> Why:
     "Explain a variable of a recording, or its outcome. `ends` is when the run's timeout is over."
     chain = chain_of(recording, name, line, step, ends=max(ends, now() + _LEAST_SEARCH))
-    report = Why(as_text(chain_view(chain), max_chars, front))
+    report = Why(as_text(chain_view(chain, front=front), max_chars, front))
     report.chain = chain
     return report
 
-# %% ../nbs/15_why.ipynb #775bf2f3
+# %% ../nbs/15_why.ipynb #f90da1ce
 @tool
 def trace_why(
     code: str,  # Python source, run in the live namespace
@@ -66,4 +66,5 @@ def trace_why(
     run = run_live(compiled, recorder.counter, timeout)
     recording = finish(recorder, run, compiled.title(recorder.capturer.secrets, run), compiled.has_value, stacks=False)
     remember(recording)
-    return answer(recording, name, line, max_chars, ends=run.deadline.ends)
+    front = Front(program=recorder.capturer.secrets.scrub_source(code))
+    return answer(recording, name, line, max_chars, front=front, ends=run.deadline.ends)

@@ -5,12 +5,13 @@
 # %% auto #0
 __all__ = ['Evidence', 'evidence_of']
 
-# %% ../../nbs/explain/80_evidence.ipynb #6719aebd
-import builtins
+# %% ../../nbs/explain/80_evidence.ipynb #78ef895e
+import builtins, re
 from dataclasses import dataclass
 from typing import Any
 
 from ..code.files import file_label
+from ..values.masking import MASK
 from ..values.snapshots import Snapshot, differs
 from ..values.text import text
 from ..recording.files import dumps, loads
@@ -18,7 +19,7 @@ from ..recording.types import Function, Recording, Statement, Step
 from .suspects import FailedTest, Suspect, owner
 from .origins import origin, was_returned, wrong_parts
 
-# %% ../../nbs/explain/80_evidence.ipynb #3d9fdb31
+# %% ../../nbs/explain/80_evidence.ipynb #d7f69b0f
 @dataclass(eq=False)
 class Evidence:
     "The recording of a failing test, and the step to look at."
@@ -26,6 +27,7 @@ class Evidence:
     labels: dict[str, str]  # the recording's name for each of the test's files
     step: int = 0   # 0 if there is none in the project's own code
     part: str = ''  # the text of what first appears there; empty if it raised
+    foreign: str = ''  # a wrong part that a library may have made, as a search takes it
 
     def functions(self, suspect: Suspect) -> list[Function]:
         "The recorded functions of that name. A property may have several."
@@ -58,7 +60,7 @@ def _origin(recording: Recording, parts: list[Snapshot], own: set[Statement]) ->
         if any(was_returned(recording, part, since) for part in parts): break  # it was only handed through
     return None
 
-# %% ../../nbs/explain/80_evidence.ipynb #d227ebbe
+# %% ../../nbs/explain/80_evidence.ipynb #c83eb54b
 def _raiser(recording: Recording, own: set[Statement]) -> Step | None:
     failure = recording.failure
     if not failure: return None
@@ -69,12 +71,22 @@ def _raiser(recording: Recording, own: set[Statement]) -> Step | None:
     step = min(raises, key=lambda step: step.number) if is_raised_anew else recording.step(failure.step)
     return step if step and step.statement not in own else None
 
+def _searchable(parts: list[Snapshot]) -> str:
+    texts = [str(part) for part in parts if type(part) in (str, int, float)]
+    return next((said for said in texts if len(said) <= 60 and said.isprintable() and MASK not in said), '')
+
+def _calls_library(recording: Recording, step: Step) -> bool:
+    names = {name.removesuffix('.__init__').rpartition('.')[2] for name in recording.library}
+    return not names.isdisjoint(re.findall(r'(\w+)\(', step.statement.text))
+
 def evidence_of(recording: Recording, failed: FailedTest, compared: list[Snapshot]) -> Evidence:
     "`compared` has the two sides of the failed assertion, if it had any."
     labels = {file: file_label(file) for file in {trail.file for trail in failed.trails} | failed.test_files}
     tests = set(map(labels.__getitem__, failed.test_files))
     own = {statement for function in recording.functions if function.file in tests for statement in function.statements}
-    if found := _origin(recording, _wrong_parts(recording, compared), own):
-        return Evidence(recording, labels, found[0].number, text(found[1], 40))
+    parts = _wrong_parts(recording, compared)
+    if found := _origin(recording, parts, own):
+        foreign = _searchable([found[1]]) if _calls_library(recording, found[0]) else ''
+        return Evidence(recording, labels, found[0].number, text(found[1], 40), foreign)
     step = _raiser(recording, own)
-    return Evidence(recording, labels, step.number if step else 0)
+    return Evidence(recording, labels, step.number if step else 0, foreign=_searchable(parts) if recording.library else '')

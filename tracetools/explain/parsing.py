@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['ANY', 'identity', 'identities', 'ranks', 'keys', 'Parsed', 'Hit', 'parse']
 
-# %% ../../nbs/explain/09_parsing.ipynb #8a5e2498
+# %% ../../nbs/explain/09_parsing.ipynb #75d540de
 import ast
 from collections.abc import Iterator, Sequence
 from functools import cached_property
@@ -18,9 +18,9 @@ from .timeline import Timeline
 from ..recording.syntax import rows_of
 from ..recording.types import Function, Position, Recording, Statement
 from ..values.objects import ABSENT
-from ..values.snapshots import Snapshot, Unread, Value, to_python
+from ..values.snapshots import Snapshot, Unread, Value, to_python, values_in
 
-# %% ../../nbs/explain/09_parsing.ipynb #adb093ec
+# %% ../../nbs/explain/09_parsing.ipynb #70ea6991
 ANY = object()  # the key of a part that cannot be told from the others
 
 def identity(snapshot: Snapshot) -> int:
@@ -40,6 +40,7 @@ def ranks(ids: Sequence[int]) -> dict[int, int]:
 def _as_key(snapshot: Snapshot) -> Any:
     if snapshot is ABSENT or type(snapshot) is Unread: return ANY
     if type(snapshot) is not Value: return snapshot
+    if any(value.form == 'object' for value in values_in([snapshot])): return ANY  # what it equals is not known
     try: key = to_python(snapshot)
     except LookupError: return ANY
     return key if snapshot.frozen else ANY

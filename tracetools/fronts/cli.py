@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['main']
 
-# %% ../../nbs/fronts/30_cli.ipynb #03cf37df
+# %% ../../nbs/fronts/30_cli.ipynb #5880b270
 import atexit, contextlib, json, os, shlex, sys
 from argparse import Namespace
 from pathlib import Path
@@ -25,9 +25,11 @@ from ..run.running import Run
 from ..run.snippets import snippet
 from ..run.targets import by_name, own_and
 from ..tracer.record import Recorder
+from ..tracer.results import ResultLog
 from ..tracer.selection import Chooser, Selection
 from ..traces import Traces, load
 from ..values.changes import listed
+from ..values.masking import Secrets
 from ..views.show import show_html, show_markdown
 from ..views.words import Front
 
@@ -73,13 +75,18 @@ def _complain(error: object) -> int:
     print(f'tracetools: {error}', file=sys.stderr)
     return 2
 
-# %% ../../nbs/fronts/30_cli.ipynb #b4d9a700
+# %% ../../nbs/fronts/30_cli.ipynb #7b92b046
 def _chooser(options: Namespace, program: Program) -> Chooser:
     is_only = options.target and options.command == 'run'
     named = by_name(options.target) if is_only else own_and(by_name(['__main__', *options.target, *options.also]))
     def choose(code: CodeType, module: str) -> bool:
         return named(code, module) or (module == '__main__' and named(code, program.module))
     return choose
+
+def _typed(program: list[str]) -> str:
+    "`program` as it would be typed after another command; nothing if it is long."
+    typed = Secrets().scrub(shlex.join(program))
+    return typed if len(typed) < 200 and '\n' not in typed else ''
 
 def _listener(options: Namespace, program: Program) -> 'Recorder | Searcher':
     if options.command != 'find': return new_recorder(options.when, options.watch, _chooser(options, program), options.trust)
@@ -95,7 +102,7 @@ class _Job:
         self.output = _Output(options, inputs)
         self.listener = _listener(options, self.program)
         self.run = Run(self.listener.counter if isinstance(self.listener, Recorder) else self.listener, options.timeout)
-        self.status = 0
+        self.status, self.results = 0, ResultLog()
 
     def _show_error(self, error: BaseException) -> None:
         "Do with an uncaught exception what Python does."
@@ -117,15 +124,17 @@ class _Job:
             traces.front = front
             return _rendered(traces, options)
         from tracetools.why import answer
-        front = front if options.save else Front('tracetools why')
+        front = (front if options.save else Front('tracetools why'))._replace(program=_typed(options.program))
         report = answer(recording, options.name, options.line, options.max_chars, options.step, front, self.run.deadline.ends)
         return _explanation(report, options)
 
     def _report(self, abrupt_end: BaseException | None) -> None:
+        self.results.close()
         if abrupt_end: self.run.close(abrupt_end)
         targets = self.options.target if self.options.command == 'run' else []
         if isinstance(self.listener, Recorder): recording = finish(self.listener, self.run, self.program.title, False, bool(targets))
         else: recording = self.listener.finish(self.run, self.program.title, has_value=False)
+        if self.options.results: recording.results = self.results.results()
         note_targets(recording, targets)
         try:
             if self.save: save(recording, self.save)
@@ -135,12 +144,15 @@ class _Job:
             self.output.write(self._text(recording), recording.printed)
         except (OSError, ValueError, SyntaxError) as error: self.status = _complain(error)
 
+    def _start(self) -> None:
+        selection = self.listener.selection if isinstance(self.listener, Recorder) else Selection()
+        with self.results if self.options.results else contextlib.nullcontext(): self.program.start(selection)
+
     def do(self) -> int:
         "Gives the exit status that the program would have had."
         last_word = LastWord(self._report)
         last_word.install()
-        selection = self.listener.selection if isinstance(self.listener, Recorder) else Selection()
-        run_to_exit(self.run, lambda: self.program.start(selection), self._show_error)
+        run_to_exit(self.run, self._start, self._show_error)
         if isinstance(self.run.error, KeyboardInterrupt): self.status = 130
         last_word()
         if self.run.stop and process_id() == last_word.pid: _abandon_threads()
@@ -178,7 +190,7 @@ def _show(options: Namespace) -> None:
     output.write(_rendered(traces, options, options.target or None, options.when))
     if note: print(note, file=sys.stderr)
 
-# %% ../../nbs/fronts/30_cli.ipynb #7723c7c5
+# %% ../../nbs/fronts/30_cli.ipynb #2ee7f58f
 def _is_file(side: str) -> bool: return os.path.isfile(side) or (side.endswith(('.py', '.trace')) and '\n' not in side)
 
 def _diff_revision(options: Namespace, flags: list[str], front: Front) -> str:
@@ -198,6 +210,9 @@ def _diff(options: Namespace) -> None:
     is_saved = any(side.endswith('.trace') for side in options.sides[1:])
     front = Front(f'tracetools show {shlex.quote(options.sides[1])}' if is_saved else 'tracetools why')
     flags = [f'--timeout={options.timeout}', *(f'--also={name}' for name in options.target), *(f'--trust={name}' for name in options.trust)]
+    if options.other:
+        flags += ['--results=1'] * (not options.target)
+        front = front._replace(asked={'target_func': options.target} if options.target else {}, program=_typed(options.other))
     if options.rev: report = _diff_revision(options, flags, front)
     elif options.other or any(map(_is_file, options.sides)):
         programs = [[side] if _is_file(side) else ['-c', side] for side in options.sides] or [options.program, options.other]

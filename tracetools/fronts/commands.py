@@ -13,7 +13,7 @@ from ..code.inputs import check_number
 from .options import add_options, add_questions, with_value_attached
 from ..run.targets import as_list
 
-# %% ../../nbs/fronts/28_commands.ipynb #784aa2a7
+# %% ../../nbs/fronts/28_commands.ipynb #d0a4c799
 _PROGRAM = '(SCRIPT | -m MODULE | -c CODE | -) [ARG ...]'
 
 _FORMAT_HELP = "by default what the name of --output's file ends in, or else text"
@@ -28,7 +28,7 @@ def _add_view(parser: ArgumentParser) -> None:
 def _parser() -> ArgumentParser:
     parser = ArgumentParser('tracetools', description='See what Python code really did.')
     parser.set_defaults(when=None, watch=[], also=[], trust=[], timeout=0, save=None, format=None, view='statements', name=None,
-                        step=None, rev=None, program=[], target=[], other=[])
+                        step=None, rev=None, program=[], target=[], other=[], results=False)
     commands = parser.add_subparsers(dest='command', required=True)
     def command(name: str, usage: str, job: str) -> ArgumentParser:
         return commands.add_parser(name, usage=f'%(prog)s [options] {usage}', help=job, description=job)
@@ -36,6 +36,7 @@ def _parser() -> ArgumentParser:
     add_options(add_questions(find), has_target=False)
     run = add_options(command('run', _PROGRAM, 'run a program, and report what each statement did'))
     run.add_argument('--also', action='append', default=[], help=SUPPRESS)  # how `diff` adds its targets to the default ones
+    run.add_argument('--results', type=bool, help=SUPPRESS)  # and asks for the kinds of all results
     show = command('show', '[FILE | TEST]', 'look at a saved run, or at a failure that pytest --tracetools kept')
     show.add_argument('saved', nargs='?', metavar='FILE | TEST', help='by default, the failures of the last pytest run')
     show.add_argument('-t', '--target', action='append', default=[], metavar='NAME', help='show only these functions')
@@ -48,6 +49,7 @@ def _parser() -> ArgumentParser:
     diff = add_options(command('diff', '(A B | PROGRAM... --vs PROGRAM... | --rev REV PROGRAM...)', 'find where two runs part'), focus=False)
     diff.add_argument('sides', nargs='*', metavar='A B', help='two scripts, two saved runs, or two pieces of code')
     diff.add_argument('--rev', help='run the program on this git revision (A) and on the working tree (B)')
+    diff.add_argument('--vs', metavar='PROGRAM...', help='run the program before this (A) and the one after it (B), each in a new process')
     for each in (run, show): _add_view(each)
     for each in (find, why, diff): each.add_argument('--format', choices=('text', 'html'), help=_FORMAT_HELP)
     for each in (find, run, why): each.add_argument('--save', metavar='FILE', help='keep the recording, for show and diff')

@@ -29,7 +29,7 @@ def command_for(test: str, arguments: Sequence[object], paths: Sequence[str], fl
         if path in words: words.remove(path)  # the last of them, since an option's value may be the same word
     return [*reversed(words), *flags, test]
 
-# %% ../../nbs/fronts/58_pytest_explainer.ipynb #34931d01
+# %% ../../nbs/fronts/58_pytest_explainer.ipynb #7d1b8219
 MAX_CASES = 50  # later failures get no section: ranking them all would take long, and no one would read them
 
 class Explainer:
@@ -64,7 +64,8 @@ class Explainer:
         start = ['python', '-m', 'pytest'] if sys.argv[0].endswith('__main__.py') else ['pytest']  # they differ in `sys.path`
         test = self.config.cwd_relative_nodeid(case.test.id)
         words = command_for(test, self.config.invocation_params.args, self.options.file_or_dir or (), case.flags)
-        return self.sections.text(case, Secrets().scrub(shlex.join([*start, *words])))
+        plain = [word for word in words if word != '--tracetools']
+        return self.sections.text(case, *(Secrets().scrub(shlex.join(command)) for command in ([*start, *words], plain)))
 
     def final_texts(self, tests: Iterable[str]) -> dict[str, str]:
         "The section of each test, now that the whole run is known."

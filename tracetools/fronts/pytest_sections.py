@@ -29,7 +29,7 @@ class Case:
     flags: tuple[str, ...] = ()  # what a run of this test alone needs, if it is to give them
     recorded: bool = False
 
-# %% ../../nbs/fronts/55_pytest_sections.ipynb #1218ff46
+# %% ../../nbs/fronts/55_pytest_sections.ipynb #9b930a99
 class Sections:
     "Ranks the suspects of each case, and words its section."
     def __init__(self, spectrum: Spectrum, root: str, max_chars: int):
@@ -66,10 +66,10 @@ class Sections:
         self._suspects, self._first = {}, {}
         for case in sorted(self.cases.values(), key=lambda case: not case.recorded): self.first_alike(case)
 
-    def text(self, case: Case, command: str) -> str:
-        "The section, in at most `max_chars` characters. `command` runs the test alone."
+    def text(self, case: Case, command: str, arguments: str = '') -> str:
+        "The section, in at most `max_chars` characters. `command` runs the test alone, and so does pytest with `arguments`."
         if case.view: return case.view
-        tail = cut(_follow_up(case, command), self.max_chars // 2)
+        tail = cut(_search(case, arguments) + _follow_up(case, command), self.max_chars // 2)
         return f'{as_text(self._document(case), self.max_chars - len(tail) - 1, front=None)}\n{tail}'
 
     def _document(self, case: Case) -> Node:
@@ -78,6 +78,11 @@ class Sections:
         if first is case: return suspects_view(case.test, suspects, case.evidence, self.root, n_passing)
         head = Item(['Probably the same cause as ', Code(first.test.id), '. It ran:'])
         return Node(parts=[head, *index(suspects, self.root, n_passing, 5)], marks_gaps=True)
+
+def _search(case: Case, arguments: str) -> str:
+    "The wrong part is known only now, and the test is not run again unasked. It is never a part of the expected side."
+    if not (case.evidence and case.evidence.foreign): return ''
+    return f'To see where a library made it: tracetools find --value {shlex.quote(case.evidence.foreign)} -m pytest {arguments}\n'
 
 def _follow_up(case: Case, command: str) -> str:
     if not case.recorded: return f'{case.note} For values, run: {command}'.lstrip()

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['FORMAT', 'VERSION', 'MAX_BYTES', 'dumps', 'write_whole', 'save', 'loads']
 
-# %% ../../nbs/recording/30_files.ipynb #661bc665
+# %% ../../nbs/recording/30_files.ipynb #36f816e5
 import dataclasses, gzip, io, json, os, shutil, zlib
 from functools import cache
 from pathlib import Path
@@ -13,7 +13,7 @@ from types import UnionType
 from typing import Any, get_args, get_origin, get_type_hints
 
 from ..values.snapshots import Snapshot, from_data, to_data
-from .types import Recording
+from .types import Recording, Search
 
 # %% ../../nbs/recording/30_files.ipynb #7077df42
 FORMAT, VERSION = 'tracetools recording', 2
@@ -55,7 +55,7 @@ def write_whole(path: str | os.PathLike[str], data: bytes) -> None:
 
 def save(recording: Recording, path: str | os.PathLike[str]) -> None: write_whole(path, dumps(recording))
 
-# %% ../../nbs/recording/30_files.ipynb #0c64f303
+# %% ../../nbs/recording/30_files.ipynb #a41b2bcb
 def _expect(is_so: object, what: str) -> None:
     if not is_so: raise ValueError(what)
 
@@ -82,6 +82,10 @@ def _read(data: Any, kind: Any, snapshots: list[Snapshot]) -> Any:
 def _scalar_types(kind: Any) -> set[type]:
     return set(get_args(kind) if get_origin(kind) is UnionType else [kind]) & {int, str, bool, type(None)}
 
+def _check_search(search: Search) -> None:
+    _expect(search.question in ('value', 'changes', 'raises', 'calls'), 'a search has no question')
+    _expect(all(finding.stack and finding.cases for finding in search.findings), 'a finding is incomplete')
+
 def _check(recording: Recording) -> None:
     statements, n_bodies = recording.statements, len(recording.bodies)
     tables: list[list[list[Any]]] = [[s.steps, s.calls, s.outcomes, *(v.values for v in s.variables)] for s in statements]
@@ -98,6 +102,10 @@ def _check(recording: Recording) -> None:
     _expect(all(-1 <= statement.body < n_bodies for statement in statements), 'a statement has no body')
     _expect(all(v.role in ('read', 'written', 'watched', 'link') for s in statements for v in s.variables), 'a variable has no role')
     _expect(all(len(s.deciders) in (0, len(s.steps)) and (s.body >= 0 or not s.steps) for s in statements), 'a statement is incomplete')
+    if results := recording.results:
+        is_known = all(0 <= n < len(names) for at, names in ((1, results.functions), (2, results.kinds)) for n in results.calls[at::3])
+        _expect(is_known and not len(results.calls) % 3, 'a result has no function or no kind')
+    if recording.search: _check_search(recording.search)
     _expect(recording.pages.keys() in (set(), {'text', 'markdown', 'plain'}), 'a page is missing')
     _expect(all(len(set(map(len, columns))) == 1 for columns in tables), 'columns differ in length')
 

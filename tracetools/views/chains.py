@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['series_of', 'shown_series', 'link_line', 'link_facts', 'link_heading', 'place', 'question', 'chain_view']
 
-# %% ../../nbs/views/50_chains.ipynb #30f13e03
+# %% ../../nbs/views/50_chains.ipynb #ee36cae7
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
@@ -13,6 +13,7 @@ from itertools import groupby
 from ..code.statements import FOR_LOOPS, TESTS, label
 from ..explain.chain import Chain, Link
 from ..explain.effects import calls, writes
+from ..values.changes import change, contrast
 from ..values.objects import ABSENT
 from ..values.snapshots import Snapshot, Unread
 from ..values.text import text
@@ -25,7 +26,7 @@ from .remarks import first_error, is_read
 from .sampling import ALWAYS, Pick, pick
 from .series import Series
 from .values import BRIEF, FULL, SHORT, is_short, key_of
-from .words import Ask, file_name, source_line
+from .words import PYTHON, Ask, Front, file_name, source_line
 
 # %% ../../nbs/views/50_chains.ipynb #8b3a635c
 def _is_sampled(link: Link) -> bool: return link.approximate and bool(link.statement.skips)
@@ -112,7 +113,7 @@ def _in_chain(chain: Chain, link: Link, rank: int, opens: bool) -> Line:
     if is_far: line.hits = None
     return replace(line, priority=(MAIN, rank), state='odd' * is_asked, ask=Ask('why', {'step': link.number}))
 
-# %% ../../nbs/views/50_chains.ipynb #b79a72ba
+# %% ../../nbs/views/50_chains.ipynb #806a853e
 def link_heading(link: Link) -> str:
     "As in `shop.py Cart.total`."
     return file_name(link.function) + ('' if link.body.kind == 'module' else f' {link.body.name}')
@@ -155,7 +156,14 @@ def question(chain: Chain) -> str:
     value = asked.parsed.columns[chain.name][asked.indexes[0]] if chain.name in asked.parsed.columns else ABSENT
     return f"Why {chain.name}{f' is {text(value, FULL)}' if is_read(value) else ''} at {where}"
 
-def chain_view(chain: Chain, opens: bool = False) -> Node:
+def _unseen(chain: Chain, front: Front) -> Iterator[Item]:
+    if not chain.unseen: return
+    name, before, after, since, until = chain.unseen
+    how = change(before, after, FULL) or ' → '.join(contrast(before, after, BRIEF))
+    yield Item(['Code that was not followed changed ', Code(f'{name}: {how}'), f', after step {since} and by step {until}. To see where: ',
+                Code(front.search('changes', name))], priority=(MAIN, 0), noun='note')
+
+def chain_view(chain: Chain, opens: bool = False, front: Front = PYTHON) -> Node:
     "How the run ended, the question, and the chain. With `opens`, each link has a panel."
     ranks = {link: rank for rank, link in enumerate(sorted(chain.links, key=lambda link: link.rank))}
     data = [link for link in chain.links if link.role == 'data']
@@ -163,6 +171,7 @@ def chain_view(chain: Chain, opens: bool = False) -> Node:
     ending = ending_item(chain.recording)
     parts: list[Node] = [ending if chain.recording.result and not chain.recording.failure else replace(ending, parts=())]
     if asked := question(chain): parts.append(Item([Code(asked)]))
+    parts += _unseen(chain, front)
     share = f"{'At least ' * chain.is_cut}{len(ranks)} of the {chain.n_ran} statements that ran bear on it. "
     if len(ranks) <= _IN_TIME: parts += _part(f'{share}What made it, last first:', data, chain, ranks, opens)
     else: parts += _part(f'{share}What made it, nearest first:', _by_function(data), chain, ranks, opens)

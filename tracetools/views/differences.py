@@ -5,21 +5,21 @@
 # %% auto #0
 __all__ = ['headline', 'comparison_view']
 
-# %% ../../nbs/views/52_differences.ipynb #e921e2dc
+# %% ../../nbs/views/52_differences.ipynb #af9d093e
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import groupby
+from itertools import groupby, takewhile
 
 from ..explain.align import Comparison
 from ..explain.chain import Link
 from ..values.changes import contrast
 from ..values.snapshots import differs
 from ..values.text import text
-from .chains import link_facts, link_heading, link_line, series_of, shown_series
+from .chains import link_facts, link_heading, link_line, place, series_of, shown_series
 from .document import MAIN, Bold, Code, Gap, Item, Name, Node, Note, Pair, Panel, Section
 from .panels import variable_items
-from .values import BRIEF, FULL, key_of
+from .values import BRIEF, FULL, LONG
 from .words import Ask, Front, counted, ending, one_line
 
 # %% ../../nbs/views/52_differences.ipynb #cb43ac21
@@ -54,7 +54,7 @@ def _endings(comparison: Comparison) -> Iterator[Item]:
     if comparison.parting and not comparison.outcomes_differ:
         yield Item(['Yet no difference was found in the outcomes.' if comparison.doubts else 'Yet the outcomes are the same.'])
 
-# %% ../../nbs/views/52_differences.ipynb #b885447f
+# %% ../../nbs/views/52_differences.ipynb #d5592fd9
 type Links = Sequence[Link | None]  # the same statement in A and in B
 
 def _contrasted(link: Link, other: Link | None, opens: bool) -> Iterator[Node]:
@@ -62,8 +62,9 @@ def _contrasted(link: Link, other: Link | None, opens: bool) -> Iterator[Node]:
     for n, series in enumerate(shown_series(link)):
         value, lead = series.picks[0].value, '→ ' if series.name == '→' else f'{series.name}: '
         is_other = series.name in theirs and differs(value, theirs[series.name])
-        said = Name(lead + contrast(value, theirs[series.name], BRIEF)[0]) if is_other else Code(lead + text(value, BRIEF))
-        yield Note([said], priority=(MAIN, -1 if is_other else n, n), noun='variable')
+        brief, full = (Name(lead + contrast(value, theirs[series.name], width)[0]) if is_other else Code(lead + text(value, width))
+                       for width in (BRIEF, LONG))
+        yield Note([brief], priority=(MAIN, -1 if is_other else n / 4, n), noun='variable', fuller=Note([full], priority=(MAIN, 1, n)))
     if opens: yield Panel(parts=variable_items(series_of(link), link.statement.text))
 
 def _parting(comparison: Comparison, links: Links, opens: bool) -> Iterator[Node]:
@@ -73,7 +74,7 @@ def _parting(comparison: Comparison, links: Links, opens: bool) -> Iterator[Node
     yield Pair(parts=lines)
     yield from (Item([f'{side} did not get there']) for side, link in zip('AB', links) if not link)
 
-# %% ../../nbs/views/52_differences.ipynb #d3370c0b
+# %% ../../nbs/views/52_differences.ipynb #98cd951f
 def _paired(sides: tuple[list[Link], list[Link]]) -> list[Links]:
     pairs: dict[tuple[object, int], list[Link | None]] = {}
     for side, links in enumerate(sides):
@@ -90,12 +91,13 @@ def _nearness(links: Links) -> tuple[bool, bool, int]:
 
 def _are_alike(links: Links) -> bool:
     def said(link: Link) -> object:
-        values = [[(p.start, key_of(p.value)) for p in series.picks] for series in series_of(link)]
+        values = [[(p.start, text(p.value, LONG)) for p in series.picks] for series in series_of(link)]  # digests differ between processes
         return link.statement.text, link.hits, [link.statement.outcomes[at] for at in link.indexes], values
     a, b = links
-    return bool(a and b and said(a) == said(b))
+    if not (a and b and said(a) == said(b)): return False
+    return not any(differs(p.value, q.value) for x, y in zip(series_of(a), series_of(b)) for p, q in zip(x.picks, y.picks))
 
-_CAUSES = 16
+_CAUSES = 8
 
 def _causes(comparison: Comparison, ask: Ask, opens: bool) -> Iterator[Node]:
     pairs = sorted(_paired(comparison.causes), key=_nearness)
@@ -112,7 +114,7 @@ def _causes(comparison: Comparison, ask: Ask, opens: bool) -> Iterator[Node]:
         yield Node(parts=[Item([Name(heading)]), *own], priority=own[0].priority, noun='statement', size=len(own), ask=ask)
     if len(pairs) > len(chosen): yield Gap(size=len(pairs) - len(chosen), noun='statement', ask=ask)
 
-# %% ../../nbs/views/52_differences.ipynb #9f02fe19
+# %% ../../nbs/views/52_differences.ipynb #877d2b22
 def _whole_chain(comparison: Comparison, links: Links, front: Front) -> Ask:
     "What shows all that led to the parting: in B, the newer side, if it got there."
     side, link = next((side, link) for side, link in [(1, links[1]), (0, links[0])] if link)
@@ -125,11 +127,32 @@ def _unshared(comparison: Comparison, opens: bool) -> Iterator[Node]:
         first = replace(link_line(recording, links[0], list(link_facts(links[0], 0, opens))), side=side)
         yield Item([f"Only {side} ran {counted(len(links), 'statement')}, first in ", Name(link_heading(links[0]))], parts=[Pair(parts=[first])])
 
+def _detours(comparison: Comparison) -> Iterator[Item]:
+    if not comparison.detours: return
+    first = comparison.detours[0]
+    yield Item([f"Passed over: {counted(len(comparison.detours), 'earlier detour')}, first at ", Code(place(first)), f' (step {first.number} of A).'],
+               priority=(MAIN, 0), noun='note')
+
+_STAGES, _RARELY = 8, 200
+
+def _trail(comparison: Comparison, front: Front) -> Iterator[Node]:
+    "The functions that are worth following are those that are not called all the time."
+    followed = {f'{function.module}.{function.name}' for function in comparison.recordings[0].functions}
+    stages = list(takewhile(lambda stage: stage.n_calls <= _RARELY, comparison.trail))
+    names = list(dict.fromkeys(stage.function for stage in stages if stage.function not in followed and '<' not in stage.function))
+    if not names: return
+    shown = comparison.trail[:len(stages) + 1][-_STAGES:]
+    lines = [Item([Code(stage.function), ': ', Code(stage.kinds[0]), ' in A, ', Code(stage.kinds[1]), ' in B']) for stage in shown]
+    yield Item([Bold('The outcomes differ through these calls, each inside the one before, whose results differ in kind:')], parts=lines)
+    yield Item(['To see their statements, add ', Code(front.given('target_func', names[-2:]))])
+
 def comparison_view(comparison: Comparison, front: Front, opens: bool = False) -> Node:
     "The verdict, where the runs part, what led there, and how each ended. With `opens`, each line has a panel."
-    parts: list[Node] = [Item([Bold(headline(comparison, front))])]
+    trail = list(_trail(comparison, front))
+    parts: list[Node] = [*trail, Item([Bold(headline(comparison, front))])]
     if not (parting := comparison.parting): parts += _unshared(comparison, opens)
+    elif trail: parts += _parting(comparison, parting.links, opens)  # the inputs differ, as the user knows
     else:
         causes = list(_causes(comparison, _whole_chain(comparison, parting.links, front), opens))
         parts += [*_parting(comparison, parting.links, opens), *[Section([Bold('What led there:')], parts=causes)] * bool(causes)]
-    return Node(parts=[*parts, *_endings(comparison), *(Item([Code(note)]) for note in comparison.notes)])
+    return Node(parts=[*parts, *_detours(comparison), *_endings(comparison), *(Item([Code(note)]) for note in comparison.notes)])

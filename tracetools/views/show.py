@@ -42,16 +42,16 @@ def _summaries(summary: Summary, target_func: Any) -> tuple[list[FunctionSummary
     named = singled_out(summary.recording, target_func) if target_func else {function for function in functions if function.is_named}
     return [function for function in summary.functions if function.function in functions], named
 
-# %% ../../nbs/views/60_show.ipynb #6d2e2267
-def _why(recording: Recording, steps: list[Step] | None, is_condition: bool, names: list[str], step: int | None) -> Node:
+# %% ../../nbs/views/60_show.ipynb #d1a25a27
+def _why(recording: Recording, steps: list[Step] | None, is_condition: bool, names: list[str], step: int | None, front: Front) -> Node:
     from tracetools.explain.chain import chain_of
     from tracetools.views.chains import chain_view
     if steps and not is_condition:  # a condition asks for its first step, a function for its last
         steps = [next((step for step in reversed(steps) if names and step.statement.variable(names[0])), steps[-1])]
-    return chain_view(chain_of(recording, names[0] if names else None, None, step, steps))
+    return chain_view(chain_of(recording, names[0] if names else None, None, step, steps), front=front)
 
 def _parts(recording: Recording, view: str, target_func: Any, when: str | None, names: list[str], step: int | None,
-           max_chars: int) -> Iterator[Node]:
+           max_chars: int, front: Front) -> Iterator[Node]:
     functions, at = functions_named(recording, target_func), _step(recording, step)
     has_steps = when or view == 'steps' or (target_func and view == 'why')
     chosen = choose_steps(recording, functions, when) if has_steps else None
@@ -62,7 +62,7 @@ def _parts(recording: Recording, view: str, target_func: Any, when: str | None, 
         if not steps and not (at and view == 'why'): return
         max_chars -= len(''.join(_held(chosen, when).spans)) + 1
     if view == 'steps': yield steps_view(recording, steps or [], names, step, max_chars)
-    elif view == 'why': yield _why(recording, steps, bool(when), names, step)
+    elif view == 'why': yield _why(recording, steps, bool(when), names, step, front)
     elif view == 'calls':
         from tracetools.views.calls import calls_view
         yield from calls_view(recording, functions, at or steps, max_chars // 20 + 1)
@@ -87,7 +87,7 @@ def document(summary: Summary, view: str = 'statements', target_func: Any = None
         return _findings(summary.recording, front, None if step is None else int(check_number(step, 'step', 1)))
     if view == 'statements' and not (when or names or step): return report(summary, *_summaries(summary, target_func), max_chars, front)
     view = 'steps' if view == 'statements' else view  # it is they that can be narrowed
-    return Node(parts=list(_parts(summary.recording, view, target_func, when, names, step, max_chars)))
+    return Node(parts=list(_parts(summary.recording, view, target_func, when, names, step, max_chars, front)))
 
 def show(summary: Summary, view: str = 'statements', target_func: Any = None, when: str | None = None, name: Any = None,
          step: int | None = None, max_chars: int = 4000, front: Front = PYTHON) -> str:

@@ -70,7 +70,7 @@ def ending(recording: Recording, width: int = 160) -> tuple[str, str]:
         return ('timed out:', failure.message) if failure.type == 'Timeout' else ('was interrupted:', failure.type)
     return 'raised', f'{failure.type}: {shorten(failure.message, 2 * width)}' if failure.message else failure.type
 
-# %% ../../nbs/views/02_words.ipynb #856bd507
+# %% ../../nbs/views/02_words.ipynb #68d47788
 class Ask(NamedTuple):
     "A view, and its options."
     view: str = 'statements'
@@ -86,6 +86,7 @@ class Front(NamedTuple):
     run: int | str = 0    # which run, if that is not the latest
     first: str = ''       # what has to be done before the command works
     asked: dict[str, object] = {}  # the options of the view at hand
+    program: str = ''     # the code that ran, or its words as a shell takes them, if that is known
 
     def option(self, name: str) -> str:
         "An option's name, as the reader would type it."
@@ -97,11 +98,17 @@ class Front(NamedTuple):
         values = value if isinstance(value, list) else [value]
         return ' '.join(f'{self.option(name)} {shlex.quote(str(each))}' for each in values)
 
+    def search(self, question: str, subject: str) -> str:
+        "The call or the command that searches another run of the same code."
+        if self.command: return f"tracetools find {self.given(question, subject)} {self.program or 'PROGRAM'}"
+        return f"trace_find({repr(self.program) if 0 < len(self.program) < 200 else 'code'}, {self.given(question, subject)})"
+
     def call(self, ask: Ask) -> str:
         "The call or the command that shows a view, of the same functions, names and condition as now."
         options = self.asked | ask.options | ({'run': self.run} if self.run else {})
         words = [self.given(name, value) for name, value in options.items()]
         has_view = ask.view != 'statements' and self.command != f'tracetools {ask.view}'
+        if self.command == 'tracetools why': words += filter(None, [self.program])
         if self.command: return ' '.join([self.command, *[f'--view {ask.view}'] * has_view, *words])
         return f"trace_show({', '.join([repr(ask.view)] * has_view + words)})"
 
