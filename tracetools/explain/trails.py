@@ -5,15 +5,14 @@
 # %% auto #0
 __all__ = ['Ended', 'tree_of', 'Stage', 'trail_of']
 
-# %% ../../nbs/explain/22_trails.ipynb #b40c8bc4
-from collections import Counter
+# %% ../../nbs/explain/22_trails.ipynb #37e27679
 from collections.abc import Iterator
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
 from ..recording.types import Results
 
-# %% ../../nbs/explain/22_trails.ipynb #6012dcfb
+# %% ../../nbs/explain/22_trails.ipynb #9ef03dcf
 class Ended(NamedTuple):
     "A call, with those that it made."
     function: str
@@ -48,22 +47,18 @@ def _outermost(top: Pair) -> Pair | None:
     return None
 
 def _source(pair: Pair) -> Pair | None:
-    "The first inner call that differs. One whose result may have been handed on, being of the same kind on one side, comes before the others."
-    inner = list(filter(_differs, _inner_pairs(*pair)))
-    handed = [(x, y) for x, y in inner if x.kind == pair[0].kind or y.kind == pair[1].kind]
-    return next(iter(handed + inner), None)
+    "The first inner call that differs, and whose result may have been handed on, being of the same kind on one side."
+    return next(((x, y) for x, y in _inner_pairs(*pair) if x.kind != y.kind and (x.kind == pair[0].kind or y.kind == pair[1].kind)), None)
 
-# %% ../../nbs/explain/22_trails.ipynb #a48b8f83
+# %% ../../nbs/explain/22_trails.ipynb #d61a65e7
 class Stage(NamedTuple):
     function: str
     kinds: tuple[str, str]
-    n_calls: int  # in the run that called it more
 
 def trail_of(a: Results, b: Results) -> list[Stage]:
     "The calls whose results differ in kind, each inside the one before."
-    n_calls = Counter(map(a.functions.__getitem__, a.calls[1::3])) | Counter(map(b.functions.__getitem__, b.calls[1::3]))
     pair, trail = _outermost((tree_of(a), tree_of(b))), []
     while pair:
-        trail.append(Stage(pair[0].function.replace('.<locals>', ''), (pair[0].kind, pair[1].kind), n_calls[pair[0].function]))
+        trail.append(Stage(pair[0].function.replace('.<locals>', ''), (pair[0].kind, pair[1].kind)))
         pair = _source(pair)
     return trail

@@ -153,10 +153,10 @@ class Layer:
     raised: str = ''  # the name of the exception that left it
     layers: list['Layer'] = field(default_factory=list)  # those that it called, in the order of their first calls
 
-# %% ../../nbs/recording/05_types.ipynb #ac9b72b2
+# %% ../../nbs/recording/05_types.ipynb #f5cc13b1
 @dataclass(eq=False, slots=True)
 class Results:
-    "The outer calls of all the code of a run, in the order in which they ended."
+    "The calls of all the code of a run, or the larger ones, in the order in which they ended."
     functions: list[str] = field(default_factory=list)  # as a target names them
     kinds: list[str] = field(default_factory=list)      # of a result, such as 'Float', 'None', 'list of 3' or 'raised KeyError'
     calls: list[int] = field(default_factory=list)      # three numbers for each: its depth, its function and its kind

@@ -20,8 +20,8 @@ def kind_text(value: object) -> str:
     if value is None or cls is bool: return repr(value)
     return f'{cls.__name__} of {len(value)}' if cls is list or cls is tuple or cls is dict or cls is set else class_name(cls)  # type: ignore[arg-type]
 
-# %% ../../nbs/tracer/62_results.ipynb #59882f7d
-_DEEPEST, _MOST = 40, 150_000
+# %% ../../nbs/tracer/62_results.ipynb #8729a16b
+_MOST = 100_000
 
 class ResultLog(Session):
     tool = LAYERING  # on the recorder's own id, it would keep that from disabling any event
@@ -29,37 +29,38 @@ class ResultLog(Session):
 
     def __init__(self) -> None:
         super().__init__()
-        self.thread, self.depth, self.deepest = thread_id(), 0, _DEEPEST
-        self.importing = 0  # the depth of the outermost import
-        self.calls: list[tuple[int, int, str]] = []
+        self.thread, self.n_calls, self.least = thread_id(), 0, 0
+        self.starts: list[int] = []  # `n_calls` as each running call began
+        self.importing = 0           # the depth of the outermost import
+        self.calls: list[tuple[int, int, int, str]] = []  # the size, the depth, the id of the code, and the kind
         self.names: dict[int, tuple[CodeType, str]] = {}
 
     def on_py_start(self, code: CodeType, *_: object) -> None:
         if thread_id() != self.thread: return
-        self.depth += 1
-        if code.co_name == '_find_and_load' and not self.importing: self.importing = self.depth
+        self.n_calls += 1
+        self.starts.append(self.n_calls)
+        if code.co_name == '_find_and_load' and not self.importing: self.importing = len(self.starts)
 
     on_py_resume = on_py_throw = on_py_start
 
-    def _end(self, code: CodeType, value: object, prefix: str) -> None:
-        if thread_id() != self.thread: return
-        self.depth = (depth := self.depth) - 1
+    def on_py_return(self, code: CodeType, offset: int, value: object, prefix: str = '') -> None:
+        if thread_id() != self.thread or not self.starts: return
+        depth, size = len(self.starts), self.n_calls - self.starts.pop()
         if self.importing == depth: self.importing = 0
-        elif depth <= self.deepest and not self.importing and not code.co_filename.startswith(PACKAGE):
+        elif size >= self.least and not self.importing and not code.co_filename.startswith(PACKAGE):
             if id(code) not in self.names: self.names[id(code)] = code, f"{frame_of(code).f_globals.get('__name__')}.{code.co_qualname}"
-            self.calls.append((depth, id(code), prefix + kind_text(value)))
-            if len(self.calls) > _MOST: self._drop_deepest()
+            self.calls.append((size, depth, id(code), prefix + kind_text(value)))
+            if len(self.calls) > _MOST: self._drop_smallest()
 
-    def on_py_return(self, code: CodeType, offset: int, value: object) -> None: self._end(code, value, '')
-    def on_py_unwind(self, code: CodeType, offset: int, error: object) -> None: self._end(code, error, 'raised ')
+    def on_py_unwind(self, code: CodeType, offset: int, error: object) -> None: self.on_py_return(code, offset, error, 'raised ')
     on_py_yield = on_py_return
 
-    def _drop_deepest(self) -> None:
-        self.deepest = sorted(depth for depth, _, _ in self.calls)[_MOST // 2] - 1
-        self.calls = [call for call in self.calls if call[0] <= self.deepest]
+    def _drop_smallest(self) -> None:
+        self.least = sorted(call[0] for call in self.calls)[_MOST // 2] + 1
+        self.calls = [call for call in self.calls if call[0] >= self.least]
 
     def results(self) -> Results:
         functions, kinds, calls = dict[str, int](), dict[str, int](), list[int]()
-        for depth, key, kind in self.calls:
+        for _, depth, key, kind in self.calls:
             calls += depth, functions.setdefault(self.names[key][1], len(functions)), kinds.setdefault(kind, len(kinds))
         return Results(list(functions), list(kinds), calls)

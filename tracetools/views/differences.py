@@ -5,11 +5,11 @@
 # %% auto #0
 __all__ = ['headline', 'comparison_view']
 
-# %% ../../nbs/views/52_differences.ipynb #af9d093e
+# %% ../../nbs/views/52_differences.ipynb #00c3a637
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import groupby, takewhile
+from itertools import groupby
 
 from ..explain.align import Comparison
 from ..explain.chain import Link
@@ -114,7 +114,7 @@ def _causes(comparison: Comparison, ask: Ask, opens: bool) -> Iterator[Node]:
         yield Node(parts=[Item([Name(heading)]), *own], priority=own[0].priority, noun='statement', size=len(own), ask=ask)
     if len(pairs) > len(chosen): yield Gap(size=len(pairs) - len(chosen), noun='statement', ask=ask)
 
-# %% ../../nbs/views/52_differences.ipynb #877d2b22
+# %% ../../nbs/views/52_differences.ipynb #623fec4e
 def _whole_chain(comparison: Comparison, links: Links, front: Front) -> Ask:
     "What shows all that led to the parting: in B, the newer side, if it got there."
     side, link = next((side, link) for side, link in [(1, links[1]), (0, links[0])] if link)
@@ -133,18 +133,17 @@ def _detours(comparison: Comparison) -> Iterator[Item]:
     yield Item([f"Passed over: {counted(len(comparison.detours), 'earlier detour')}, first at ", Code(place(first)), f' (step {first.number} of A).'],
                priority=(MAIN, 0), noun='note')
 
-_STAGES, _RARELY = 8, 200
+_STAGES, _TARGETS = 6, 3
 
 def _trail(comparison: Comparison, front: Front) -> Iterator[Node]:
-    "The functions that are worth following are those that are not called all the time."
     followed = {f'{function.module}.{function.name}' for function in comparison.recordings[0].functions}
-    stages = list(takewhile(lambda stage: stage.n_calls <= _RARELY, comparison.trail))
+    stages = list(dict.fromkeys(comparison.trail))
     names = list(dict.fromkeys(stage.function for stage in stages if stage.function not in followed and '<' not in stage.function))
     if not names: return
-    shown = comparison.trail[:len(stages) + 1][-_STAGES:]
-    lines = [Item([Code(stage.function), ': ', Code(stage.kinds[0]), ' in A, ', Code(stage.kinds[1]), ' in B']) for stage in shown]
+    lines = [Item([Code(stage.function), ': ', Code(stage.kinds[0]), ' in A, ', Code(stage.kinds[1]), ' in B']) for stage in stages[-_STAGES:]]
+    if stages[_STAGES:]: lines.insert(0, Item([f"<{counted(len(stages) - _STAGES, 'outer call')}>"]))
     yield Item([Bold('The outcomes differ through these calls, each inside the one before, whose results differ in kind:')], parts=lines)
-    yield Item(['To see their statements, add ', Code(front.given('target_func', names[-2:]))])
+    yield Item(['To see their statements, add ', Code(front.given('target_func', names[-_TARGETS:]))])
 
 def comparison_view(comparison: Comparison, front: Front, opens: bool = False) -> Node:
     "The verdict, where the runs part, what led there, and how each ended. With `opens`, each line has a panel."
