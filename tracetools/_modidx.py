@@ -963,6 +963,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                                                                               'tracetools/explain/timeline.py')},
             'tracetools.explain.trails': { 'tracetools.explain.trails.Ended': ('explain/trails.html#ended', 'tracetools/explain/trails.py'),
                                            'tracetools.explain.trails.Stage': ('explain/trails.html#stage', 'tracetools/explain/trails.py'),
+                                           'tracetools.explain.trails._differing': ( 'explain/trails.html#_differing',
+                                                                                     'tracetools/explain/trails.py'),
                                            'tracetools.explain.trails._differs': ( 'explain/trails.html#_differs',
                                                                                    'tracetools/explain/trails.py'),
                                            'tracetools.explain.trails._inner_pairs': ( 'explain/trails.html#_inner_pairs',

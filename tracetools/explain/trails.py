@@ -5,14 +5,15 @@
 # %% auto #0
 __all__ = ['Ended', 'tree_of', 'Stage', 'trail_of']
 
-# %% ../../nbs/explain/22_trails.ipynb #37e27679
+# %% ../../nbs/explain/22_trails.ipynb #bdf5b524
 from collections.abc import Iterator
 from difflib import SequenceMatcher
+from itertools import zip_longest
 from typing import NamedTuple
 
 from ..recording.types import Results
 
-# %% ../../nbs/explain/22_trails.ipynb #9ef03dcf
+# %% ../../nbs/explain/22_trails.ipynb #dfd53635
 class Ended(NamedTuple):
     "A call, with those that it made."
     function: str
@@ -46,9 +47,15 @@ def _outermost(top: Pair) -> Pair | None:
         if found := next(filter(_differs, level), None): return found
     return None
 
+def _differing(pair: Pair) -> set[tuple[int, str]]:
+    "The kinds that differ, each with its side; for tuples, those of their items."
+    items = zip_longest(*(call.kind.strip('()').split(', ') for call in pair), fillvalue='')
+    return {(side, kind) for both in items if both[0] != both[1] for side, kind in enumerate(both)}
+
 def _source(pair: Pair) -> Pair | None:
     "The first inner call that differs, and whose result may have been handed on, being of the same kind on one side."
-    return next(((x, y) for x, y in _inner_pairs(*pair) if x.kind != y.kind and (x.kind == pair[0].kind or y.kind == pair[1].kind)), None)
+    outer = _differing(pair)
+    return next((inner for inner in _inner_pairs(*pair) if _differs(inner) and not outer.isdisjoint(_differing(inner))), None)
 
 # %% ../../nbs/explain/22_trails.ipynb #d61a65e7
 class Stage(NamedTuple):

@@ -5,8 +5,9 @@
 # %% auto #0
 __all__ = ['kind_text', 'ResultLog']
 
-# %% ../../nbs/tracer/62_results.ipynb #451145b7
+# %% ../../nbs/tracer/62_results.ipynb #160ed2d3
 from types import CodeType
+from typing import Any
 
 from ..code.files import PACKAGE
 from ..code.system import thread_id
@@ -14,11 +15,14 @@ from ..recording.types import Results
 from .monitor import CALL_EVENTS, LAYERING, Session, events, frame_of
 from ..values.objects import class_name
 
-# %% ../../nbs/tracer/62_results.ipynb #9d7bd646
-def kind_text(value: object) -> str:
+# %% ../../nbs/tracer/62_results.ipynb #70d3d30d
+_FIELDS = 4  # a tuple of up to this many is several results in one
+
+def kind_text(value: Any, is_inner: bool = False) -> str:
     cls = type(value)
     if value is None or cls is bool: return repr(value)
-    return f'{cls.__name__} of {len(value)}' if cls is list or cls is tuple or cls is dict or cls is set else class_name(cls)  # type: ignore[arg-type]
+    if cls is tuple and 1 < len(value) <= _FIELDS and not is_inner: return f"({', '.join([kind_text(item, True) for item in value])})"
+    return f'{cls.__name__} of {len(value)}' if cls is list or cls is tuple or cls is dict or cls is set else class_name(cls)
 
 # %% ../../nbs/tracer/62_results.ipynb #8729a16b
 _MOST = 100_000
