@@ -282,3 +282,31 @@ def test_a_trusted_repr_is_used_by_why_and_diff(dialog, module):
 def test_an_edit_that_writes_elsewhere_is_not_alike(dialog, edit):
     source = 'store, other, log = {{}}, {{}}, []\ndef put():\n    {}\nput()'
     assert 'alike' not in dialog(trace_diff, source.format('store["a"] = 1'), source.format(edit))
+
+
+DETOURS = '''
+cache, log = {}, []
+def rate(kind):
+    if kind not in cache: cache[kind] = len(kind) * 0 + 2
+    return cache[kind]
+def bill(items, verbose):
+    total = 0
+    for kind, weight in items:
+        if verbose: log.append(kind)
+        price = rate(kind)
+        if weight > 20: price += 5
+        total += price
+    return total
+'''
+
+
+def test_the_runs_are_lined_up_again_after_detours(dialog):
+    a, b = (DETOURS + f'bill({arguments})' for arguments in ("[('a', 1), ('a', 1), ('b', 20)], False", "[('a', 1), ('c', 1), ('b', 21)], True"))
+    comparison = dialog(trace_diff, a, b).comparison
+    assert [(link.statement.text, link.indexes) for link in comparison.parting.links] == [('if weight > 20:', [2])] * 2
+    assert [link.statement.text for link in comparison.detours] == ['if verbose:', 'if verbose:', 'if kind not in cache:', 'if verbose:']
+
+
+def test_an_item_under_a_key_that_is_an_object(dialog):
+    code = 'import sympy\ndef f(n):\n    table = {}\n    table[sympy.Symbol("x") + n, 0] = 1\n    return n\n'
+    assert 'return n' in dialog(trace_diff, code + 'f(1)', code + 'f(2)')

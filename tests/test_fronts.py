@@ -21,7 +21,7 @@ if __name__ == '__main__':
 '''
 
 CALLS = {'tracetool': ({'sym': 'total', 'args': '[[true, 2]]'}, '→ 3'), 'trace_code': ({'code': 'total([1, 2])', 'watch': ['t * 9']}, '27'),
-         'trace_show': ({'view': 'calls'}, 'total('),
+         'trace_show': ({'view': 'calls'}, 'total('), 'trace_find': ({'code': 'total([1, 2])', 'value': 3}, 't += price'),
          'trace_why': ({'code': 'total([4])'}, 't += price'), 'trace_diff': ({'code_a': 'total([1])', 'code_b': 'total([2])'}, 'part'),
          'trace_execution': ({'code': 'print(1)'}, 'OK'), 'run_snippet': ({'code': 'pass'}, 'PASS'),
          'inspect_function': ({'code': SHOP, 'function_name': 'total'}, 'prices'), 'diff_iterations': ({'code_v1': 'a', 'code_v2': 'b'}, '+b')}
@@ -84,6 +84,14 @@ def test_cell_magic_acts_as_the_cell_would(kernel):
     assert kernel('x')['execute_result']['text/plain'] == '3'
     out = kernel('%%trace\ntotal([1, None])')
     assert out['error']['ename'] == 'TypeError' and 'running.py' not in ''.join(out['error']['traceback']) and 'display_data' in out
+
+
+def test_the_magics_search(kernel):
+    kernel(SHOP.partition('if __')[0] + 'prices = [1]')
+    out = kernel('%%trace --changes prices\nprices.append(2)\ntotal(prices)')
+    assert 'prices[1]: unset → 2' in out['display_data']['text/html'] and out['execute_result']['text/plain'] == '3'
+    found = kernel('%trace --value -2.5 total([-2, -.5])')['display_data']
+    assert 't += price' in found['text/markdown'] and 'total (Cell In[' in found['text/plain']
 
 
 def test_cell_magic_obeys_an_earlier_future_import(kernel):

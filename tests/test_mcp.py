@@ -37,6 +37,9 @@ def test_the_tools(talk, tmp_path):
         assert '→ 3' in await call('tracetool', sym='shop.total', kwargs={'prices': [1, 2]}, target_func=['shop.py:3'])
         (tmp_path/'shop.py').write_text(SHOP.replace('+=', '-='))
         assert 't -= price' in await call('trace_why', code='import shop; shop.total([1, 2])')
+        assert 'prices=[7]' in await call('trace_find', code='import shop; shop.total([7])', calls='total')
+        assert 'Called 1 time' in await call('trace_show', step=1)
+        assert 't -= price' in await call('trace_find', code='import shop; shop.total([1, 2])', value=-3)
         long = await call('trace_execution', code='for i in range(1000):\n    t = i\nprint(1)')
         assert len(long) <= 20_000 and json.loads(long)['stdout'] == '1\n'
 

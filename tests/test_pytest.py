@@ -502,3 +502,17 @@ def test_work_in_another_process_is_said_to_be_missing(project):
     assert 'Other processes ran' in project.section()
     section = project.section('--tracetools-target=rate')
     assert 'was seen to run' in section and 'Other processes ran' in section and 'not defined' not in section
+
+
+def test_a_wrong_part_that_a_library_made_leads_to_a_search_that_names_its_test(project):
+    project.write(page='import html\ndef title(name):\n    return html.escape(name)\n', test_page='''
+        import page
+        def test_plain(): assert page.title('Tea') == 'Tea'
+        def test_quote(): assert page.title("it's") == "it's"
+    ''')
+    command = re.search(r'tracetools find .*', project.section('test_page.py'))[0]
+    done = subprocess.run([sys.executable, '-m', *shlex.split(command)], cwd=project.folder, capture_output=True, encoding='utf-8',
+                          env=os.environ | {'PYTEST_DISABLE_PLUGIN_AUTOLOAD': '1'})
+    answer = done.stdout.partition('-m pytest raised')[2]
+    assert 'first appears here' in answer and ', in test_page.py::test_quote\nin escape (html/__init__.py' in answer
+    assert 'under title (page.py:3)' in answer and 'pytest_pyfunc_call' not in answer and done.returncode == 1

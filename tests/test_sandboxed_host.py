@@ -46,6 +46,7 @@ def test_what_is_denied_untraced_is_denied_traced(host):
     host('''
 for code in ["save('a.txt')", "tracetool('save', ['a.txt'])", "tracetool('save_later', ['a.txt'])", """trace_code("save('a.txt')")""",
              """trace_why("save('a.txt')")""", """trace_diff("save('a.txt')", "1")""", "tracetool('lazy.saved')", "symval('lazy.saved')",
+             """trace_find("save('a.txt')", raises='*')""", """trace_find("double(1)", changes="save('a.txt').x")""",
              """tracetool('double', [1], watch="save('a.txt')")""", """tracetool('double', [1], when="save('a.txt')")"""]:
     answer = run(code)
     assert "'a.txt' not in" in answer and not os.path.exists('a.txt'), (code, answer)
@@ -74,6 +75,7 @@ def test_what_is_allowed_untraced_is_traced(host):
     host('''
 for code, fact in [("tracetool('save', ['open/a'])", "→ 'open/a'"), ("tracetool('save_later', ['open/b'])", "→ 'open/b'"),
                    ("trace_why('double(4)')", 'y = x * 2'), ("trace_diff('double(1)', 'double(2)')", 'part'),
+                   ("trace_find('double(4)', value=8)", 'y = x * 2'), ("trace_find('double(4)', changes='y')", 'unset → 8'),
                    ("tracetool('spin', timeout=.1)", 'timed out')]:
     assert fact in (answer := run(code)) and 'PermissionError' not in answer, answer
 assert sorted(os.listdir('open')) == ['a', 'b']

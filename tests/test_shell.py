@@ -352,3 +352,26 @@ def test_a_page_of_one_function(sh, tmp_path):
     sh('run', '--save', 'run.trace', 'main.py')
     page = sh('show', 'run.trace', '-t', 'double', '--format', 'html').stdout
     assert '<code>double</code>' in page and 'half' not in page
+
+
+def test_two_commands_are_followed_into_a_library_and_the_hints_work_as_typed(sh, tmp_path):
+    write(tmp_path, {'main.py': 'import sys, urllib.parse\nprint(urllib.parse.urlsplit(sys.argv[2]).port)\n'})
+    both = 'main.py', '-x', '//host:80/a', '--vs', 'main.py', '-x', '//host/a:80'
+    first = sh('diff', *both).stdout
+    assert '_NetlocResultMixinBase.port: int in A, None in B' in first
+    second = sh('diff', *shlex.split(first.partition('statements, add ')[2].partition('\n')[0]), *both).stdout
+    assert 'went another way' in second and 'if not port:' in second
+
+
+def test_each_of_two_commands_has_a_process_of_its_own(sh, tmp_path):
+    write(tmp_path, {'state.py': 'seen = []\n'})
+    program = '-c', 'import state; state.seen.append(1); print(state.seen)'
+    assert sh('diff', *program, '--vs', *program).stdout.startswith('The two runs behave alike')
+    assert 'needs a second program' in sh('diff', *program, '--vs').stderr
+
+
+def test_a_search_keeps_the_exit_status_and_can_be_saved(sh):
+    done = sh('find', '--value', '-8.88e-16', '--save', 'found.trace', '-c', 'x = 0.1 + 0.2 - 0.3\ny = x * -16\nraise SystemExit(3)')
+    assert done.returncode == 3 and 'Stored in y: -8.881784197001252e-16' in done.stdout
+    assert 'y = x * -16' in sh('show', 'found.trace', '--step', '1').stdout
+    assert 'Ask one question' in sh('find', '-c', 'print(1)').stderr

@@ -5,7 +5,7 @@ import pytest
 
 from facts import Page
 
-from tracetools import load, trace_show, trace_why, tracetool
+from tracetools import load, trace_find, trace_show, trace_why, tracetool
 from tracetools.explain.chain import chain_of
 from tracetools.views.chains import chain_view
 from tracetools.views.document import Line
@@ -554,3 +554,17 @@ def test_a_cut_chain_names_the_call_that_goes_on(dialog):
     further = eval(text.partition('More: ')[2], {'trace_show': trace_show})
     statement = further.split('\n')[1].rpartition(': ')[2]
     assert statement.endswith(' + 1') and statement not in text
+
+
+def test_a_change_by_code_that_was_not_followed_is_told_with_the_search_that_shows_it(dialog):
+    code = 'import argparse\nopts = argparse.Namespace(n=1)\nparser.parse_args(["-n", "5"], opts)\nopts.n * 2'
+    exec('import argparse; parser = argparse.ArgumentParser(); parser.add_argument("-n", type=int)', dialog.space)
+    answer = dialog(trace_why, code.replace('parser.parse', 'same = parser.parse'))
+    assert 'Code that was not followed changed opts.n: 1 → 5' in answer
+    dialog.space['trace_find'] = trace_find
+    assert 'setattr(namespace, self.dest, values)' in eval(answer.partition('To see where: ')[2].partition('\n')[0], dialog.space)
+
+
+def test_a_change_that_a_recorded_step_made_is_not_put_down_to_other_code(dialog):
+    code = 'import copy\nclass Box: pass\nbox = Box()\nbox.n = [1]\ndef bump(b): b.n.append(2)\nbump(box)\ncopy.copy(box.n)'
+    assert 'not followed' not in dialog(trace_why, code)

@@ -65,7 +65,7 @@ def _writes_in_place(name: str) -> bool:
     "torch ends such a name with an underscore."
     return name in _WRITERS or (name[-1:] == '_' and name[:1] != '_')
 
-# %% ../../nbs/search/70_changes.ipynb #25058187
+# %% ../../nbs/search/70_changes.ipynb #1dc2569a
 _SHALLOW, _DEEP = (pattern_for([*GLOBALS, *ATTRIBUTES, *ITEMS, *more]) for more in ([], ['BINARY_OP']))
 _LOCALS = pattern_for(LOCALS)
 
@@ -75,25 +75,25 @@ class ChangeSearch(Searcher):
 
     def __init__(self, *arguments: Any):
         super().__init__(*arguments)
-        self.watched_value = Subject(self.subject, self.capturer)
-        self.checker, self.holdings = Checker(self.watched_value, self.capturer), self.watched_value.holdings
-        self.is_deep = any(slot.kind == ITEM and type(slot.key) is int for slot in self.watched_value.route)
+        self.target = Subject(self.subject, self.capturer)
+        self.checker, self.holdings = Checker(self.target, self.capturer), self.target.holdings
+        self.is_deep = False
         self.codes: dict[int, CodeType] = {}
         self.sites: dict[int, dict[int, Any]] = {}  # for each code and offset: a write or its site; `None` for the instruction after one
         self.pending: dict[int, tuple[int, int, list[Check]]] = {}  # by the id of the frame: its thread, the offset, and the checks
 
     def open(self) -> None:
         super().open()
-        self.watched_value.add_modules()
+        self.target.add_modules()
         self._deepen()
 
     def _is_of_interest(self, code: CodeType, write: Write) -> bool:
         if write.operation.endswith('_NAME') and code.co_name != '<module>': return False
-        is_named = not write.names or write.names[0] in self.watched_value.keys
+        is_named = not write.names or write.names[0] in self.target.keys
         return is_named or (self.is_deep and not write.operation.endswith('_NAME'))
 
     def _arm(self, code: CodeType) -> None:
-        subject, is_own = self.watched_value, home(code.co_filename) is OWN
+        subject, is_own = self.target, home(code.co_filename) is OWN
         writes = [write for write in writes_in(code, _DEEP if self.is_deep else _SHALLOW) if self._is_of_interest(code, write)]
         wanted = events.INSTRUCTION if is_own and subject.waiting else 0
         if is_own and subject.is_local(code):
@@ -105,14 +105,14 @@ class ChangeSearch(Searcher):
         if wanted: self.watch(code, wanted)
 
     def _deepen(self) -> None:
-        if self.is_deep or not self.holdings.has_contents: return
+        if self.is_deep or not self.target.is_deep(): return
         self.is_deep = True
         for code in list(self.codes.values()): self._arm(code)
 
     def meet(self, code: CodeType) -> bool:
         whose = home(code.co_filename)
         if whose is TRACER: return False
-        is_local = whose is OWN and self.owns_thread() and self.watched_value.add_frame(frame_of(code))
+        is_local = whose is OWN and self.owns_thread() and self.target.add_frame(frame_of(code))
         self._deepen()
         if id(code) not in self.codes:
             self.codes[id(code)] = code
@@ -126,7 +126,7 @@ class ChangeSearch(Searcher):
         return DISABLE
 
     def on_py_return(self, code: CodeType, offset: int, value: object) -> None:
-        frames = self.watched_value.frames
+        frames = self.target.frames
         if frames and self.wants(code) & events.PY_RETURN: frames.pop(id(frame_of(code)), None)
 
     on_py_unwind = on_py_return
@@ -138,26 +138,26 @@ class ChangeSearch(Searcher):
         except KeyError: return self._first_visit(code, offset)
         if self.pending: self._settle(frame_of(code))
         if site is None: return None
-        if type(site) is Write: site = self.sites[id(code)][offset] = Site(code, site, self.watched_value.name)
+        if type(site) is Write: site = self.sites[id(code)][offset] = Site(code, site, self.target.name)
         frame = sys._getframe(1)
         if frame.f_code is not code: frame = frame_of(code)
         if site.key and not self.is_deep:  # a key is mostly quicker to read than its container
             key, = site.key(frame)
-            if type(key) is str and key not in self.watched_value.keys: return None
+            if type(key) is str and key not in self.target.keys: return None
         owner, = site.owner(frame)
         if id(owner) in self.holdings.entries or (self._is_wide(owner) and self.checker.may_matter(owner, site.slot(frame))):
             self._expect(frame, offset, owner, site.slot(frame), True)
         return None
 
-    def _is_wide(self, owner: Any) -> object: return owner is ABSENT or self.watched_value.classes or self.holdings.filling
+    def _is_wide(self, owner: Any) -> object: return owner is ABSENT or self.target.classes or self.holdings.filling
 
     def _first_visit(self, code: CodeType, offset: int) -> object:
-        if self.watched_value.waiting and home(code.co_filename) is OWN: self._try_start(code, offset)
+        if self.target.waiting and home(code.co_filename) is OWN: self._try_start(code, offset)
         return DISABLE
 
     def _try_start(self, code: CodeType, offset: int) -> None:
         if not self.owns_thread() or all(start != offset for start, _, _ in code.co_lines()): return
-        self.watched_value.try_start(frame_of(code))
+        self.target.try_start(frame_of(code))
         self._deepen()
 
     def on_call(self, code: CodeType, offset: int, function: Any, first: Any) -> object:
@@ -182,10 +182,12 @@ class ChangeSearch(Searcher):
 
     def _settle(self, frame: FrameType) -> None:
         thread, offset, checks = self.pending.pop(id(frame), (0, 0, ()))
+        told: list[Check] = []
         for check in checks:
-            if not (changes := self.checker.settle(check)): continue
-            for other, _, outer in self.pending.values():  # a setter has made the change, not the statement that called it
-                if other == thread: outer[:] = [waiting for waiting in outer if waiting.holder is not check.holder]
+            if not (changes := self.checker.settle(check)) or any(map(check.repeats, told)): continue
+            told.append(check)
+            for other, _, outer in list(self.pending.values()):  # a setter has made the change, not the statement that called it
+                if other == thread: outer[:] = [waiting for waiting in outer if not waiting.repeats(check)]
             self._changed(frame, offset, check, changes)
         self._deepen()
 
@@ -197,18 +199,18 @@ class ChangeSearch(Searcher):
         finding = self.note((kind, key), kind, lambda: self.scenes.stack([(frame, offset), *spots_from(frame.f_back)], is_done=True))
         is_cheap = not self.watches and all(id(type(value)) in SCALARS or value is ABSENT for value in changes[0][1:])
         if not finding or (finding.count > CASES and not is_cheap): return
-        has_instance = finding.count <= CASES and check.held.entry.route and check.held.entry.root.name == self.watched_value.owner
-        instance = [Variable('of', 'instance', [self.capturer.take(check.holder, brief=True)])] if has_instance and self.watched_value.owner else []
+        has_instance = finding.count <= CASES and check.held.entry.route and check.held.entry.root.name == self.target.owner
+        instance = [Variable('of', 'instance', [self.capturer.take(check.holder, brief=True)])] if has_instance and self.target.owner else []
         self.add_case(finding, frame, self.checker.variables(check, changes) + instance, **given)
 
     # The answer.
 
     def close(self) -> None:
         super().close()
-        self.pending, self.watched_value.frames = {}, {}
+        self.pending, self.target.frames = {}, {}
 
     def result(self, run: Run) -> Search:
-        search, subject = super().result(run), self.watched_value
+        search, subject = super().result(run), self.target
         lasts = [Variable(subject.text, 'last', [self.capturer.take(value)]) for value in subject.last_values()]
         search.ends = [subject.first, *lasts[-1:]] if subject.first else []
         if not (search.findings or search.passed or subject.first or self.holdings.computed): search.problem = subject.problem()
@@ -216,6 +218,6 @@ class ChangeSearch(Searcher):
 
     def notes(self) -> Iterator[str]:
         yield from super().notes()
-        if self.watched_value.remark: yield self.watched_value.remark
+        if self.target.remark: yield self.target.remark
         if self.holdings.computed: yield f'{self.holdings.computed!r} is computed, not stored, so all that its object holds was watched.'
         if self.holdings.is_cut: yield 'The value is too large for all of its objects to be watched. Name a part of it.'

@@ -23,7 +23,7 @@ from ..values.objects import ABSENT, SCALARS, kind_of
 from ..values.snapshots import Snapshot, differs
 from ..values.text import text
 
-# %% ../../nbs/search/67_checks.ipynb #0d8a8bd7
+# %% ../../nbs/search/67_checks.ipynb #04979eca
 SMALL = 300  # items
 _LENGTH = Slot('length', None)
 
@@ -39,6 +39,11 @@ class Check:
 
     @property
     def holder(self) -> Any: return self.held.value
+
+    def repeats(self, other: 'Check') -> bool:
+        "Would it see the change that `other` has seen? Any object on a route sees a change at its end."
+        ours, theirs = self.held.entry, other.held.entry
+        return self.holder is other.holder or bool(ours.route and theirs.route and ours.root is theirs.root)
 
 def _is_same_end(before: Contents, after: Contents, end: int) -> bool:
     is_same_key = type(after.keys[end]) is int or before.keys[end] is after.keys[end]

@@ -62,7 +62,7 @@ def message_of(error: BaseException) -> str:
     if is_plain and type(lookup(type(error), '__str__')) is type(BaseException.__str__): return str(error)
     return ' '.join(str.__str__(part) for part in parts if issubclass(type(part), str))
 
-# %% ../../nbs/search/40_raises.ipynb #3fbfd11a
+# %% ../../nbs/search/40_raises.ipynb #67dfc134
 _FLIGHTS = 1000  # that are kept open; an older one is taken to have landed
 _ITERATION = 'StopIteration', 'StopAsyncIteration', 'GeneratorExit'
 _LOOKUPS = 'KeyError', 'IndexError', 'AttributeError', 'ImportError', 'ModuleNotFoundError', 'FileNotFoundError'
@@ -100,7 +100,7 @@ class RaiseSearch(Searcher):
         entry, code = _TRACEBACK(error), frame.f_code
         is_ours = code.co_filename.startswith(PACKAGE)
         flight = self.flights.get(id(error)) if entry and entry.tb_next else None
-        if not flight:
+        if not flight or flight.classes is not self.classes.get(kind_of(error)):  # with a full stack, its first events are lost
             self._land(id(error))  # one that is gone had its id
             if is_ours or not self.owns_thread() or issubclass(type(error), Stopped): return
             if kind_of(error).name in _ITERATION and self.subject not in _ITERATION:

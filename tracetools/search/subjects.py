@@ -39,7 +39,7 @@ def take_apart(node: ast.expr) -> tuple[ast.expr, Route]:
         raise ValueError(f'changes takes a variable, an attribute or an item, such as cart.total, not {ast.unparse(node)!r:.80}')
     return node, tuple(route)
 
-# %% ../../nbs/search/65_subjects.ipynb #8ed201ca
+# %% ../../nbs/search/65_subjects.ipynb #f340db07
 class Subject:
     "What is watched for changes."
     def __init__(self, text: str, capturer: Capturer):
@@ -84,6 +84,10 @@ class Subject:
         self.holdings.add_root(frame, Root('', lambda: self.frames.get(key, ABSENT)), (Slot(LOCAL, self.name), *self.route))
         return True
 
+    def is_deep(self) -> bool:
+        "Can more change it than a store under one of its `keys`?"
+        return self.holdings.has_contents or any(type(slot.key) is not str for slot in self.route)
+
     def is_local(self, code: CodeType) -> bool: return is_function(code) and self.name in local_names(code)
 
     def try_start(self, frame: FrameType) -> None:
@@ -102,6 +106,7 @@ class Subject:
             return
         self.waiting, self.remark = None, f'{start.text} was evaluated once, at {short_label(frame.f_code.co_filename)}:{frame.f_lineno}.'
         self.lack = -1, f'it is a {kind_of(value).name}, which cannot change. Name the variable or the container that it comes from'
+        self.route, self.keys = route, self.keys | {slot.key for slot in route if type(slot.key) is str}
         self._add_lasting(Root(name, lambda: value), route)
         if not route and id(value) in self.holdings.entries: self.first = Variable(self.text, 'first', [self.capturer.take(value)])
 

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['ValueSearch']
 
-# %% ../../nbs/search/35_values.ipynb #708ac45d
+# %% ../../nbs/search/35_values.ipynb #4f0c065a
 import ast, math, sys
 from collections import deque
 from collections.abc import Callable, Iterator
@@ -15,6 +15,7 @@ from types import CodeType, FrameType
 from typing import Any, NamedTuple
 
 from ..code.statements import is_plain, label
+from ..explain.effects import MUTATORS
 from ..recording.types import Frame, Search, Sequel, Variable
 from ..run.output import Output
 from ..run.running import Run
@@ -22,15 +23,15 @@ from .needles import FREE, Needle
 from .scenes import frame_at, reader
 from .searcher import CASES, ROUTINE, Searcher, has_own
 from .stacks import OWN, TRACER, home, is_own, is_routine, path_to, spots_from
-from .writes import ATTRIBUTES, LOCALS, Write, pattern_for, writes_in, written_at
+from .writes import ATTRIBUTES, ITEMS, LOCALS, Write, pattern_for, writes_in, written_at
 from ..tracer.monitor import DISABLE, events, frame_of, with_room
 from ..values.frames import all_variables, local_names, parameters, read_locals
-from ..values.objects import fields
+from ..values.objects import fields, kind_of
 
-# %% ../../nbs/search/35_values.ipynb #a358df75
+# %% ../../nbs/search/35_values.ipynb #ff8308fe
 _STORES = pattern_for([*LOCALS, 'STORE_NAME', 'STORE_GLOBAL', 'STORE_ATTR', 'STORE_SUBSCR', 'POP_TOP'])
 _CONTAINERS = list, dict, set, deque, tuple
-_ASSIGNMENTS, _SETTINGS = pattern_for(LOCALS), pattern_for(ATTRIBUTES)
+_ASSIGNMENTS, _SETTINGS, _FILLINGS = map(pattern_for, (LOCALS, ATTRIBUTES, ITEMS))
 
 def _stored(code: CodeType, write: Write) -> list[ast.expr]:
     "The plain expressions that hold what `write` has stored. `POP_TOP` ends a statement that may be `rows.append(row)`."
@@ -52,7 +53,7 @@ class _Store:
         nodes = _stored(code, write)
         self.offset, self.names, self.read = write.offset, list(map(label, nodes)), reader(code, nodes)
 
-# %% ../../nbs/search/35_values.ipynb #5ce888cb
+# %% ../../nbs/search/35_values.ipynb #709d287e
 _MAX_PLACES, _MAX_CARRIERS, _MAX_STRINGS = 20, 100, 1000
 _PRINTING = Output._write.__code__
 
@@ -155,11 +156,13 @@ class ValueSearch(Searcher):
         if name: self._met('held', frame, offset, prefix + name, variables[name])
 
     def _argument(self, frame: FrameType) -> str:
-        "A parameter that has it, and that the function never assigns."
+        "A parameter that has it, and that the function can neither have assigned nor filled."
         code = frame.f_code
-        found = [name for name, value in read_locals(frame, parameters(code)).items() if self.needle.is_in(value)]
+        found = {name: value for name, value in read_locals(frame, parameters(code)).items() if self.needle.is_in(value)}
         assigned = {name for write in writes_in(code, _ASSIGNMENTS) for name in write.names} if found else ()
-        return next((name for name in found if name not in assigned), '')
+        may_fill = not MUTATORS.isdisjoint(code.co_names) or any(writes_in(code, _FILLINGS))
+        def is_filled(value: Any) -> bool: return may_fill and (kind_of(value).is_data or self.needle.kind(value)[1] not in (None, tuple))
+        return next((name for name, value in found.items() if name not in assigned and not is_filled(value)), '')
 
     def _give(self, frame: FrameType, offset: int) -> None: self.given.setdefault(id(frame.f_code), {})[id(frame)] = offset
 
@@ -194,7 +197,7 @@ class ValueSearch(Searcher):
         for caller, offset in spots_from(met.frame.f_back):
             code, argument = met.frame.f_code, self._argument(met.frame)
             if not argument: break
-            kind, name = ('printed', 'the text') if code is _PRINTING else ('passed', f'{argument} of {code.co_name}')
+            kind, name = ('printed', 'the text') if code is _PRINTING else ('passed', f"{code.co_qualname.replace('.<locals>', '')}'s {argument}")
             met = _Meeting(kind, caller, offset, name, read_locals(met.frame, [argument])[argument])
         return met
 
