@@ -309,4 +309,4 @@ def test_the_runs_are_lined_up_again_after_detours(dialog):
 
 def test_an_item_under_a_key_that_is_an_object(dialog):
     code = 'import sympy\ndef f(n):\n    table = {}\n    table[sympy.Symbol("x") + n, 0] = 1\n    return n\n'
-    assert 'return n' in dialog(trace_diff, code + 'f(1)', code + 'f(2)')
+    assert 'table: {(x + 2, 0): 1}' in dialog(trace_diff, code + 'f(1)', code + 'f(2)')

@@ -5,8 +5,8 @@
 # %% auto #0
 __all__ = ['Evidence', 'evidence_of']
 
-# %% ../../nbs/explain/80_evidence.ipynb #78ef895e
-import builtins, re
+# %% ../../nbs/explain/80_evidence.ipynb #b68f055e
+import builtins, keyword, re
 from dataclasses import dataclass
 from typing import Any
 
@@ -60,7 +60,7 @@ def _origin(recording: Recording, parts: list[Snapshot], own: set[Statement]) ->
         if any(was_returned(recording, part, since) for part in parts): break  # it was only handed through
     return None
 
-# %% ../../nbs/explain/80_evidence.ipynb #c83eb54b
+# %% ../../nbs/explain/80_evidence.ipynb #1cdfae4a
 def _raiser(recording: Recording, own: set[Statement]) -> Step | None:
     failure = recording.failure
     if not failure: return None
@@ -71,13 +71,17 @@ def _raiser(recording: Recording, own: set[Statement]) -> Step | None:
     step = min(raises, key=lambda step: step.number) if is_raised_anew else recording.step(failure.step)
     return step if step and step.statement not in own else None
 
-def _searchable(parts: list[Snapshot]) -> str:
+def _searchable(parts: list[Snapshot], own: set[Statement]) -> str:
+    "One that the test does not spell out itself."
     texts = [str(part) for part in parts if type(part) in (str, int, float)]
-    return next((said for said in texts if len(said) <= 60 and said.isprintable() and MASK not in said), '')
+    short = [said for said in texts if len(said) <= 60 and said.isprintable() and MASK not in said]
+    return next((said for said in short if not any(said in statement.text for statement in own)), '')
+
+_BUILT_IN = {*dir(builtins), *dir(str), *dir(list), *dir(dict), *dir(set), *keyword.kwlist}
 
 def _calls_library(recording: Recording, step: Step) -> bool:
-    names = {name.removesuffix('.__init__').rpartition('.')[2] for name in recording.library}
-    return not names.isdisjoint(re.findall(r'(\w+)\(', step.statement.text))
+    recorded = {name for function in recording.functions for name in function.name.split('.')}
+    return bool(set(re.findall(r'(\w+)\(', step.statement.text)) - recorded - _BUILT_IN)
 
 def evidence_of(recording: Recording, failed: FailedTest, compared: list[Snapshot]) -> Evidence:
     "`compared` has the two sides of the failed assertion, if it had any."
@@ -86,7 +90,7 @@ def evidence_of(recording: Recording, failed: FailedTest, compared: list[Snapsho
     own = {statement for function in recording.functions if function.file in tests for statement in function.statements}
     parts = _wrong_parts(recording, compared)
     if found := _origin(recording, parts, own):
-        foreign = _searchable([found[1]]) if _calls_library(recording, found[0]) else ''
+        foreign = _searchable([found[1]], own) if _calls_library(recording, found[0]) else ''
         return Evidence(recording, labels, found[0].number, text(found[1], 40), foreign)
     step = _raiser(recording, own)
-    return Evidence(recording, labels, step.number if step else 0, foreign=_searchable(parts) if recording.library else '')
+    return Evidence(recording, labels, step.number if step else 0, foreign=_searchable(parts, own))

@@ -18,7 +18,7 @@ from ..values.changes import Difference, differences
 from ..values.objects import ABSENT
 from ..values.snapshots import UNBOUND, Snapshot, Unread, differs, held
 
-# %% ../../nbs/explain/17_unseen.ipynb #fa88fd32
+# %% ../../nbs/explain/17_unseen.ipynb #6250731b
 class Unseen(NamedTuple):
     name: str
     before: Snapshot
@@ -26,24 +26,34 @@ class Unseen(NamedTuple):
     since: int  # the steps between which it changed
     until: int
 
-def _sighting(history: History, hit: Hit, name: str) -> tuple[int, Snapshot]:
-    "When the variable was last seen before `hit`, and as what. A local is the same variable only in the same call."
+_SIGHTINGS = 20
+
+def _sightings(history: History, hit: Hit, name: str) -> Iterator[tuple[int, Snapshot]]:
+    "When the variable was seen before `hit`, and as what, latest first. A local is the same variable only in the same call."
     root = name.partition('.')[0].partition('[')[0]
     home = history.namespace(hit.statement, root)
-    if not isinstance(home, str):
-        naming = [other for other in history.of_body[hit.statement.body] if name in other.columns]
-        earlier = last_of(latest(other, hit.number - 1, hit.call) for other in naming)
-        if not earlier: return history.start(call_of(hit)), history.argument(call_of(hit), name)
-    else:
-        naming = [other for other in history.ran if name in other.columns and history.namespace(other, root) == home]
-        earlier = last_of(latest(other, hit.number - 1) for other in naming)
-    return (earlier.number, earlier.value(name)) if earlier and name not in earlier.statement.displaced else (0, ABSENT)
+    call, time = None if isinstance(home, str) else hit.call, hit.number
+    others = history.ran if call is None else history.of_body[hit.statement.body]
+    naming = [other for other in others if name in other.columns and history.namespace(other, root) == home]
+    while earlier := last_of(latest(other, time - 1, call) for other in naming):
+        time = earlier.number
+        yield time, ABSENT if name in earlier.statement.displaced else earlier.value(name)
+    if call is not None: yield history.start(call_of(hit)), history.argument(call_of(hit), name)
+
+def _last_change(history: History, hit: Hit, name: str) -> tuple[Snapshot, int, int] | None:
+    "What it was before it became what `hit` read, and the steps between which that happened."
+    until, after = hit.number, hit.value(name)
+    for since, before in islice(_sightings(history, hit, name), _SIGHTINGS):
+        if any(value is ABSENT or value is UNBOUND or type(value) is Unread for value in (before, after)): return None
+        if differs(before, after): return before, since, until
+        until = since
+    return None
 
 def _was_written(found: Slice, objects: set[int], attribute: str, since: int, until: int) -> bool:
     "Did a recorded step in between write to one of `objects`, or to an attribute of this name?"
     writers = [writer for writer in found.objects.writers_of_any(objects) if writer.kind != 'suspected'] if objects else []
     setters = [other for other in found.history.ran if any(name.rpartition('.')[2] == attribute for name in writes(other.row).stored)]
-    last = last_of(latest(statement, until) for statement in [*(writer.statement for writer in writers), *setters])
+    last = last_of(latest(statement, until) for statement in {*(writer.statement for writer in writers), *setters})
     return bool(last and last.number > since)
 
 def _changes(hit: Hit, name: str, before: Snapshot, depth: int) -> Iterator[Difference]:
@@ -60,13 +70,13 @@ def _unseen_at(found: Slice, hit: Hit) -> Iterator[Unseen]:
     statement = hit.statement
     for name, depth in reads(statement.row).items():
         if name in statement.displaced or name in writes(statement.row).touched: continue
-        (since, before), after = _sighting(found.history, hit, name), hit.value(name)
-        if any(value is ABSENT or value is UNBOUND or type(value) is Unread for value in (before, after)) or not differs(before, after): continue
+        if not (last := _last_change(found.history, hit, name)): continue
+        (before, since, until), after = last, hit.value(name)
         for change in _changes(hit, name, before, depth):
             objects = {identity(after), *held(before), *held(after), identity(hit.value(statement.owners.get(name, '')))} - {0}
             attributes = {name.rpartition('.')[2], change.path.rpartition('.')[2], *name.split('.')[:-1]}
-            if not any(_was_written(found, objects, attribute, since, hit.number) for attribute in attributes):
-                yield Unseen(change.path, *((change.before, change.after) if change.path != name else (before, after)), since, hit.number)
+            if not any(_was_written(found, objects, attribute, since, until) for attribute in attributes):
+                yield Unseen(change.path, *((change.before, change.after) if change.path != name else (before, after)), since, until)
 
 _NEAREST = 20
 

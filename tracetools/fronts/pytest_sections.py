@@ -29,7 +29,7 @@ class Case:
     flags: tuple[str, ...] = ()  # what a run of this test alone needs, if it is to give them
     recorded: bool = False
 
-# %% ../../nbs/fronts/55_pytest_sections.ipynb #9b930a99
+# %% ../../nbs/fronts/55_pytest_sections.ipynb #08e2c4d1
 class Sections:
     "Ranks the suspects of each case, and words its section."
     def __init__(self, spectrum: Spectrum, root: str, max_chars: int):
@@ -82,7 +82,7 @@ class Sections:
 def _search(case: Case, arguments: str) -> str:
     "The wrong part is known only now, and the test is not run again unasked. It is never a part of the expected side."
     if not (case.evidence and case.evidence.foreign): return ''
-    return f'To see where a library made it: tracetools find --value {shlex.quote(case.evidence.foreign)} -m pytest {arguments}\n'
+    return f'To see if a library made it: tracetools find --value {shlex.quote(case.evidence.foreign)} -m pytest {arguments}\n'
 
 def _follow_up(case: Case, command: str) -> str:
     if not case.recorded: return f'{case.note} For values, run: {command}'.lstrip()
