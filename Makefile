@@ -34,6 +34,8 @@ bench: $(VENV)/bench.ok
 	$(BIN)/python bench/tracer.py 10
 	$(BIN)/python bench/why.py
 	$(BIN)/python bench/wide.py
+	$(BIN)/python bench/search.py
+	$(BIN)/python bench/search.py memory 100000000
 	$(BIN)/python bench/fronts.py
 	$(BIN)/python bench/data.py
 	$(BIN)/python bench/pages.py

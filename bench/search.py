@@ -117,7 +117,7 @@ for n in (100_000, int(sys.argv[1])):
 
 def memory(n_calls):
     heading(f'Peak memory of a search, after 100,000 calls and after {n_calls:,}', 'Question', 'Before', 'After')
-    for question in (['value', 'needle'], ['raises', '*'], ['calls', 'step'], ['changes', 'total']):
+    for question in (['value', 'needle'], ['raises', '*'], ['calls', 'step'], ['changes', 'sys.path']):
         sizes = subprocess.run([sys.executable, '-', str(n_calls), *question], input=MEMORY, capture_output=True, text=True, check=True).stdout
         row(question[0], *(f'{size} MB' for size in sizes.split()))
 

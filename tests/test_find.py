@@ -63,6 +63,16 @@ def test_a_value_from_a_library_has_the_users_record(find):
     assert 's = s.replace(' in answer and len(answer) < 1000
 
 
+def test_a_nan_from_a_join_is_not_lost_among_a_librarys_constants(find):
+    answer = find('''
+        import pandas as pd
+        orders, prices = pd.DataFrame({'sku': ['A', 'c']}), pd.DataFrame({'sku': ['A', 'C'], 'price': [2.5, 1.0]})
+        joined = orders.merge(prices, on='sku', how='left')
+    ''', value='nan')
+    assert search(answer).findings[0].stack[-1].excerpts[-1].text.startswith('joined = ')
+    assert statements(find('import math\nx = math.nan', value='nan')) == ['x = math.nan']
+
+
 def test_a_number_met_by_chance_does_not_hide_the_real_one(find):
     answer = find('size = 1024\ndef weight(a, b): return a / b\nw = weight(7.105427357601002e-15, 6.938893903907228e-18)\nv = w', value='1024')
     assert statements(answer) == ['size = 1024', 'return a / b'] and 'b: 6.938893903907228e-18' in answer
@@ -115,6 +125,13 @@ def test_each_way_to_change_a_value(dialog, find, setup, watched, change, expect
     assert found[:1] == [expected] and len(found) == 1 + ('decimal' in watched or 'popleft' in change or 'setdefault' in change)
 
 
+@pytest.mark.parametrize('change, told', [("df['b'] = df.a * 2", '+b'), ("df.loc[1, 'a'] = 7", '2 → 7'), ("df.pop('z')", '-z')])
+def test_a_change_to_a_frame_is_told_once_and_whole(dialog, find, change, told):
+    exec("import pandas as pd; df = pd.DataFrame({'a': range(1, 40), 'z': 0})", dialog.space)
+    answer = find(change, changes='df')
+    assert 'df had 1 change' in answer and told in answer and '<DataFrame>' not in answer
+
+
 def test_a_store_is_blamed_and_not_the_call_before_it(find):
     answer = find('''
         d = {}
@@ -159,6 +176,19 @@ def test_a_local_of_a_waiting_task(find):
         main()
     ''', changes="wallet['left']")
     assert changes(answer) == [("wallet['left']", '3', '2'), ("wallet['left']", '2', '1')]
+
+
+def test_a_thread_that_was_already_there(dialog, find):
+    dialog.space.update(namespace_of('''
+import queue, threading
+jobs, totals = queue.Queue(), {'sum': 0}
+def serve():
+    while (n := jobs.get()) is not None:
+        totals['sum'] += n
+        jobs.task_done()
+(worker := threading.Thread(target=serve)).start()
+jobs.put(1); jobs.join()'''))
+    assert changes(find('jobs.put(5); jobs.put(None); worker.join()', changes='totals')) == [("totals['sum']", '1', '6')]
 
 
 def test_an_object_that_was_taken_out_is_no_longer_watched(find):
@@ -398,6 +428,7 @@ names = 'eq hash len iter bool contains getitem float repr str'.split()
 def hostile(base, **more): return Meta('Hostile', (base,), {f'__{name}__': spy(name) for name in names} | {'size': property(spy('size'))} | more)
 things = [hostile(base)() for base in (object, list, dict, tuple, str, float, int, set, Exception)]
 things.append(hostile(object, __getattr__=spy('getattr'))())
+call = hostile(object, __call__=lambda self: None, __getattr__=spy('getattr'))()
 def carry(x): return x
 def drop(x): pass
 class Node: pass
@@ -405,6 +436,7 @@ def f():
     for thing in things:
         held[0] = carry(thing)
         drop([thing, (thing,)])
+        {}.update(), call()
         try: raise things[8]
         except Exception: pass
     node = Node()
@@ -451,6 +483,16 @@ def test_credentials_stay_out_of_every_frame(module, dialog, find, tmp_path, que
     answer.traces.save(tmp_path/'found')
     everything = answer + trace_show(step=1, max_chars=20_000) + gzip.decompress((tmp_path/'found').read_bytes()).decode()
     assert [secret for secret in ('k9Zq27xLm4Pw8Rt', 'tr0ub4dor&3xyz', 'YWRhOnRyMHViNGRvciYzeHl6') if secret in everything] == []
+
+
+@pytest.mark.parametrize('code, watched', [("os.environ['PAY_API_KEY'] = secret()", 'os.environ'), ("d['db']['password'] = secret()", 'd'),
+                                           ("d['db'].update(password=secret())", 'd'), ('password = secret()', 'password'),
+                                           ("d['db']['password'] = 'old'\nd['db']['password'] = secret()", "d['db']['password']")])
+def test_a_credential_that_is_changed_is_masked(dialog, find, monkeypatch, code, watched):
+    monkeypatch.setenv('PAY_API_KEY', '')
+    exec("import os\nd = {'db': {}}\ndef secret(): return 'x7Kq' * 2 + 'Zp3w'", dialog.space)
+    answer = find(code, changes=watched)
+    assert '<masked>' in answer and 'Zp3w' not in answer + trace_show(step=1)
 
 
 @pytest.mark.parametrize('question', QUESTIONS, ids=str)

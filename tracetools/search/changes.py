@@ -5,10 +5,10 @@
 # %% auto #0
 __all__ = ['Site', 'ChangeSearch']
 
-# %% ../../nbs/search/70_changes.ipynb #9a7651b2
+# %% ../../nbs/search/70_changes.ipynb #2e72817d
 import ast, sys
 from collections.abc import Callable, Iterator
-from types import BuiltinFunctionType, CodeType, FrameType, FunctionType, MethodType, MethodWrapperType, ModuleType
+from types import BuiltinFunctionType, CodeType, FrameType, MethodDescriptorType, MethodWrapperType, ModuleType, WrapperDescriptorType
 from typing import Any
 
 from ..code.statements import is_plain
@@ -24,7 +24,8 @@ from .stacks import OWN, TRACER, home, path_to, spots_from
 from .subjects import Subject
 from .writes import ATTRIBUTES, GLOBALS, ITEMS, LOCALS, Write, pattern_for, writes_in, written_at
 from ..tracer.monitor import DISABLE, events, frame_of
-from ..values.objects import ABSENT, SCALARS
+from ..values.frames import frames_above
+from ..values.objects import ABSENT, SCALARS, kind_of
 
 # %% ../../nbs/search/70_changes.ipynb #dc27a8ae
 type Reader = Callable[[FrameType], tuple[Any, ...]]
@@ -53,19 +54,20 @@ class Site:
     def slot(self, frame: FrameType) -> Slot | None:
         return Slot(ITEM, key) if self.key and (key := self.key(frame)[0]) is not ABSENT else self.fixed
 
-# %% ../../nbs/search/70_changes.ipynb #ef895cd2
+# %% ../../nbs/search/70_changes.ipynb #181b4c70
 _SETTERS = {'setattr', 'delattr', '__setattr__', '__delattr__', 'setitem', 'delitem', '__setitem__', '__delitem__'}
 _OF_DICTS = _SETTERS | {'update', 'setdefault', 'pop', 'popitem', 'clear'}
 _KEEP_LENGTH = _SETTERS | set('''update sort reverse rotate move_to_end heapify heapreplace heappushpop fill put resize copyto shuffle
     symmetric_difference_update _count_elements write writelines truncate'''.split())
 _WRITERS = MUTATORS | _KEEP_LENGTH | {'heappush', 'heappop', 'insort', 'insort_left', 'insort_right'}
+_IN_C = frozenset(map(id, (BuiltinFunctionType, MethodDescriptorType, MethodWrapperType, WrapperDescriptorType)))
 _CALLS = events.CALL | events.C_RETURN | events.C_RAISE
 
 def _writes_in_place(name: str) -> bool:
     "torch ends such a name with an underscore."
     return name in _WRITERS or (name[-1:] == '_' and name[:1] != '_')
 
-# %% ../../nbs/search/70_changes.ipynb #1dc2569a
+# %% ../../nbs/search/70_changes.ipynb #7b18de0b
 _SHALLOW, _DEEP = (pattern_for([*GLOBALS, *ATTRIBUTES, *ITEMS, *more]) for more in ([], ['BINARY_OP']))
 _LOCALS = pattern_for(LOCALS)
 
@@ -85,6 +87,8 @@ class ChangeSearch(Searcher):
     def open(self) -> None:
         super().open()
         self.target.add_modules()
+        for ident, top in sys._current_frames().items():  # a thread may be in a loop that is older than the search
+            for frame in frames_above(top) if ident != self.opener and self.owns_thread(ident) else (): self._enter(frame, True)
         self._deepen()
 
     def _is_of_interest(self, code: CodeType, write: Write) -> bool:
@@ -109,15 +113,18 @@ class ChangeSearch(Searcher):
         self.is_deep = True
         for code in list(self.codes.values()): self._arm(code)
 
-    def meet(self, code: CodeType) -> bool:
-        whose = home(code.co_filename)
+    def _enter(self, frame: FrameType, is_ours: bool) -> bool:
+        "Is the next call of this code of interest too?"
+        code, whose = frame.f_code, home(frame.f_code.co_filename)
         if whose is TRACER: return False
-        is_local = whose is OWN and self.owns_thread() and self.target.add_frame(frame_of(code))
+        is_local = whose is OWN and is_ours and self.target.add_frame(frame)
         self._deepen()
         if id(code) not in self.codes:
             self.codes[id(code)] = code
             self._arm(code)
-        return is_local or (whose is OWN and not self.owns_thread())
+        return is_local or (whose is OWN and not is_ours)
+
+    def meet(self, code: CodeType) -> bool: return self._enter(frame_of(code), self.owns_thread())
 
     def on_py_resume(self, code: CodeType, offset: int) -> object:
         "A generator or a task may be older than the search."
@@ -162,8 +169,7 @@ class ChangeSearch(Searcher):
 
     def on_call(self, code: CodeType, offset: int, function: Any, first: Any) -> object:
         cls = type(function)
-        if cls is FunctionType or cls is MethodType or issubclass(cls, type): return DISABLE
-        name = function.__name__ if cls.__module__ in ('builtins', 'numpy') else ''
+        name = function.__name__ if id(cls) in _IN_C or kind_of(function).lineage[0] == 'numpy._ArrayFunctionDispatcher' else ''
         if not (_writes_in_place(name) if self.is_deep else name in _OF_DICTS): return DISABLE
         bound = function.__self__ if cls is BuiltinFunctionType or cls is MethodWrapperType else None
         owner = first if bound is None or type(bound) is ModuleType else bound
@@ -177,7 +183,9 @@ class ChangeSearch(Searcher):
     on_raise = on_c_return
 
     def _expect(self, frame: FrameType, offset: int, owner: Any, slot: Slot | None, may_keep_length: bool) -> None:
-        checks = self.checker.checks_for(frame, owner, slot, may_keep_length) if self.owns_thread() else []
+        "A frame or an array is changed in several steps, so the statement that asked for it is told, and not those."
+        is_inside = kind_of(owner).is_data and any(check.holder is owner for _, _, outer in list(self.pending.values()) for check in outer)
+        checks = self.checker.checks_for(frame, owner, slot, may_keep_length) if self.owns_thread() and not is_inside else []
         if checks: self.pending[id(frame)] = thread_id(), offset, checks
 
     def _settle(self, frame: FrameType) -> None:

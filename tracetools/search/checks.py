@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['SMALL', 'Check', 'Checker']
 
-# %% ../../nbs/search/67_checks.ipynb #078a2209
+# %% ../../nbs/search/67_checks.ipynb #bcb3c47d
 from collections.abc import Iterator
 from dataclasses import dataclass
 from types import FrameType
@@ -16,6 +16,7 @@ from .holdings import Entry, Held, Root
 from .needles import base_of
 from .slots import (ATTRIBUTE, LOCAL, MEMBER, Change, Contents, Route, Slot, can_look_up, changes_between, contents,
                                      ends, follow, is_opaque, is_same, read, size_of)
+from .stacks import is_own
 from .subjects import Subject
 from ..values.capture import Capturer
 from ..values.frames import all_variables
@@ -57,7 +58,7 @@ def _at_ends(before: Contents, after: Contents, growth: int) -> list[Change]:
     slot, value = Slot(side.kind, side.keys[end]), side.values[end]
     return [Change(slot, ABSENT, value) if growth > 0 else Change(slot, value, ABSENT)]
 
-# %% ../../nbs/search/67_checks.ipynb #c8d66e17
+# %% ../../nbs/search/67_checks.ipynb #2a87d90e
 _OUTERMOST = 30  # the objects that are checked if it is not known which is written to, as in `settings()['debug'] = True`
 
 class Checker:
@@ -93,6 +94,8 @@ class Checker:
     def checks_for(self, frame: FrameType, owner: Any, slot: Slot | None, may_keep_length: bool) -> list[Check]:
         "Those for a write to `slot` of `owner`."
         suspects = {id(held.value): held for held in self._suspects(frame, owner, slot) if held}
+        if owner is ABSENT and not is_own(frame):  # a data library may be half-way through changing one of its own
+            suspects = {key: held for key, held in suspects.items() if not kind_of(held.value).is_data}
         checks = [self._check(held, slot if owner is not ABSENT or (slot and slot.kind == ATTRIBUTE) else None, held.value is owner)
                   for held in suspects.values()]
         for check in filter(None, checks): check.may_keep_length = may_keep_length and owner is not ABSENT

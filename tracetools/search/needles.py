@@ -33,11 +33,15 @@ def pattern_of(text: str) -> re.Pattern[str]:
     if text.lower() in _ANOMALIES: return re.compile(rf'(?<!\w){re.escape(text)}(?!\w)')
     return re.compile(rf'(?<![^\W_])(?<!\d\.){re.escape(text)}(?!\d)' if bounds(text) else re.escape(text))
 
-# %% ../../nbs/search/30_needles.ipynb #91d09c41
+# %% ../../nbs/search/30_needles.ipynb #ea770469
 def _binary(value: Any) -> float:
     "A float of sympy's or mpmath's."
     sign, mantissa, exponent, n_bits = object.__getattribute__(value, '_mpf_')
     return math.ldexp(-int(mantissa) if sign else int(mantissa), exponent) if mantissa or not n_bits else math.inf if n_bits < -1 else math.nan
+
+def _is_constant(number: float) -> bool:
+    modules = [vars(module) for module in (math, sys.modules.get('numpy')) if module]
+    return any(number is module.get(name) for module in modules for name in ('nan', 'inf'))
 
 def _ratio(numerator: str, denominator: str) -> Callable[[Any], float]:
     stored = object.__getattribute__
@@ -58,16 +62,17 @@ def base_of(kind: Kind) -> Any:
 def _opened(base: Any, container: Any) -> list[Any]:
     return [*dict.values(container), *dict.keys(container)] if base is dict else list(base.__iter__(container))
 
-# %% ../../nbs/search/30_needles.ipynb #35156f88
+# %% ../../nbs/search/30_needles.ipynb #6a5836e8
 FREE, _ALLOWANCE = 64, 2_000_000  # items of one value that are always searched; and beyond those, of the whole run
 _CELLS = 100  # of an array, which cost as much as one item
 _CLASSES = 10_000  # which the tables keep alive, until they are emptied
 type Test = Callable[[Any], object]
 
 class Needle:
-    "A text, which may also be a number, `nan` or `inf`."
-    def __init__(self, text: str, capturer: Capturer):
-        self.text, self.capturer = text, capturer
+    """A text, which may also be a number, `nan` or `inf`. A library is full of the constant `numpy.nan` and of the word,
+    which stand for nothing yet. So `in_library` only one that was computed counts."""
+    def __init__(self, text: str, capturer: Capturer, in_library: bool = False):
+        self.text, self.capturer, self.is_computed = text, capturer, in_library and text.lower() in _ANOMALIES
         self.anomaly, exact = _ANOMALIES.get(text.lower(), ''), bounds(text)
         self.is_number = bool(exact or self.anomaly)
         self.low, self.high = map(float, exact or (1, 0))
@@ -80,13 +85,14 @@ class Needle:
         self.skipped: set[type] = set()  # those of both kinds, and the other containers
         self.metaclasses = {type}     # those whose classes can be keys
 
-    def _in_text(self, text: str) -> object: return str.__contains__(text, self.text) and self.pattern.search(text)
+    def _in_text(self, text: str) -> object: return not self.is_computed and str.__contains__(text, self.text) and self.pattern.search(text)
     def _in_bytes(self, data: bytes) -> object:
-        return bytes.__contains__(data, self.text.encode(errors='replace')) and self.pattern.search(bytes.decode(data, errors='replace'))
+        return bytes.__contains__(data, self.text.encode(errors='replace')) and self._in_text(bytes.decode(data, errors='replace'))
 
     def _is_float(self, number: float) -> bool:
-        if self.anomaly: return math.isnan(number) if self.anomaly == 'NaN' else math.isinf(number)
-        return self.low <= number <= self.high
+        if not self.anomaly: return self.low <= number <= self.high
+        is_it = math.isnan(number) if self.anomaly == 'NaN' else math.isinf(number)
+        return is_it and not (self.is_computed and _is_constant(number))
 
     def _is_converted(self, convert: Callable[[Any], float], value: Any) -> bool:
         try: return self._is_float(convert(value))

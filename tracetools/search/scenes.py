@@ -71,7 +71,7 @@ def _shown_names(row: Row, where: Span | None, is_done: bool) -> list[str]:
     waiting = set() if is_done or is_updated else set(row.stored) - (set() if row.first else read)
     return [name for name in row.variables if name not in skipped and name not in waiting]
 
-# %% ../../nbs/search/15_scenes.ipynb #ae73d5d1
+# %% ../../nbs/search/15_scenes.ipynb #afabb2d4
 _NEAR, _NEAREST = 16, 4  # library frames whose scalar arguments are kept; and whose objects are too
 _OWN_FRAMES = 8  # of the user's, with source
 _ITEMS, _ROOM = 24, 1000  # of a snapshot, which is for a line or two of text
@@ -146,9 +146,10 @@ class Scenes:
     def stack(self, spots: Sequence[Spot], is_done: bool = False, focus: str = '', is_dull: bool = False) -> list[Frame]:
         """The frames of `spots`. `is_done` says whether the first has finished its statement, and `focus` is the variable that matters there.
         A finding that `is_dull` is unlikely to be opened, and copies less."""
-        counts = Counter((id(frame.f_code), offset) for frame, offset in spots)
+        shown_spots = [spots[0], *(spot for spot in spots[1:] if not spot[0].f_code.co_filename.startswith('<frozen importlib'))]
+        counts = Counter((id(frame.f_code), offset) for frame, offset in shown_spots)
         frames, n_own = list[Frame](), 0
-        for frame, offset in spots:
+        for frame, offset in shown_spots:
             if not (count := counts.pop((id(frame.f_code), offset), 0)): continue
             shown, is_first = frame_at(frame.f_code, offset), not frames
             shown.count = count

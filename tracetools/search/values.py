@@ -5,10 +5,10 @@
 # %% auto #0
 __all__ = ['ValueSearch']
 
-# %% ../../nbs/search/35_values.ipynb #4f0c065a
+# %% ../../nbs/search/35_values.ipynb #eb1b72fe
 import ast, math, sys
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from gc import get_referents
 from inspect import CO_OPTIMIZED
 from types import CodeType, FrameType
@@ -53,7 +53,7 @@ class _Store:
         nodes = _stored(code, write)
         self.offset, self.names, self.read = write.offset, list(map(label, nodes)), reader(code, nodes)
 
-# %% ../../nbs/search/35_values.ipynb #709d287e
+# %% ../../nbs/search/35_values.ipynb #2d19053e
 _MAX_PLACES, _MAX_CARRIERS, _MAX_STRINGS = 20, 100, 1000
 _PRINTING = Output._write.__code__
 
@@ -71,19 +71,20 @@ class ValueSearch(Searcher):
 
     def __init__(self, *arguments: Any):
         super().__init__(*arguments)
-        self.needle = Needle(self.subject, self.capturer)
+        self.needle, self.library_needle = (Needle(self.subject, self.capturer, in_library) for in_library in (False, True))
         self.stores: dict[int, dict[int, Write | _Store]] = {}  # for each of the user's codes, by the offset after each
         self.own_files: set[str] = set()
         self.setters: dict[int, str] = {}        # for each code that sets attributes, its first parameter
         self.given: dict[int, dict[int, int]] = {}  # for each code, the frames that have had the value, and at which offset
         self.carrying: set[tuple[int, int]] = set()  # the instructions that were found to read it
-        self.strings: dict[int, str] = {}        # those that had it, by id
+        self.strings: dict[int, object] = {}     # the strings and integers that had it, by id
         self.exact: set[object] = set()          # the texts and floats of the findings
+        self.paths: set[Hashable] = set()        # the user's lines under which a library has had it
         self.carriers: dict[int, Sequel] = {}
         self.on_py_return, self.on_py_yield = self._listener('returned'), self._listener('yielded')
 
     def meet(self, code: CodeType) -> bool:
-        if code.co_argcount and _SETTINGS.search(code.co_code[::2]): self.setters[id(code)] = code.co_varnames[0]
+        if code.co_argcount and code is not _PRINTING and _SETTINGS.search(code.co_code[::2]): self.setters[id(code)] = code.co_varnames[0]
         if home(code.co_filename) is OWN and id(code) not in self.stores:
             self.stores[id(code)] = {write.after: write for write in writes_in(code, _STORES)}
             self.own_files.add(code.co_filename)
@@ -94,7 +95,7 @@ class ValueSearch(Searcher):
 
     def _listener(self, kind: str) -> Callable[[CodeType, int, Any], None]:
         "This is where the time goes. So it calls nothing to rule a value out, and leaves any that may have it to `_search`."
-        needle, setters, own_files, given = self.needle, self.setters, self.own_files, self.given
+        needle, setters, own_files, given = self.library_needle, self.setters, self.own_files, self.given
         text, dull, rows, skipped, metaclasses = needle.text, needle.dull, needle.rows, needle.skipped, needle.metaclasses
         for example in (0, 0.0): needle.kind(example)  # which `listen` would never ask about
         low, high = math.nextafter(needle.low, -math.inf), math.nextafter(needle.high, math.inf)
@@ -121,10 +122,12 @@ class ValueSearch(Searcher):
                     return self._search(kind, code, offset, value)
         return listen
 
+    def _needle(self, code: CodeType) -> Needle: return self.needle if code.co_filename in self.own_files or code is _PRINTING else self.library_needle
+
     def _search(self, kind: str, code: CodeType, offset: int, value: Any) -> None:
         if value is None:
             if kind == 'returned' and code.co_flags & CO_OPTIMIZED: self._search_variables(frame_of(code), offset)
-        elif self.needle.is_in(value) if code.co_filename in self.own_files else self.needle.is_at_top(value):
+        elif self.needle.is_in(value) if code.co_filename in self.own_files else self.library_needle.is_at_top(value):
             self._met(kind, frame_of(code), offset, '→', value)
         if self.given and kind == 'returned': self.on_py_unwind(code, offset, None)
 
@@ -134,9 +137,9 @@ class ValueSearch(Searcher):
 
     def _search_variables(self, frame: FrameType, offset: int) -> None:
         code, variables = frame.f_code, dict(frame.f_locals)
-        name = self.setters.get(id(code), '')
-        if self.needle.is_among(variables.values()): self._met_among(frame, offset, '', variables)
-        elif name and self.needle.is_among(_fields_of(variables.get(name))):
+        name, needle = self.setters.get(id(code), ''), self._needle(code)
+        if needle.is_among(variables.values()): self._met_among(frame, offset, '', variables)
+        elif name and needle.is_among(_fields_of(variables.get(name))):
             self._met_among(frame, offset, f'{name}.', {key: value for key, value in fields(variables[name]).items() if key in code.co_names})
 
     def on_instruction(self, code: CodeType, offset: int) -> object:
@@ -152,13 +155,13 @@ class ValueSearch(Searcher):
     # A value that has it.
 
     def _met_among(self, frame: FrameType, offset: int, prefix: str, variables: dict[str, Any]) -> None:
-        name = next((name for name, value in variables.items() if self.needle.is_among([value])), None)
+        name = next((name for name, value in variables.items() if self._needle(frame.f_code).is_among([value])), None)
         if name: self._met('held', frame, offset, prefix + name, variables[name])
 
     def _argument(self, frame: FrameType) -> str:
         "A parameter that has it, and that the function can neither have assigned nor filled."
         code = frame.f_code
-        found = {name: value for name, value in read_locals(frame, parameters(code)).items() if self.needle.is_in(value)}
+        found = {name: value for name, value in read_locals(frame, parameters(code)).items() if self._needle(code).is_in(value)}
         assigned = {name for write in writes_in(code, _ASSIGNMENTS) for name in write.names} if found else ()
         may_fill = not MUTATORS.isdisjoint(code.co_names) or any(writes_in(code, _FILLINGS))
         def is_filled(value: Any) -> bool: return may_fill and (kind_of(value).is_data or self.needle.kind(value)[1] not in (None, tuple))
@@ -176,7 +179,8 @@ class ValueSearch(Searcher):
         "A library's local may have been made just now, unheard."
         unheard = () if is_own(frame) else local_names(frame.f_code)
         inputs = with_room(self.scenes.inputs, frame, offset)
-        return any(id(value) in self.strings or (name not in unheard and self.needle.is_in(value)) for name, value in inputs.items())
+        return any(id(value) in self.strings or (name not in unheard and self._needle(frame.f_code).is_in(value))
+                   for name, value in inputs.items())
 
     def _met(self, kind: str, frame: FrameType, offset: int, name: str, value: Any) -> None:
         code = frame.f_code
@@ -190,7 +194,8 @@ class ValueSearch(Searcher):
         elif not self._trace_back(_Meeting(kind, frame, offset, name, value)): return
         if kind == 'stored': self._give(frame, offset)
         elif kind != 'held' and caller: self._give(*caller)
-        if type(value) is str and len(self.strings) < _MAX_STRINGS: self.strings[id(value)] = value
+        is_unique = type(value) is str or (type(value) is int and value > 256)  # Python has one object for each small integer
+        if is_unique and len(self.strings) < _MAX_STRINGS: self.strings[id(value)] = value
 
     def _passer(self, met: _Meeting) -> _Meeting:
         "If the value came in as an argument, the statement that passed it on first."
@@ -206,7 +211,7 @@ class ValueSearch(Searcher):
         met = kind, frame, offset, name, value = self._passer(heard)
         path, part = self.needle.part_of(value)
         exact = self.needle.exact(part)
-        is_same = id(part) in self.strings or exact in self.exact
+        is_same = id(part) in self.strings or exact in self.exact or (not is_own(frame) and path_to(frame) in self.paths)
         if self.findings and (is_same or self._was_given(kind, frame, offset) or self._was_read(frame, offset)):
             if met is heard and not self.needle.is_number: self.carrying.add((id(frame.f_code), offset))
             return self._carried(heard.frame.f_code, heard.offset)
@@ -217,6 +222,7 @@ class ValueSearch(Searcher):
             return self.scenes.stack([(frame, offset), *spots_from(frame.f_back)], met is heard, focus)
         finding = self.note((id(frame.f_code), offset, path_to(frame), type(exact) is float and exact), kind, stack)
         if exact is not None and not (kind == 'stored' and type(exact) is str): self.exact.add(exact)  # the user may have typed it
+        if not self.needle.is_number or self.needle.anomaly: self.paths.add(path_to(frame))
         if finding and finding.count <= CASES:
             self.capturer.take(value, brief=True)  # its keys may tell that the part is a credential
             self.add_case(finding, frame, [Variable(name + path, 'found', [self.capturer.take(part)])], _value=part)
@@ -237,4 +243,4 @@ class ValueSearch(Searcher):
 
     def notes(self) -> Iterator[str]:
         yield from super().notes()
-        if self.needle.n_cut: yield f'{self.needle.n_cut} large containers or arrays were not searched to their end.'
+        if n_cut := self.needle.n_cut + self.library_needle.n_cut: yield f'{n_cut} large containers or arrays were not searched to their end.'

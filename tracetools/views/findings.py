@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['findings_view']
 
-# %% ../../nbs/views/56_findings.ipynb #bc365602
+# %% ../../nbs/views/56_findings.ipynb #12c3981e
 from collections.abc import Iterator
 
 from ..recording.types import Case, Cost, Finding, Recording, Search, Sequel, Variable
@@ -16,9 +16,9 @@ from .document import DETAIL, ESSENTIAL, MAIN, Code, Gap, Item, Line, Listing, N
 from .frames import Teller, callers, frame_node, named, place
 from .outcome import ending_item, remarks
 from .values import BRIEF, FULL, LONG, MEDIUM
-from .words import Ask, Front, counted, one_line, source_line
+from .words import Ask, Front, counted, one_line, ordinal, source_line
 
-# %% ../../nbs/views/56_findings.ipynb #a682f679
+# %% ../../nbs/views/56_findings.ipynb #dcb6ded6
 def _error(error: Snapshot, width: int) -> str:
     "As a traceback has it, if it is only a message."
     if type(error) is not Value or not error.items: return getattr(error, 'type', '')
@@ -48,7 +48,7 @@ def _later_cases(finding: Finding, teller: Teller, rank: int, most: int) -> Iter
     for case in cases if len(cases) <= most else [*cases[:most - 1], cases[-1]]:
         phrases = [_said(variable, teller, MEDIUM) for variable in _telling(case, teller) if _said(variable, teller, MEDIUM) not in last]
         said = ', '.join(phrases)
-        if said: notes.append(Note([f'time {case.number}: ', Code(said)], priority=(MAIN, rank, 4, case.number), noun='case'))
+        if said: notes.append(Note([f'{ordinal(case.number)}: ', Code(said)], priority=(MAIN, rank, 4, case.number), noun='case'))
     if notes: yield Item([''], parts=notes, priority=(MAIN, rank, 4), noun='case', size=len(notes))
 
 _VERBS = {'returned': 'Returned ', 'yielded': 'Yielded ', 'stored': 'Stored in ', 'held': 'Held in ', 'passed': 'Passed as ',
@@ -65,7 +65,7 @@ def _heading(finding: Finding, number: str, teller: Teller, width: int) -> list[
     if finding.kind != 'called': return [number, _VERBS[finding.kind], *values[1:], f' (first of {how_often})' * (finding.count > 1), *test]
     return [number, f'Called {how_often}', *test, *[', first with ' if finding.count > 1 else ' with '] * bool(values), *values[1:]]
 
-# %% ../../nbs/views/56_findings.ipynb #8faa6991
+# %% ../../nbs/views/56_findings.ipynb #222a9a06
 _FATES = {'wrapped': 'wrapped in ', 'swallowed': 'swallowed by ', 'swallowed in C': 'swallowed by C code called from ', 'caller': 'called from '}
 _FEW = 4
 
@@ -77,6 +77,7 @@ def _fate(sequel: Sequel, finding: Finding) -> list[str]:
 
 def _sequels(finding: Finding, rank: int, is_brief: bool, teller: Teller) -> Iterator[Node]:
     sequels = finding.sequels if teller.is_whole else finding.sequels[:_FEW if is_brief else 2 * _FEW]
+    if [(sequel.kind, sequel.count) for sequel in sequels] == [('caller', finding.count)]: return  # the stack says it
     for n, sequel in enumerate(sequels):
         has_source = teller.is_whole or (not is_brief and sequel.kind != 'wrapped' and n < _FEW)
         excerpts = [e for e in sequel.frame.excerpts if has_source and (e.role != 'current' or place(sequel.frame) != place(finding.stack[0]))]

@@ -101,19 +101,19 @@ def _arguments(frame: Frame, teller: Teller, is_brief: bool) -> list[Variable]:
     if is_brief or (not frame.is_own and frame.excerpts): return [v for v in frame.arguments if is_plain(v.values[0])][:_ARGUMENTS]
     return [v for v in frame.arguments if v.role != 'foreign' and v.values != [None]][:_ARGUMENTS]
 
-# %% ../../nbs/views/55_frames.ipynb #b6ab4342
+# %% ../../nbs/views/55_frames.ipynb #722df2ee
 _NEAREST = 8
 
 def _call(frame: Frame, teller: Teller) -> str:
     def is_record(variable: Variable) -> bool: return variable.role == 'written' and form_of(variable.values[0]) in ('dict', 'object')
     variables = frame.arguments if teller.is_whole else [v for v in frame.arguments if is_plain(v.values[0]) or is_record(v)][:_ARGUMENTS - 1]
     arguments = ', '.join(f'{v.name}={teller.text(v.values[0], FULL if teller.is_whole else MEDIUM)}' for v in variables if teller.is_new(v))
-    return frame.function + f'({arguments})' * bool(arguments)
+    return place(frame) if frame.function == '<module>' else frame.function + f'({arguments})' * bool(arguments)
 
 def _folded(frames: list[Frame], teller: Teller, priority: Priority, n_nearest: int) -> Item:
     "Each function is named once. The farthest is the one that the user called."
-    firsts = {frame.function: frame for frame in reversed(frames)}
-    distinct = [frame for frame in frames if firsts[frame.function] is frame and frame.function != '<module>'] or frames[:1]
+    firsts = {(frame.function, frame.file): frame for frame in reversed(frames)}
+    distinct = [frame for frame in frames if firsts[frame.function, frame.file] is frame]
     hidden = distinct[n_nearest:-1] if len(distinct) > n_nearest + 2 else []
     spans = joined(_call(frame, teller) for frame in distinct if frame not in hidden)
     if hidden: spans.insert(2 * n_nearest, f"<{counted(len(hidden), 'more function')}>, ")
