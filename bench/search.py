@@ -63,7 +63,7 @@ WORKLOADS = {rich_table: '_measure_column', sympy_algebra: 'heurisch', django_te
 
 def hunted(work, action, **query):
     def job():
-        with hunter.trace(hunter.Q(action=action, **query)): changing(work)
+        with hunter.trace(action=action, **query): changing(work)
     return job
 
 

@@ -20,7 +20,7 @@ website:
       - section: Ways in
         contents: [guide/models.ipynb, guide/jupyter.ipynb, guide/scripts.ipynb, guide/shell.ipynb, guide/pytest.ipynb, guide/mcp_server.ipynb]
       - section: Reference
-        contents: [guide/meaning.ipynb, guide/recordings.ipynb, guide/values.ipynb, guide/explaining.ipynb, guide/programs.ipynb, guide/limits.ipynb, guide/speed.ipynb, guide/evidence.ipynb]
+        contents: [guide/finding.ipynb, guide/meaning.ipynb, guide/recordings.ipynb, guide/values.ipynb, guide/explaining.ipynb, guide/programs.ipynb, guide/limits.ipynb, guide/speed.ipynb, guide/evidence.ipynb]
       - section: Source, in reading order
         contents:
           - section: code

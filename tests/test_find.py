@@ -60,7 +60,7 @@ def test_a_value_from_a_library_has_the_users_record(find):
     ''', value='&amp;')
     finding, = search(answer).findings
     assert finding.stack[0].function == 'escape' and 'row is rows[1]' in answer and "row: {'id': 2, 'name': 'M&S'}" in answer
-    assert 's = s.replace(' in answer and len(answer) < 1000
+    assert 's = s.replace("&", "&amp;")' in answer and len(answer) < 1000
 
 
 def test_a_nan_from_a_join_is_not_lost_among_a_librarys_constants(find):
@@ -340,6 +340,12 @@ def test_a_query_in_a_loop(find):
     many, one = search(answer).findings
     assert (many.count, one.count, many.stack[2].line) == (40, 1, 7) and [v.name for v in many.cases[0].variables if v.steady] == ['sql']
     assert "sql='SELECT * FROM book WHERE author = ?' (the same in all), key=0, n: 40, → [0]" in answer
+
+
+@pytest.mark.parametrize('loop', ['[check(row[0]) for row in rows]', 'sum(check(row[0]) for row in rows)', '{row: check(row[0]) for row in rows}'])
+def test_the_item_of_a_comprehension_is_the_record(find, loop):
+    answer = find(f"def check(n): return n\ndef f(rows): return {loop}\nf([(1, 'a'), (2, 'b')])", calls='check', when='n == 2')
+    assert "row: (2, 'b')" in answer
 
 
 def test_an_argument_that_changes_late_is_not_the_same_in_all(find):

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['reader', 'frame_at', 'place_in', 'Scenes']
 
-# %% ../../nbs/search/15_scenes.ipynb #d48da16c
+# %% ../../nbs/search/15_scenes.ipynb #96622ddf
 import ast
 from collections import Counter
 from collections.abc import Callable, Container, Iterable, Iterator, Sequence
@@ -17,7 +17,7 @@ from typing import Any
 from ..code.files import file_label
 from ..code.parts import Parts
 from ..code.plan import locate
-from ..code.source import Span
+from ..code.source import Span, inside
 from ..code.statements import FOR_LOOPS, Row, Scope, label
 from ..recording.types import Excerpt, Frame, Sequel, Variable
 from .excerpts import enclosing, handlers, headers, is_catch_all, position, row_at, scope_for, writers
@@ -71,15 +71,16 @@ def _shown_names(row: Row, where: Span | None, is_done: bool) -> list[str]:
     waiting = set() if is_done or is_updated else set(row.stored) - (set() if row.first else read)
     return [name for name in row.variables if name not in skipped and name not in waiting]
 
-# %% ../../nbs/search/15_scenes.ipynb #afabb2d4
+# %% ../../nbs/search/15_scenes.ipynb #b2be06e7
 _NEAR, _NEAREST = 16, 4  # library frames whose scalar arguments are kept; and whose objects are too
 _OWN_FRAMES = 8  # of the user's, with source
 _ITEMS, _ROOM = 24, 1000  # of a snapshot, which is for a line or two of text
 
 class Scenes:
-    "Takes the frames of findings."
-    def __init__(self, capturer: Capturer):
-        self.capturer = capturer
+    "Takes the frames of findings. Of the statements that set a finding's variable, one that spells out `wanted` is always shown."
+    def __init__(self, capturer: Capturer, wanted: str = ''):
+        self.capturer, self.wanted = capturer, wanted
+        self._readers: dict[tuple[int, Row, tuple[str, ...]], Callable[[FrameType], tuple[Any, ...]]] = {}
         self._scopes: dict[int, tuple[CodeType, Scope | None]] = {}
         self._searched: dict[int, int] = {}  # the size of each namespace, when it was searched for credentials
 
@@ -101,8 +102,9 @@ class Scenes:
         return [self.variable(name, role, value) for name, value in live.items() if value is not ABSENT and not is_definition(value)]
 
     def _read(self, frame: FrameType, row: Row, names: Iterable[str]) -> dict[str, Any]:
-        nodes = {name: row.variables[name] for name in names}
-        return dict(zip(nodes, reader(frame.f_code, nodes.values())(frame)))
+        key = id(frame.f_code), row, tuple(names)
+        if key not in self._readers: self._readers[key] = reader(frame.f_code, map(row.variables.__getitem__, key[2]))
+        return dict(zip(key[2], self._readers[key](frame)))
 
     def statement(self, code: CodeType, offset: int) -> Row | None: return self._current(code, offset)[1]
 
@@ -115,10 +117,13 @@ class Scenes:
         frame, offset = spot
         scope, row, where = self._current(frame.f_code, offset)
         if not (scope and row): return
-        setting = writers(scope, row, [focus], 2) if focus and focus not in row.stored else []
+        setting = writers(scope, row, [focus], len(scope.statements)) if focus and focus not in row.stored else []
+        setting = [other for other in setting[:-2] if self.wanted and self.wanted in other.text][:1] + setting[-2:]
         roles = dict.fromkeys(setting or writers(scope, row, row.variables, 2), 'writer')
         roles |= dict.fromkeys(headers(row), 'enclosing') | {row: 'current'}
-        values = {row: self.variables(self._read(frame, row, _shown_names(row, where, is_done)), 'read')}
+        loops = [other for other in scope.within.get(row, [row]) if other.is_comprehension and where and inside(where, other.extent)]
+        items = [variable for loop in loops for variable in self.variables(self._read(frame, loop, loop.stored), 'written')]
+        values = {row: items + self.variables(self._read(frame, row, _shown_names(row, where, is_done)), 'read')}
         for other in setting[-1:]: values[other] = self.variables(self._read(frame, other, _shown_names(other, None, True)), 'read')
         for loop in (other for other, role in roles.items() if role == 'enclosing' and isinstance(other.node, FOR_LOOPS)):
             live = self._read(frame, loop, loop.variables)

@@ -45,9 +45,10 @@ def evaluate(expression: Expression, frame: FrameType, given: dict[str, Any]) ->
         if found is not ABSENT: space[name] = found
     return eval(expression.code, space, all_variables(frame) | given if expression.names & FRAME_READERS else None)
 
-# %% ../../nbs/search/20_searcher.ipynb #c883d999
+# %% ../../nbs/search/20_searcher.ipynb #4996b879
 MAX_FINDINGS = 300
 CASES = 8  # the first times at each place, whose values are kept
+_TEST = 'PYTEST_CURRENT_TEST'
 UNWANTED, FURTHER, ROUTINE = 'where the condition did not hold', 'at further places', 'during imports or other setting up'
 
 class Searcher(Owner):
@@ -58,9 +59,10 @@ class Searcher(Owner):
     def __init__(self, subject: str, when: Expression | None, watches: Sequence[Expression], capturer: Capturer):
         super().__init__()
         self.subject, self.when, self.watches = subject, when, watches
-        self.capturer, self.scenes = capturer, Scenes(capturer)
+        self.capturer, self.scenes = capturer, Scenes(capturer, subject)
         self.findings: dict[Hashable, Finding] = {}
         self.passed: Counter[str] = Counter()
+        self._outer_test = os.environ.get(_TEST)  # a search may itself be made from a test, whose name tells nothing
 
     def meet(self, code: CodeType) -> bool:
         "`code` starts. Is its next start of interest too?"
@@ -85,19 +87,11 @@ class Searcher(Owner):
         "Count one more time at the place `key`. Gives its finding, unless there are too many."
         finding = self.findings.get(key)
         if not finding and len(self.findings) < MAX_FINDINGS:
-            test = os.environ.get('PYTEST_CURRENT_TEST', '') if self.is_in_new_test() else ''
+            test = os.environ.get(_TEST, '') if os.environ.get(_TEST) != self._outer_test else ''
             finding = self.findings.setdefault(key, Finding(kind, with_room(stack), test.removesuffix(' (call)')))
         if finding: finding.count += 1
         else: self.passed[FURTHER] += 1
         return finding
-
-    def open(self) -> None:
-        self._outer_test = os.environ.get('PYTEST_CURRENT_TEST')
-        super().open()
-
-    def is_in_new_test(self) -> bool:
-        "A search may itself be made from a test, whose name tells nothing."
-        return os.environ.get('PYTEST_CURRENT_TEST') != self._outer_test
 
     def _watched(self, watch: Expression, frame: FrameType, given: dict[str, Any]) -> Variable:
         try: snapshot = self.capturer.take(evaluate(watch, frame, given))

@@ -5,33 +5,28 @@
 # %% auto #0
 __all__ = ['ValueSearch']
 
-# %% ../../nbs/search/35_values.ipynb #eb1b72fe
+# %% ../../nbs/search/35_values.ipynb #a5d60595
 import ast, math, sys
 from collections import deque
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable
 from gc import get_referents
 from inspect import CO_OPTIMIZED
 from types import CodeType, FrameType
-from typing import Any, NamedTuple
+from typing import Any
 
 from ..code.statements import is_plain, label
-from ..explain.effects import MUTATORS
-from ..recording.types import Frame, Search, Sequel, Variable
-from ..run.output import Output
-from ..run.running import Run
-from .needles import FREE, Needle
-from .scenes import frame_at, reader
-from .searcher import CASES, ROUTINE, Searcher, has_own
-from .stacks import OWN, TRACER, home, is_own, is_routine, path_to, spots_from
-from .writes import ATTRIBUTES, ITEMS, LOCALS, Write, pattern_for, writes_in, written_at
-from ..tracer.monitor import DISABLE, events, frame_of, with_room
-from ..values.frames import all_variables, local_names, parameters, read_locals
-from ..values.objects import fields, kind_of
+from .needles import FREE
+from .origins import PRINTING, Meeting, Origins
+from .scenes import reader
+from .stacks import OWN, home
+from .writes import ATTRIBUTES, LOCALS, Write, pattern_for, writes_in, written_at
+from ..tracer.monitor import DISABLE, events, frame_of
+from ..values.objects import fields
 
-# %% ../../nbs/search/35_values.ipynb #ff8308fe
+# %% ../../nbs/search/35_values.ipynb #09324819
 _STORES = pattern_for([*LOCALS, 'STORE_NAME', 'STORE_GLOBAL', 'STORE_ATTR', 'STORE_SUBSCR', 'POP_TOP'])
 _CONTAINERS = list, dict, set, deque, tuple
-_ASSIGNMENTS, _SETTINGS, _FILLINGS = map(pattern_for, (LOCALS, ATTRIBUTES, ITEMS))
+_SETTINGS = pattern_for(ATTRIBUTES)
 
 def _stored(code: CodeType, write: Write) -> list[ast.expr]:
     "The plain expressions that hold what `write` has stored. `POP_TOP` ends a statement that may be `rows.append(row)`."
@@ -53,48 +48,27 @@ class _Store:
         nodes = _stored(code, write)
         self.offset, self.names, self.read = write.offset, list(map(label, nodes)), reader(code, nodes)
 
-# %% ../../nbs/search/35_values.ipynb #2d19053e
-_MAX_PLACES, _MAX_CARRIERS, _MAX_STRINGS = 20, 100, 1000
-_PRINTING = Output._write.__code__
-
-class _Meeting(NamedTuple):
-    "A value that has what is looked for, and where it was met."
-    kind: str
-    frame: FrameType
-    offset: int
-    name: str
-    value: Any
-
-class ValueSearch(Searcher):
-    question = 'value'
+# %% ../../nbs/search/35_values.ipynb #cf4be28d
+class ValueSearch(Origins):
     everywhere = events.PY_START | events.PY_RETURN | events.PY_YIELD | events.PY_UNWIND
 
     def __init__(self, *arguments: Any):
         super().__init__(*arguments)
-        self.needle, self.library_needle = (Needle(self.subject, self.capturer, in_library) for in_library in (False, True))
         self.stores: dict[int, dict[int, Write | _Store]] = {}  # for each of the user's codes, by the offset after each
         self.own_files: set[str] = set()
-        self.setters: dict[int, str] = {}        # for each code that sets attributes, its first parameter
-        self.given: dict[int, dict[int, int]] = {}  # for each code, the frames that have had the value, and at which offset
-        self.carrying: set[tuple[int, int]] = set()  # the instructions that were found to read it
-        self.strings: dict[int, object] = {}     # the strings and integers that had it, by id
-        self.exact: set[object] = set()          # the texts and floats of the findings
-        self.paths: set[Hashable] = set()        # the user's lines under which a library has had it
-        self.carriers: dict[int, Sequel] = {}
+        self.setters: dict[int, str] = {}  # for each code that sets attributes, its first parameter
         self.on_py_return, self.on_py_yield = self._listener('returned'), self._listener('yielded')
 
     def meet(self, code: CodeType) -> bool:
-        if code.co_argcount and code is not _PRINTING and _SETTINGS.search(code.co_code[::2]): self.setters[id(code)] = code.co_varnames[0]
+        if code.co_argcount and code is not PRINTING and _SETTINGS.search(code.co_code[::2]): self.setters[id(code)] = code.co_varnames[0]
         if home(code.co_filename) is OWN and id(code) not in self.stores:
             self.stores[id(code)] = {write.after: write for write in writes_in(code, _STORES)}
             self.own_files.add(code.co_filename)
             self.watch(code, events.INSTRUCTION)
         return False
 
-    # The events.
-
     def _listener(self, kind: str) -> Callable[[CodeType, int, Any], None]:
-        "This is where the time goes. So it calls nothing to rule a value out, and leaves any that may have it to `_search`."
+        "It only rules values out, and leaves any that may have it to `_search`."
         needle, setters, own_files, given = self.library_needle, self.setters, self.own_files, self.given
         text, dull, rows, skipped, metaclasses = needle.text, needle.dull, needle.rows, needle.skipped, needle.metaclasses
         for example in (0, 0.0): needle.kind(example)  # which `listen` would never ask about
@@ -122,25 +96,22 @@ class ValueSearch(Searcher):
                     return self._search(kind, code, offset, value)
         return listen
 
-    def _needle(self, code: CodeType) -> Needle: return self.needle if code.co_filename in self.own_files or code is _PRINTING else self.library_needle
-
     def _search(self, kind: str, code: CodeType, offset: int, value: Any) -> None:
         if value is None:
             if kind == 'returned' and code.co_flags & CO_OPTIMIZED: self._search_variables(frame_of(code), offset)
         elif self.needle.is_in(value) if code.co_filename in self.own_files else self.library_needle.is_at_top(value):
-            self._met(kind, frame_of(code), offset, '→', value)
-        if self.given and kind == 'returned': self.on_py_unwind(code, offset, None)
+            self.met(Meeting(kind, frame_of(code), offset, '→', value))
+        if self.given and kind == 'returned': self.ended(code)
 
-    def on_py_unwind(self, code: CodeType, offset: int, error: object) -> None:
-        if frames := self.given.get(id(code)): frames.pop(id(frame_of(code)), None)
-        if not frames: self.given.pop(id(code), None)
+    def on_py_unwind(self, code: CodeType, offset: int, error: object) -> None: self.ended(code)
 
     def _search_variables(self, frame: FrameType, offset: int) -> None:
         code, variables = frame.f_code, dict(frame.f_locals)
-        name, needle = self.setters.get(id(code), ''), self._needle(code)
-        if needle.is_among(variables.values()): self._met_among(frame, offset, '', variables)
-        elif name and needle.is_among(_fields_of(variables.get(name))):
-            self._met_among(frame, offset, f'{name}.', {key: value for key, value in fields(variables[name]).items() if key in code.co_names})
+        needle, owner = self.needle_for(code), self.setters.get(id(code), '')
+        if owner and needle.is_among(_fields_of(variables.get(owner))):
+            variables |= {f'{owner}.{name}': value for name, value in fields(variables[owner]).items() if name in code.co_names}
+        name = next((name for name, value in variables.items() if needle.is_among([value])), None)
+        if name: self.met(Meeting('held', frame, offset, name, variables[name]))
 
     def on_instruction(self, code: CodeType, offset: int) -> object:
         stores = self.stores.get(id(code), {})
@@ -149,98 +120,5 @@ class ValueSearch(Searcher):
         if not store or not store.names: return DISABLE
         frame = frame_of(code)
         for name, value in zip(store.names, store.read(frame)):
-            if self.needle.is_in(value): self._met('stored', frame, store.offset, name.replace('<value>', '→'), value)
+            if self.needle.is_in(value): self.met(Meeting('stored', frame, store.offset, name.replace('<value>', '→'), value))
         return None
-
-    # A value that has it.
-
-    def _met_among(self, frame: FrameType, offset: int, prefix: str, variables: dict[str, Any]) -> None:
-        name = next((name for name, value in variables.items() if self._needle(frame.f_code).is_among([value])), None)
-        if name: self._met('held', frame, offset, prefix + name, variables[name])
-
-    def _argument(self, frame: FrameType) -> str:
-        "A parameter that has it, and that the function can neither have assigned nor filled."
-        code = frame.f_code
-        found = {name: value for name, value in read_locals(frame, parameters(code)).items() if self._needle(code).is_in(value)}
-        assigned = {name for write in writes_in(code, _ASSIGNMENTS) for name in write.names} if found else ()
-        may_fill = not MUTATORS.isdisjoint(code.co_names) or any(writes_in(code, _FILLINGS))
-        def is_filled(value: Any) -> bool: return may_fill and (kind_of(value).is_data or self.needle.kind(value)[1] not in (None, tuple))
-        return next((name for name, value in found.items() if name not in assigned and not is_filled(value)), '')
-
-    def _give(self, frame: FrameType, offset: int) -> None: self.given.setdefault(id(frame.f_code), {})[id(frame)] = offset
-
-    def _was_given(self, kind: str, frame: FrameType, offset: int) -> bool:
-        "The user's own frames may last the whole run, so for their stores only the same statement counts."
-        code, at = frame.f_code, self.given.get(id(frame.f_code), {}).get(id(frame))
-        if at is None or kind != 'stored': return at is not None
-        return at != offset and self.scenes.statement(code, at) is self.scenes.statement(code, offset)
-
-    def _was_read(self, frame: FrameType, offset: int) -> bool:
-        "A library's local may have been made just now, unheard."
-        unheard = () if is_own(frame) else local_names(frame.f_code)
-        inputs = with_room(self.scenes.inputs, frame, offset)
-        return any(id(value) in self.strings or (name not in unheard and self._needle(frame.f_code).is_in(value))
-                   for name, value in inputs.items())
-
-    def _met(self, kind: str, frame: FrameType, offset: int, name: str, value: Any) -> None:
-        code = frame.f_code
-        if not self.owns_thread() or (home(code.co_filename) is TRACER and code is not _PRINTING): return
-        caller = next(spots_from(frame.f_back), None)
-        if is_routine(caller[0] if caller and code is _PRINTING else frame):
-            self.passed[ROUTINE] += 1
-            return
-        is_known = (id(code), offset) in self.carrying or id(value) in self.strings or len(self.findings) >= _MAX_PLACES
-        if is_known or self._was_given(kind, frame, offset): self._carried(code, offset)
-        elif not self._trace_back(_Meeting(kind, frame, offset, name, value)): return
-        if kind == 'stored': self._give(frame, offset)
-        elif kind != 'held' and caller: self._give(*caller)
-        is_unique = type(value) is str or (type(value) is int and value > 256)  # Python has one object for each small integer
-        if is_unique and len(self.strings) < _MAX_STRINGS: self.strings[id(value)] = value
-
-    def _passer(self, met: _Meeting) -> _Meeting:
-        "If the value came in as an argument, the statement that passed it on first."
-        for caller, offset in spots_from(met.frame.f_back):
-            code, argument = met.frame.f_code, self._argument(met.frame)
-            if not argument: break
-            kind, name = ('printed', 'the text') if code is _PRINTING else ('passed', f"{code.co_qualname.replace('.<locals>', '')}'s {argument}")
-            met = _Meeting(kind, caller, offset, name, read_locals(met.frame, [argument])[argument])
-        return met
-
-    def _trace_back(self, heard: _Meeting) -> bool:
-        "Note where the value came from. False if `when` rules that out."
-        met = kind, frame, offset, name, value = self._passer(heard)
-        path, part = self.needle.part_of(value)
-        exact = self.needle.exact(part)
-        is_same = id(part) in self.strings or exact in self.exact or (not is_own(frame) and path_to(frame) in self.paths)
-        if self.findings and (is_same or self._was_given(kind, frame, offset) or self._was_read(frame, offset)):
-            if met is heard and not self.needle.is_number: self.carrying.add((id(frame.f_code), offset))
-            return self._carried(heard.frame.f_code, heard.offset)
-        if not self.admits(frame, _value=part): return False
-        def stack() -> list[Frame]:
-            holders = (variable for variable, held in all_variables(frame).items() if held is value)
-            focus = name if kind == 'held' else '' if kind == 'stored' else next(holders, '')
-            return self.scenes.stack([(frame, offset), *spots_from(frame.f_back)], met is heard, focus)
-        finding = self.note((id(frame.f_code), offset, path_to(frame), type(exact) is float and exact), kind, stack)
-        if exact is not None and not (kind == 'stored' and type(exact) is str): self.exact.add(exact)  # the user may have typed it
-        if not self.needle.is_number or self.needle.anomaly: self.paths.add(path_to(frame))
-        if finding and finding.count <= CASES:
-            self.capturer.take(value, brief=True)  # its keys may tell that the part is a credential
-            self.add_case(finding, frame, [Variable(name + path, 'found', [self.capturer.take(part)])], _value=part)
-        return True
-
-    def _carried(self, code: CodeType, offset: int) -> bool:
-        carrier = self.carriers.get(id(code))
-        if not carrier and len(self.carriers) < _MAX_CARRIERS and code is not _PRINTING:
-            carrier = self.carriers[id(code)] = Sequel('carried', frame_at(code, offset))
-        if carrier: carrier.count += 1
-        return True
-
-    def result(self, run: Run) -> Search:
-        search = super().result(run)
-        search.findings.sort(key=lambda finding: not has_own(finding))
-        search.carriers = list(self.carriers.values())
-        return search
-
-    def notes(self) -> Iterator[str]:
-        yield from super().notes()
-        if n_cut := self.needle.n_cut + self.library_needle.n_cut: yield f'{n_cut} large containers or arrays were not searched to their end.'

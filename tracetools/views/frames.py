@@ -19,7 +19,7 @@ from .remarks import form_of
 from .values import BRIEF, FULL, MEDIUM, key_of
 from .words import counted, source_line
 
-# %% ../../nbs/views/55_frames.ipynb #ac0aa99b
+# %% ../../nbs/views/55_frames.ipynb #c31560b5
 def is_plain(value: Snapshot) -> bool:
     "Is it a text or a number, which tells much in little room?"
     if is_string(value): return string_ends(value)[2] > 1
@@ -48,9 +48,10 @@ class Teller:
         return is_new
 
     def notes(self, variables: Sequence[Variable], sign: str, width: int, priority: Priority) -> list[Node]:
-        "An object gives way to those of its parts that are named."
-        def is_owner(name: str) -> bool: return any(other.name.startswith((f'{name}.', f'{name}[')) for other in variables)
-        shown = [variable for variable in variables if (self.is_whole or not is_owner(variable.name)) and self.is_new(variable)]
+        "An object gives way to those of its parts that are named, unless it is a loop's record."
+        def gives_way(owner: Variable) -> bool:
+            return owner.role != 'written' and any(other.name.startswith((f'{owner.name}.', f'{owner.name}[')) for other in variables)
+        shown = [variable for variable in variables if (self.is_whole or not gives_way(variable)) and self.is_new(variable)]
         phrases = [f'{variable.name}{sign}{self.text(variable.values[0], 2 * width if self.is_whole else width)}' for variable in shown]
         return [Note([Code(phrase)], priority=(*priority, n), noun='variable') for n, phrase in enumerate(phrases)]
 
@@ -60,7 +61,7 @@ class Teller:
         if old is ABSENT or new is ABSENT: return f'{variable.name}: {self.text(old, MEDIUM)} → {self.text(new, MEDIUM)}'
         return f"{variable.name}: {change(old, new, FULL) or ' → '.join(contrast(old, new, MEDIUM))}"
 
-# %% ../../nbs/views/55_frames.ipynb #39b958e9
+# %% ../../nbs/views/55_frames.ipynb #712b424b
 def place(frame: Frame) -> str:
     "As in `logging/config.py:214`. The user's own file goes by its name."
     file = frame.file.replace('\\', '/')
@@ -74,7 +75,7 @@ def _line(frame: Frame, excerpt: Excerpt, teller: Teller, priority: Priority, is
     is_loop = excerpt.role == 'enclosing'
     items = {name: path for name, path in frame.items.items() if is_loop and any(v.name == name for v in excerpt.variables)}
     variables = [v for v in excerpt.variables if v.role != 'foreign' or has_foreign or (is_loop and v.name not in items)]
-    if is_brief and not is_loop: variables = [variable for variable in variables if is_plain(variable.values[0])]
+    if is_brief and not is_loop: variables = [v for v in variables if v.role == 'written' or is_plain(v.values[0])]
     notes = [Note([Code(f'{name} is {path}')]) for name, path in items.items()]
     values = teller.notes(variables, ': ', BRIEF if is_brief else MEDIUM, (MAIN, *priority[1:]))
     return Line(excerpt.line, source_line(excerpt.text, MEDIUM if is_brief else FULL), excerpt.depth * (not is_brief),
@@ -123,8 +124,9 @@ def _one_by_one(frames: list[Frame], teller: Teller, priority: Priority) -> Iter
     for n, frame in enumerate(frames):
         yield Item(['under ', Code(_call(frame, teller)), ' (', Code(place(frame)), ')'], priority=(*priority, n), noun='frame')
 
-# %% ../../nbs/views/55_frames.ipynb #4e55dbb0
-def _has_loop(frame: Frame) -> bool: return any(excerpt.role == 'enclosing' and excerpt.variables for excerpt in frame.excerpts)
+# %% ../../nbs/views/55_frames.ipynb #775f4408
+def _has_loop(frame: Frame) -> bool:
+    return any(excerpt.role == 'enclosing' or v.role == 'written' for excerpt in frame.excerpts for v in excerpt.variables)
 
 def callers(finding: Finding, teller: Teller, rank: int, is_brief: bool) -> Iterator[Node]:
     "The frames above a finding's own. Those that only run a test or a framework's main program are left out."
