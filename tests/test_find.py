@@ -20,6 +20,14 @@ QUESTIONS = [{'value': '2'}, {'value': 'KeyError'}, {'changes': 'state'}, {'chan
 def find(dialog): return lambda code, **options: dialog(trace_find, code, **options)
 
 
+@pytest.fixture
+def sh_find(python, tmp_path):
+    def run(*options, **files):
+        for name, source in files.items(): (tmp_path/f'{name}.py').write_text(source)
+        return python('-m', 'tracetools', 'find', *options, 'main.py').stdout
+    return run
+
+
 def search(answer): return answer.traces.recording.search
 def statement(finding): return next(excerpt.text for excerpt in finding.stack[0].excerpts if excerpt.role == 'current')
 def statements(answer): return list(map(statement, search(answer).findings))
@@ -132,6 +140,13 @@ def test_a_change_to_a_frame_is_told_once_and_whole(dialog, find, change, told):
     assert 'df had 1 change' in answer and told in answer and '<DataFrame>' not in answer
 
 
+def test_the_words_for_a_set_and_for_a_large_container(dialog, find):
+    exec('s, xs = {1}, list(range(999))', dialog.space)
+    assert 's gained 2' in (answer := find('s.add(2)\ns.discard(1)', changes='s')) and 's lost 1' in answer
+    assert 'xs[0]: 0 → 998' in find('xs.reverse()', changes='xs')
+    assert 'had 0 changes and 1 possible one' in find('xs[5:7] = 1, 2', changes='xs')
+
+
 def test_a_store_is_blamed_and_not_the_call_before_it(find):
     answer = find('''
         d = {}
@@ -218,6 +233,17 @@ def test_a_change_that_was_not_seen_is_not_denied(dialog, find):
     exec('import numpy as np; a = np.zeros(2); view = a[:]; n = 5', dialog.space)
     assert 'Yet it ended as another value' in find('view[0] = 1', changes='a')
     assert 'No statement changed n.\nIt was 5' in find('m = n', changes='n')
+
+
+def test_a_module_that_the_run_imports(sh_find):
+    answer = sh_find('--changes', 'store.count', store='count = 0\ndef bump():\n    global count\n    count += 1\n',
+                     main='import store\nstore.bump()\nstore.count = 5\n')
+    assert 'store.count had 3 changes' in answer and 'importlib' not in answer and 'store.count: 0 → 1' in answer
+
+
+def test_instances_that_nothing_changes_have_evaluated(dialog, find):
+    exec('class Idle: pass\nidle = Idle(); idle.n = 1', dialog.space)
+    assert 'No statement changed Idle.n' in find('idle.m = 2', changes='Idle.n')
 
 
 def test_an_attribute_past_the_first_256_names(find):

@@ -161,7 +161,7 @@ class Results:
     kinds: list[str] = field(default_factory=list)      # of a result, such as 'Float', 'None', 'list of 3' or 'raised KeyError'
     calls: list[int] = field(default_factory=list)      # three numbers for each: its depth, its function and its kind
 
-# %% ../../nbs/recording/05_types.ipynb #a96e5432
+# %% ../../nbs/recording/05_types.ipynb #61281d2d
 @dataclass(eq=False, slots=True)
 class Excerpt:
     "One statement, or the header of one, with what its variables held at a finding."
@@ -185,8 +185,8 @@ class Frame:
 
 @dataclass(eq=False, slots=True)
 class Case:
-    """One of the times that a finding was met. Its variables may also be what was 'found', a 'result', an 'instance', or 'changed',
-    with two values. A 'foreign' one is a library's object. A `steady` one never varied."""
+    """One of the times that a finding was met. Its variables may also be what was 'found', a 'result', an 'instance', or 'changed'
+    or a set's 'member', with two values. A 'foreign' one is a library's object. A `steady` one never varied."""
     number: int
     variables: list[Variable]
 

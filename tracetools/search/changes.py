@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Site', 'ChangeSearch']
 
-# %% ../../nbs/search/70_changes.ipynb #2e72817d
+# %% ../../nbs/search/70_changes.ipynb #b58b3a74
 import ast, sys
 from collections.abc import Callable, Iterator
 from types import BuiltinFunctionType, CodeType, FrameType, MethodDescriptorType, MethodWrapperType, ModuleType, WrapperDescriptorType
@@ -19,7 +19,7 @@ from ..run.running import Run
 from .checks import Check, Checker
 from .scenes import reader
 from .searcher import CASES, Searcher
-from .slots import ATTRIBUTE, ITEM, LOCAL, Slot
+from .slots import ATTRIBUTE, ITEM, LOCAL, Change, Slot
 from .stacks import OWN, TRACER, home, path_to, spots_from
 from .subjects import Subject
 from .writes import ATTRIBUTES, GLOBALS, ITEMS, LOCALS, Write, pattern_for, writes_in, written_at
@@ -67,7 +67,7 @@ def _writes_in_place(name: str) -> bool:
     "torch ends such a name with an underscore."
     return name in _WRITERS or (name[-1:] == '_' and name[:1] != '_')
 
-# %% ../../nbs/search/70_changes.ipynb #7b18de0b
+# %% ../../nbs/search/70_changes.ipynb #d95303dc
 _SHALLOW, _DEEP = (pattern_for([*GLOBALS, *ATTRIBUTES, *ITEMS, *more]) for more in ([], ['BINARY_OP']))
 _LOCALS = pattern_for(LOCALS)
 
@@ -199,7 +199,7 @@ class ChangeSearch(Searcher):
             self._changed(frame, offset, check, changes)
         self._deepen()
 
-    def _changed(self, frame: FrameType, offset: int, check: Check, changes: Any) -> None:
+    def _changed(self, frame: FrameType, offset: int, check: Check, changes: list[Change]) -> None:
         given = {'_object': check.holder, '_old': changes[0].old, '_value': changes[0].new}
         given = {name: value for name, value in given.items() if value is not ABSENT}
         if not self.admits(frame, **given): return
@@ -207,9 +207,10 @@ class ChangeSearch(Searcher):
         finding = self.note((kind, key), kind, lambda: self.scenes.stack([(frame, offset), *spots_from(frame.f_back)], is_done=True))
         is_cheap = not self.watches and all(id(type(value)) in SCALARS or value is ABSENT for value in changes[0][1:])
         if not finding or (finding.count > CASES and not is_cheap): return
-        has_instance = finding.count <= CASES and check.held.entry.route and check.held.entry.root.name == self.target.owner
-        instance = [Variable('of', 'instance', [self.capturer.take(check.holder, brief=True)])] if has_instance and self.target.owner else []
-        self.add_case(finding, frame, self.checker.variables(check, changes) + instance, **given)
+        variables, entry = self.checker.variables(check, changes), check.held.entry
+        is_of_instance = self.target.classes and entry.route and entry.root.name == self.target.owner
+        if is_of_instance and finding.count <= CASES: variables.append(Variable('of', 'instance', [self.capturer.take(check.holder, brief=True)]))
+        self.add_case(finding, frame, variables, **given)
 
     # The answer.
 
@@ -221,7 +222,7 @@ class ChangeSearch(Searcher):
         search, subject = super().result(run), self.target
         lasts = [Variable(subject.text, 'last', [self.capturer.take(value)]) for value in subject.last_values()]
         search.ends = [subject.first, *lasts[-1:]] if subject.first else []
-        if not (search.findings or search.passed or subject.first or self.holdings.computed): search.problem = subject.problem()
+        if not (search.findings or search.passed): search.problem = subject.problem()
         return search
 
     def notes(self) -> Iterator[str]:

@@ -5,7 +5,8 @@
 # %% auto #0
 __all__ = ['SMALL', 'Check', 'Checker']
 
-# %% ../../nbs/search/67_checks.ipynb #bcb3c47d
+# %% ../../nbs/search/67_checks.ipynb #96f7167f
+import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
 from types import FrameType
@@ -24,7 +25,7 @@ from ..values.objects import ABSENT, SCALARS, kind_of
 from ..values.snapshots import Snapshot, differs
 from ..values.text import text
 
-# %% ../../nbs/search/67_checks.ipynb #04979eca
+# %% ../../nbs/search/67_checks.ipynb #601cbbd3
 SMALL = 300  # items
 _LENGTH = Slot('length', None)
 
@@ -50,6 +51,11 @@ def _is_same_end(before: Contents, after: Contents, end: int) -> bool:
     is_same_key = type(after.keys[end]) is int or before.keys[end] is after.keys[end]
     return is_same_key and before.values[end] is after.values[end]
 
+def _replaced(before: Contents, after: Contents) -> list[Change]:
+    "The ends of a large container that hold something else under the same key."
+    pairs = zip(before.parts(), after.parts())
+    return [Change(slot, old, new) for (slot, old), (other, new) in pairs if is_same(slot.key, other.key) and not is_same(old, new)]
+
 def _at_ends(before: Contents, after: Contents, growth: int) -> list[Change]:
     "The one item that came or went, if an end of a large container shows it."
     moved = [end for end in (0, -1) if not _is_same_end(before, after, end)] if after.keys and abs(growth) == 1 else []
@@ -58,7 +64,7 @@ def _at_ends(before: Contents, after: Contents, growth: int) -> list[Change]:
     slot, value = Slot(side.kind, side.keys[end]), side.values[end]
     return [Change(slot, ABSENT, value) if growth > 0 else Change(slot, value, ABSENT)]
 
-# %% ../../nbs/search/67_checks.ipynb #2a87d90e
+# %% ../../nbs/search/67_checks.ipynb #9c0e32f2
 _OUTERMOST = 30  # the objects that are checked if it is not known which is written to, as in `settings()['debug'] = True`
 
 class Checker:
@@ -137,7 +143,7 @@ class Checker:
             changes = [Change(check.route[0], check.before, new)] if self._differ(check.before, new) else []
         elif check.size <= SMALL: changes = changes_between(check.before, contents(holder))
         elif size != check.size: changes = [*_at_ends(check.before, ends(holder, min(size, 1)), size - check.size), Change(_LENGTH, check.size, size)]
-        else:
+        elif not (changes := _replaced(check.before, ends(holder))):
             check.is_blind = check.may_keep_length
             return [Change(None, ABSENT, ABSENT)] * check.is_blind
         self._index(check, changes, size)
@@ -160,7 +166,8 @@ class Checker:
         "To bind a name, as an import or a loop does, is not to change what lies behind it."
         holder, entry, new = check.holder, check.held.entry, follow(check.holder, check.route)
         is_binding = not entry.depth and not entry.root.name
-        is_alias = is_binding and (check.before is ABSENT or entry.route[0].kind == LOCAL) and (len(entry.route) > 1 or self.holdings.find(new))
+        is_fresh = check.before is ABSENT or entry.route[0].kind == LOCAL or holder is sys.modules
+        is_alias = is_binding and is_fresh and (len(entry.route) > 1 or self.holdings.find(new))
         if id(holder) in self.holdings.entries: self.holdings.add_parts(holder, entry)
         else: self.subject.add_instance(holder)
         return [Change(None, check.before, new)] if not is_alias and self._differ(check.before, new) else []
@@ -182,5 +189,6 @@ class Checker:
         held = check.held
         def variable(change: Change) -> Variable:
             route = (*held.path, *held.entry.route, *filter(None, [change.slot]))
-            return Variable(self._name(held.entry.root, route), 'changed', [self.capturer.take(value) for value in change[1:]])
+            role = 'member' if change.slot and change.slot.kind == MEMBER else 'changed'
+            return Variable(self._name(held.entry.root, route), role, [self.capturer.take(value) for value in change[1:]])
         return list(map(variable, changes[:5]))

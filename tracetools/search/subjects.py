@@ -39,7 +39,7 @@ def take_apart(node: ast.expr) -> tuple[ast.expr, Route]:
         raise ValueError(f'changes takes a variable, an attribute or an item, such as cart.total, not {ast.unparse(node)!r:.80}')
     return node, tuple(route)
 
-# %% ../../nbs/search/65_subjects.ipynb #f340db07
+# %% ../../nbs/search/65_subjects.ipynb #ce378676
 class Subject:
     "What is watched for changes."
     def __init__(self, text: str, capturer: Capturer):
@@ -56,6 +56,7 @@ class Subject:
         is_dotted = self.name and self.route and all(slot.kind == ATTRIBUTE for slot in self.route)
         self.owner = text.rpartition('.')[0].strip() if is_dotted else ''  # which may be a class
         self.classes = {self.owner} if self.owner.rpartition('.')[2].lstrip('_')[:1].isupper() else set()
+        self.has_instances = False  # with that attribute
         self._are_instances: dict[Any, bool] = {}
 
     def _reached(self, holder: Any, entry: Entry, value: Any) -> None:
@@ -135,7 +136,9 @@ class Subject:
 
     def add_instance(self, instance: Any) -> None:
         "Watch what its attribute holds."
-        if not can_change(follow(instance, self.route[-1:])): return
+        value = follow(instance, self.route[-1:])
+        self.has_instances = self.has_instances or value is not ABSENT
+        if not can_change(value): return
         try: get: Any = weakref.ref(instance)
         except TypeError: get = partial(self._on_stack, id(instance))
         self.holdings.add_root(instance, Root(self.owner, get), self.route[-1:])
@@ -147,7 +150,8 @@ class Subject:
         return next((value for value in variables if id(value) == identity and self.is_instance(value)), None)
 
     def problem(self) -> str:
-        "Why there was never a value."
+        "Why there was never a value, if there was none."
+        if self.first or self.has_instances or self.holdings.computed: return ''
         if not self.classes: return self.lack[1]
         if any(self._are_instances.values()) or len(self.classes) > 1: return f'no {self.owner} was given the attribute {self.route[-1].key!r}'
         return self.lack[1] if self.lack[0] >= 0 else f'no object of a class called {self.owner} was given the attribute {self.route[-1].key!r}'

@@ -18,7 +18,7 @@ from .outcome import ending_item, remarks
 from .values import BRIEF, FULL, LONG, MEDIUM
 from .words import Ask, Front, counted, one_line, ordinal, source_line
 
-# %% ../../nbs/views/56_findings.ipynb #dcb6ded6
+# %% ../../nbs/views/56_findings.ipynb #fb13af4a
 def _error(error: Snapshot, width: int) -> str:
     "As a traceback has it, if it is only a message."
     if type(error) is not Value or not error.items: return getattr(error, 'type', '')
@@ -27,7 +27,7 @@ def _error(error: Snapshot, width: int) -> str:
 
 def _said(variable: Variable, teller: Teller, width: int) -> str:
     name, value = variable.name, variable.values[0]
-    if variable.role == 'changed': return teller.changed(variable)
+    if variable.role in ('changed', 'member'): return teller.changed(variable)
     if not name: return _error(value, width)
     said = teller.text(value, width)
     match variable.role:
@@ -86,7 +86,7 @@ def _sequels(finding: Finding, rank: int, is_brief: bool, teller: Teller) -> Ite
         yield Node(parts=[Item(_fate(sequel, finding)), *listing], priority=(MAIN, rank, 1, n) if n < _FEW else (DETAIL, rank, n), noun='place')
     if rest := finding.sequels[len(sequels):]: yield Item([f"and at {counted(len(rest), 'more place')}"])
 
-# %% ../../nbs/views/56_findings.ipynb #4db34472
+# %% ../../nbs/views/56_findings.ipynb #ccf2be1d
 def _opened(finding: Finding, number: str, rank: int, teller: Teller) -> Iterator[Node]:
     is_brief, is_short = rank > 0, finding.count <= len(finding.cases)
     yield Item(_heading(finding, number, teller, MEDIUM if is_brief else LONG))
@@ -106,7 +106,7 @@ def _in_a_line(finding: Finding, number: str, teller: Teller) -> Item:
 
 def _is_preamble(finding: Finding, search: Search) -> bool:
     "Is it only where the watched name got its first value, or where the user wrote the text that is looked for?"
-    if search.question == 'changes': return any(v.name == search.subject and v.values[0] is ABSENT for v in finding.cases[0].variables)
+    if finding.kind == 'changed': return any((v.role, v.name, v.values[0]) == ('changed', search.subject, ABSENT) for v in finding.cases[0].variables)
     current = [excerpt.text for excerpt in finding.stack[0].excerpts if excerpt.role == 'current']
     return search.question == 'value' and any(search.subject in source for source in current)
 
@@ -125,12 +125,14 @@ def _findings(search: Search, teller: Teller) -> Iterator[Node]:
 
 def _ask(number: int) -> Ask: return Ask(options={'step': number}, about=f'finding {number}')
 
-# %% ../../nbs/views/56_findings.ipynb #057b8c1b
+# %% ../../nbs/views/56_findings.ipynb #3094cbeb
 _NOUNS = {'value': 'time', 'changes': 'change', 'raises': 'exception', 'calls': 'call'}
 
 def _verdict(search: Search) -> list[str]:
     subject, places = search.subject, counted(len(search.findings), 'place')
-    total = counted(sum(finding.count for finding in search.findings), _NOUNS[search.question])
+    n_untold = sum(finding.count for finding in search.findings if finding.kind == 'touched')
+    total = counted(sum(finding.count for finding in search.findings) - n_untold, _NOUNS[search.question])
+    if n_untold: total += f" and {counted(n_untold, 'possible one')}"
     quoted, is_one = Code(shorten(repr(subject), FULL)), len(search.findings) == 1
     if search.problem: return [Code(subject), ' never evaluated: ', Code(search.problem)]
     if search.costs: return [f"{counted(sum(cost.n_calls for cost in search.costs), 'call')} of {counted(len(search.costs), 'function')}:"]

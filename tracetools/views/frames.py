@@ -19,7 +19,7 @@ from .remarks import form_of
 from .values import BRIEF, FULL, MEDIUM, key_of
 from .words import counted, source_line
 
-# %% ../../nbs/views/55_frames.ipynb #c31560b5
+# %% ../../nbs/views/55_frames.ipynb #f5935237
 def is_plain(value: Snapshot) -> bool:
     "Is it a text or a number, which tells much in little room?"
     if is_string(value): return string_ends(value)[2] > 1
@@ -58,6 +58,7 @@ class Teller:
     def changed(self, variable: Variable) -> str:
         old, new = variable.values
         if old is ABSENT and new is ABSENT: return variable.name
+        if variable.role == 'member': return f"{variable.name} {'gained' if old is ABSENT else 'lost'} {self.text(new if old is ABSENT else old, MEDIUM)}"
         if old is ABSENT or new is ABSENT: return f'{variable.name}: {self.text(old, MEDIUM)} → {self.text(new, MEDIUM)}'
         return f"{variable.name}: {change(old, new, FULL) or ' → '.join(contrast(old, new, MEDIUM))}"
 
