@@ -86,6 +86,11 @@ def test_a_number_met_by_chance_does_not_hide_the_real_one(find):
     assert statements(answer) == ['size = 1024', 'return a / b'] and 'b: 6.938893903907228e-18' in answer
 
 
+def test_a_value_late_in_a_long_loop_has_its_statement_and_its_round(find):
+    answer = find('def f():\n    for i in range(5000):\n        share = 1 / (i + 1)\n    return 0\nf()', value='2.50e-4')
+    assert statements(answer)[0] == 'share = 1 / (i + 1)' and 'i: 3992' in answer
+
+
 def test_a_value_that_is_not_found_says_what_was_not_searched(find):
     answer = find("x = ['81024', 1024.6, True, 'finance']", value='1024')
     assert 'was not found' in answer and 'C code' in answer

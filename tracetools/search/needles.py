@@ -5,8 +5,8 @@
 # %% auto #0
 __all__ = ['FREE', 'bounds', 'pattern_of', 'base_of', 'Needle']
 
-# %% ../../nbs/search/30_needles.ipynb #d52bf69d
-import math, re, sys
+# %% ../../nbs/search/30_needles.ipynb #c72caed9
+import copy, math, re, sys
 from collections import deque
 from collections.abc import Callable, Iterable
 from decimal import Context, Decimal
@@ -15,7 +15,7 @@ from itertools import islice
 from typing import Any
 
 from ..values.capture import Capturer
-from ..values.objects import SCALARS, Kind, is_plain_key, is_unmapped, kind_of, lookup
+from ..values.objects import Kind, is_plain_key, is_unmapped, kind_of, lookup
 
 # %% ../../nbs/search/30_needles.ipynb #08d6bd69
 _NUMBER = re.compile(r'[-+]?((\d{1,3}(,\d{3})+|\d+)(\.\d*)?|\.\d+)([eE][-+]?\d{1,3})?')
@@ -62,7 +62,7 @@ def base_of(kind: Kind) -> Any:
 def _opened(base: Any, container: Any) -> list[Any]:
     return [*dict.values(container), *dict.keys(container)] if base is dict else list(base.__iter__(container))
 
-# %% ../../nbs/search/30_needles.ipynb #6a5836e8
+# %% ../../nbs/search/30_needles.ipynb #5b705f57
 FREE, _ALLOWANCE = 64, 2_000_000  # items of one value that are always searched; and beyond those, of the whole run
 _CELLS = 100  # of an array, which cost as much as one item
 _CLASSES = 10_000  # which the tables keep alive, until they are emptied
@@ -70,9 +70,9 @@ type Test = Callable[[Any], object]
 
 class Needle:
     """A text, which may also be a number, `nan` or `inf`. A library is full of the constant `numpy.nan` and of the word,
-    which stand for nothing yet. So `in_library` only one that was computed counts."""
-    def __init__(self, text: str, capturer: Capturer, in_library: bool = False):
-        self.text, self.capturer, self.is_computed = text, capturer, in_library and text.lower() in _ANOMALIES
+    which stand for nothing yet. So there, only one that `is_computed` counts."""
+    def __init__(self, text: str, capturer: Capturer):
+        self.text, self.capturer, self.is_computed = text, capturer, False
         self.anomaly, exact = _ANOMALIES.get(text.lower(), ''), bounds(text)
         self.is_number = bool(exact or self.anomaly)
         self.low, self.high = map(float, exact or (1, 0))
@@ -84,6 +84,12 @@ class Needle:
         self.rows: set[type] = set()  # the tuples and lists that a plain `for` reads, which run no code
         self.skipped: set[type] = set()  # those of both kinds, and the other containers
         self.metaclasses = {type}     # those whose classes can be keys
+
+    def for_libraries(self) -> 'Needle':
+        "It shares what is known of classes, but for their tests."
+        twin = copy.copy(self)
+        twin.kinds, twin.is_computed = {}, bool(self.anomaly)
+        return twin
 
     def _in_text(self, text: str) -> object: return not self.is_computed and str.__contains__(text, self.text) and self.pattern.search(text)
     def _in_bytes(self, data: bytes) -> object:
@@ -161,13 +167,22 @@ class Needle:
         for container, base in todo:
             room -= (size := base.__len__(container))
             if room < 0 and not self._spend(size): return False
-            items = _opened(base, container)
-            if self.is_among(items): return True
-            for item in () if SCALARS.issuperset(map(id, map(type, items))) else items:
-                if (inner := self.kind(item)[1]) and id(item) not in seen:
+            for item in _opened(base, container):
+                cls = type(item)
+                if item is None or (type(cls) in self.metaclasses and cls in self.dull) or (cls is str and self.text not in item): continue
+                test, inner = self.kind(item)
+                if test and test(item): return True
+                if inner and id(item) not in seen:
                     seen.add(id(item))
                     todo.append((item, inner))
         return False
+
+    def may_hold(self, value: Any, depth: int = 3) -> bool:
+        "Could a value like this one have it? Of a container, the first few items tell."
+        test, base = self.kind(value)
+        if not base or not depth: return bool(test or base)
+        items = list(islice(dict.values(value) if base is dict else base.__iter__(value), 4))
+        return base is dict or any(self.may_hold(item, depth - 1) for item in items)
 
     def exact(self, part: Any) -> str | float | None:
         "`part` as a plain text or float, if it is either."

@@ -23,7 +23,7 @@ from ..tracer.monitor import frame_of, with_room
 from ..values.frames import all_variables, local_names, parameters, read_locals
 from ..values.objects import kind_of
 
-# %% ../../nbs/search/33_origins.ipynb #0456d824
+# %% ../../nbs/search/33_origins.ipynb #5eddb5b0
 class Meeting(NamedTuple):
     "A value that has what is looked for, and where it was met."
     kind: str
@@ -42,7 +42,8 @@ class Origins(Searcher):
 
     def __init__(self, *arguments: Any):
         super().__init__(*arguments)
-        self.needle, self.library_needle = (Needle(self.subject, self.capturer, in_library) for in_library in (False, True))
+        self.needle = Needle(self.subject, self.capturer)
+        self.library_needle = self.needle.for_libraries()
         self.given: dict[int, dict[int, int]] = {}   # for each code, the frames that have had the value, and at which offset
         self.carrying: set[tuple[int, int]] = set()  # the instructions that were found to read it
         self.kept: dict[int, object] = {}            # the strings and integers that had it, by id

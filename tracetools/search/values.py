@@ -23,9 +23,10 @@ from .writes import ATTRIBUTES, LOCALS, Write, pattern_for, writes_in, written_a
 from ..tracer.monitor import DISABLE, events, frame_of
 from ..values.objects import fields
 
-# %% ../../nbs/search/35_values.ipynb #09324819
+# %% ../../nbs/search/35_values.ipynb #0114f36b
 _STORES = pattern_for([*LOCALS, 'STORE_NAME', 'STORE_GLOBAL', 'STORE_ATTR', 'STORE_SUBSCR', 'POP_TOP'])
 _CONTAINERS = list, dict, set, deque, tuple
+_PATIENCE = 1000
 _SETTINGS = pattern_for(ATTRIBUTES)
 
 def _stored(code: CodeType, write: Write) -> list[ast.expr]:
@@ -47,8 +48,9 @@ class _Store:
     def __init__(self, code: CodeType, write: Write):
         nodes = _stored(code, write)
         self.offset, self.names, self.read = write.offset, list(map(label, nodes)), reader(code, nodes)
+        self.patience = _PATIENCE  # the hits that it has left, until it stores something that may be it
 
-# %% ../../nbs/search/35_values.ipynb #cf4be28d
+# %% ../../nbs/search/35_values.ipynb #34c60e65
 class ValueSearch(Origins):
     everywhere = events.PY_START | events.PY_RETURN | events.PY_YIELD | events.PY_UNWIND
 
@@ -114,11 +116,17 @@ class ValueSearch(Origins):
         if name: self.met(Meeting('held', frame, offset, name, variables[name]))
 
     def on_instruction(self, code: CodeType, offset: int) -> object:
-        stores = self.stores.get(id(code), {})
-        store = stores.get(offset)
-        if isinstance(store, Write): store = stores[offset] = _Store(code, store)
-        if not store or not store.names: return DISABLE
-        frame = frame_of(code)
-        for name, value in zip(store.names, store.read(frame)):
-            if self.needle.is_in(value): self.met(Meeting('stored', frame, store.offset, name.replace('<value>', '→'), value))
+        try: store = self.stores[id(code)][offset]
+        except KeyError: return DISABLE
+        if isinstance(store, Write): store = self.stores[id(code)][offset] = _Store(code, store)
+        if not store.names or not store.patience: return DISABLE
+        frame, needle = sys._getframe(1), self.needle
+        if frame.f_code is not code: frame = frame_of(code)
+        values = store.read(frame)
+        if store.patience > 0: store.patience = -1 if any(map(needle.may_hold, values)) else store.patience - 1
+        for value in values:
+            cls = type(value)
+            if value is None or (type(cls) in needle.metaclasses and cls in needle.dull) or not needle.is_in(value): continue
+            name = next(name for name, other in zip(store.names, values) if other is value)
+            self.met(Meeting('stored', frame, store.offset, name.replace('<value>', '→'), value))
         return None
