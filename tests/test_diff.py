@@ -307,6 +307,12 @@ def test_the_runs_are_lined_up_again_after_detours(dialog):
     assert [link.statement.text for link in comparison.detours] == ['if verbose:', 'if verbose:', 'if kind not in cache:', 'if verbose:']
 
 
+def test_if_every_branch_is_a_detour_the_value_leads(dialog):
+    code = 'log = []\ndef area(r, verbose):\n    if verbose: log.append(r)\n    return r * r\n'
+    comparison = dialog(trace_diff, code + 'area(2, False)', code + 'area(3, True)').comparison
+    assert (comparison.parting.links[0].statement.text, len(comparison.detours)) == ('return r * r', 1)
+
+
 def test_an_item_under_a_key_that_is_an_object(dialog):
     code = 'import sympy\ndef f(n):\n    table = {}\n    table[sympy.Symbol("x") + n, 0] = 1\n    return n\n'
     assert 'table: {(x + 2, 0): 1}' in dialog(trace_diff, code + 'f(1)', code + 'f(2)')

@@ -1,4 +1,6 @@
 "`trace_find` answers each of its questions with the right statement, and leaves the program alone."
+import gzip
+import os
 import pickle
 import random
 import sys
@@ -351,6 +353,17 @@ def test_imports_and_iteration_are_counted_and_a_name_or_message_narrows(python)
     assert 'ValueError' in (message := asked('convert string')) and 'KeyError' not in message
 
 
+def test_under_pytest_a_failure_is_not_swallowed_and_a_finding_names_its_test(python, tmp_path):
+    (tmp_path/'test_rates.py').write_text(textwrap.dedent('''
+        def rate(text):
+            try: return float(text)
+            except ValueError: return 0
+        def test_comma(): assert rate('1,5') == 1.5
+    '''))
+    answer = python('-m', 'tracetools', 'find', '--raises', '*', '-m', 'pytest', '-q', env=os.environ | {'PYTEST_DISABLE_PLUGIN_AUTOLOAD': '1'}).stdout
+    assert "Caught: 1 exception:\nValueError: could not convert string to float: '1,5', in test_rates.py::test_comma\n" in answer
+
+
 def test_an_uncaught_exception_is_the_outcome_and_no_finding(find):
     answer = find('def f(): return 1 / 0\nf()', raises='*')
     assert answer.startswith('f() raised ZeroDivisionError') and 'No exception was caught' in answer
@@ -381,6 +394,11 @@ def test_the_item_of_a_comprehension_is_the_record(find, loop):
 
 def test_an_argument_that_changes_late_is_not_the_same_in_all(find):
     assert 'the same in all' not in find('def f(x): pass\nfor n in range(100): f(n // 99)', calls='f')
+
+
+def test_a_function_is_not_counted_with_those_inside_it(find):
+    code = 'def outer():\n    def inner(): pass\n    inner(); inner()\nouter()'
+    assert 'outer had 1 call' in find(code, calls='outer') and 'inner had 2 calls' in find(code, calls='inner')
 
 
 def test_a_function_that_never_ran_offers_those_that_did(find):
@@ -514,7 +532,6 @@ def main(): login('ada', 'tr0ub4dor' + '&3xyz')
 @pytest.mark.parametrize('question', [{'value': 'example.org'}, {'value': 'k9Zq27xLm4Pw8Rt'}, {'value': 'ada'}, {'changes': 'sent'}, {'raises': '*'},
                                       {'calls': 'quote'}, {'calls': 'send', 'watch': 'password'}, {'calls': '*'}], ids=str)
 def test_credentials_stay_out_of_every_frame(module, dialog, find, tmp_path, question):
-    import gzip
     dialog.space['main'] = module(LOGIN).main
     answer = find('main()', **question)
     answer.traces.save(tmp_path/'found')

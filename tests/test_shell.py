@@ -370,6 +370,13 @@ def test_each_of_two_commands_has_a_process_of_its_own(sh, tmp_path):
     assert 'needs a second program' in sh('diff', *program, '--vs').stderr
 
 
+def test_a_hint_that_repeats_the_command_masks_its_credentials(sh, tmp_path):
+    write(tmp_path, {'main.py': 'import argparse\nopts = argparse.Namespace(n=1)\nsame = argparse.ArgumentParser().parse_known_args([], opts)\n'
+                                'argparse.Action.__init__(opts, [], "n")\nprint(opts.dest)\n'})
+    answer = sh('why', '--name', 'opts.dest', 'main.py', '--password', 'correcthorse').stdout
+    assert 'tracetools find --changes opts main.py --password <masked>' in answer
+
+
 def test_a_search_keeps_the_exit_status_and_can_be_saved(sh):
     done = sh('find', '--value', '-8.88e-16', '--save', 'found.trace', '-c', 'x = 0.1 + 0.2 - 0.3\ny = x * -16\nraise SystemExit(3)')
     assert done.returncode == 3 and 'Stored in y: -8.881784197001252e-16' in done.stdout

@@ -513,6 +513,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                                                                              'tracetools/explain/detours.py'),
                                             'tracetools.explain.detours.Detours.leading': ( 'explain/detours.html#detours.leading',
                                                                                             'tracetools/explain/detours.py'),
+                                            'tracetools.explain.detours.Detours.reaches_outcome': ( 'explain/detours.html#detours.reaches_outcome',
+                                                                                                    'tracetools/explain/detours.py'),
                                             'tracetools.explain.detours.Fork': ( 'explain/detours.html#fork',
                                                                                  'tracetools/explain/detours.py'),
                                             'tracetools.explain.detours._Run': ( 'explain/detours.html#_run',

@@ -88,7 +88,7 @@ class Side:
                 hit = site
             if statement not in kept and hit.statement not in kept: self.edited.add(statement)
 
-# %% ../../nbs/explain/25_align.ipynb #c0ef28c8
+# %% ../../nbs/explain/25_align.ipynb #79b94787
 class Difference(NamedTuple):
     kind: str  # 'branch', 'value', 'state' (the same write to objects that differ) or 'count'
     a: Hit | None
@@ -170,14 +170,17 @@ class Alignment:
         hits = [Hit(statement, 0) for statement in side.history.ran if statement not in paired and not _is_final(statement)]
         return sorted(hits, key=lambda hit: hit.number)
 
-    def _lasting(self, first: Difference) -> Difference:
-        "The parting that reaches the outcome; or the `first`, if none is known to."
+    def _lasting(self, first: Difference, found: list[Difference]) -> Difference:
+        "The branch that reaches the outcome, or else the value; or the `first`, if none is known to."
         detours = Detours(self.a.history, self.b.history, self.pairs)
-        inner = detours.forks = [fork for fork in detours.forks if not is_top_level(fork.a.statement)] or detours.forks
-        fork = detours.leading()
-        if not fork: return first
-        self.detours = [other.a for other in inner[:inner.index(fork)]]
-        return Difference('branch', fork.a, fork.b, fork.a.at + 1)
+        detours.forks = [fork for fork in detours.forks if not is_top_level(fork.a.statement)] or detours.forks
+        if fork := detours.leading(): lasting = Difference('branch', fork.a, fork.b, fork.a.at + 1)
+        else:
+            values = [d for d in found if d.kind == 'value' and d.a and d.b and not is_top_level(d.a.statement) and detours.reaches_outcome(d.a, d.b)]
+            lasting = next(iter(values), first)
+        time = lasting.a.number if lasting.a and lasting is not first else 0
+        self.detours = [other.a for other in detours.forks if other.a.number < time]
+        return lasting
 
     def first(self, outcomes_differ: bool) -> Difference | None:
         "The difference to lead with."
@@ -187,7 +190,7 @@ class Alignment:
         if self.same_code:  # other inputs give other values from the start; the news is where that first changes the path
             inner = [d for d in real if d.a and not is_top_level(d.a.statement)]
             real = [d for d in inner if d.kind == 'branch'] or inner or real
-            if outcomes_differ and real and real[0].kind == 'branch': return self._lasting(real[0])
+            if outcomes_differ and real and real[0].kind == 'branch': return self._lasting(real[0], found)
         if real: return real[0]
         stopped = any(side.recording.failure and side.recording.failure.stopped for side in self.sides)
         counts = [] if stopped and self.sampled else [d for x, y in self.pairs.items() for d in self._count(x, y)]

@@ -51,14 +51,17 @@ class Addresses:
             address = self.of_hit[hit] = self._next((rounds.get(self._loops[statement]), self.partners.get(statement, statement)))
             if statement.row.is_loop: rounds[statement] = address
 
-# %% ../../nbs/explain/21_detours.ipynb #cc1e6eb6
+# %% ../../nbs/explain/21_detours.ipynb #54474969
+_MOST = 20_000  # partings that are looked at
+
 class Fork(NamedTuple):
     "Two partners that went different ways."
     a: Hit
     b: Hit
 
 def _kind(result: Snapshot) -> object:
-    return result if result is None or type(result) is bool else (type_name(result), getattr(result, 'form', '') in ('list', 'tuple') and result.size)  # type: ignore[union-attr]
+    if result is None or type(result) is bool: return result
+    return type_name(result), type(result) is Value and result.form in ('list', 'tuple') and result.size
 
 def _is_same(a: Snapshot, b: Snapshot) -> bool:
     "`None` tells nothing, since such a call was made for its effects."
@@ -92,6 +95,7 @@ class Detours:
         self.runs, numbers = (_Run(a), _Run(b)), dict[Hashable, int]()
         in_a, in_b = Addresses(a, pairs, numbers).of_hit, Addresses(b, {}, numbers).of_hit
         partners = {address: hit for hit, address in in_b.items() if hit.number <= b.recording.n_whole}
+        self._addresses, self._partners = in_a, partners
         forks = [Fork(hit, partners[address]) for hit, address in in_a.items() if address in partners and hit.number <= a.recording.n_whole]
         self.forks = sorted((fork for fork in forks if _went_apart(fork)), key=lambda fork: fork.a.number)
 
@@ -115,14 +119,16 @@ class Detours:
         results = [(x, y) for call, x, y in self._results(fork) if _is_library(self.runs[0].history, call)]
         return bool(results) and _kind(results[0][0]) != _kind(results[0][1]) and _kind(results[-1][0]) != _kind(results[-1][1])
 
+    def reaches_outcome(self, a: Hit, b: Hit) -> bool:
+        "Are these two partners, on which an outcome depends?"
+        return self._partners.get(self._addresses.get(a, -1)) == b and self._bears_on_outcome(Fork(a, b))
+
     def leading(self) -> Fork | None:
         "The parting to lead with, if any matters."
         lasting = [fork for fork in self.forks[:_MOST] if not any(_is_same(x, y) for _, x, y in self._results(fork))]
-        if len(lasting) > 1: lasting = list(filter(self._bears_on_outcome, lasting)) or lasting
+        lasting = list(filter(self._bears_on_outcome, lasting))
         if not lasting or not _is_library(self.runs[0].history, call_of(lasting[0].a)): return next(iter(lasting), None)
         return next(filter(self._changes_kind, lasting), lasting[0])
-
-_MOST = 20_000
 
 def _went_apart(fork: Fork) -> bool:
     outcomes = fork.a.outcome, fork.b.outcome

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['main']
 
-# %% ../../nbs/fronts/30_cli.ipynb #5880b270
+# %% ../../nbs/fronts/30_cli.ipynb #95ef521c
 import atexit, contextlib, json, os, shlex, sys
 from argparse import Namespace
 from pathlib import Path
@@ -28,8 +28,8 @@ from ..tracer.record import Recorder
 from ..tracer.results import ResultLog
 from ..tracer.selection import Chooser, Selection
 from ..traces import Traces, load
+from ..values.capture import Capturer
 from ..values.changes import listed
-from ..values.masking import Secrets
 from ..views.show import show_html, show_markdown
 from ..views.words import Front
 
@@ -75,7 +75,7 @@ def _complain(error: object) -> int:
     print(f'tracetools: {error}', file=sys.stderr)
     return 2
 
-# %% ../../nbs/fronts/30_cli.ipynb #7b92b046
+# %% ../../nbs/fronts/30_cli.ipynb #b96f7f8e
 def _chooser(options: Namespace, program: Program) -> Chooser:
     is_only = options.target and options.command == 'run'
     named = by_name(options.target) if is_only else own_and(by_name(['__main__', *options.target, *options.also]))
@@ -83,9 +83,11 @@ def _chooser(options: Namespace, program: Program) -> Chooser:
         return named(code, module) or (module == '__main__' and named(code, program.module))
     return choose
 
-def _typed(program: list[str]) -> str:
+def _typed(program: list[str], capturer: Capturer) -> str:
     "`program` as it would be typed after another command; nothing if it is long."
-    typed = Secrets().scrub(shlex.join(program))
+    capturer.take(program)  # as a list, in which an option names the word after it
+    capturer.learn()
+    typed = capturer.secrets.scrub(shlex.join(program))
     return typed if len(typed) < 200 and '\n' not in typed else ''
 
 def _listener(options: Namespace, program: Program) -> 'Recorder | Searcher':
@@ -124,7 +126,7 @@ class _Job:
             traces.front = front
             return _rendered(traces, options)
         from tracetools.why import answer
-        front = (front if options.save else Front('tracetools why'))._replace(program=_typed(options.program))
+        front = (front if options.save else Front('tracetools why'))._replace(program=_typed(options.program, self.listener.capturer))
         report = answer(recording, options.name, options.line, options.max_chars, options.step, front, self.run.deadline.ends)
         return _explanation(report, options)
 
@@ -190,7 +192,7 @@ def _show(options: Namespace) -> None:
     output.write(_rendered(traces, options, options.target or None, options.when))
     if note: print(note, file=sys.stderr)
 
-# %% ../../nbs/fronts/30_cli.ipynb #2ee7f58f
+# %% ../../nbs/fronts/30_cli.ipynb #245fe48c
 def _is_file(side: str) -> bool: return os.path.isfile(side) or (side.endswith(('.py', '.trace')) and '\n' not in side)
 
 def _diff_revision(options: Namespace, flags: list[str], front: Front) -> str:
@@ -212,7 +214,7 @@ def _diff(options: Namespace) -> None:
     flags = [f'--timeout={options.timeout}', *(f'--also={name}' for name in options.target), *(f'--trust={name}' for name in options.trust)]
     if options.other:
         flags += ['--results=1'] * (not options.target)
-        front = front._replace(asked={'target_func': options.target} if options.target else {}, program=_typed(options.other))
+        front = front._replace(asked={'target_func': options.target} if options.target else {}, program=_typed(options.other, Capturer()))
     if options.rev: report = _diff_revision(options, flags, front)
     elif options.other or any(map(_is_file, options.sides)):
         programs = [[side] if _is_file(side) else ['-c', side] for side in options.sides] or [options.program, options.other]

@@ -19,7 +19,7 @@ from ..tracer.monitor import events, frame_of
 from ..values.frames import COROUTINE, RESUMABLE, is_comprehension, is_function, parameters, read_locals
 from ..values.objects import ABSENT, SCALARS
 
-# %% ../../nbs/search/45_calls.ipynb #bd848d75
+# %% ../../nbs/search/45_calls.ipynb #853b44f1
 def _is_same(value: Any, first: Any) -> bool: return type(value) is type(first) and value == first
 
 class CallSearch(Searcher):
@@ -36,7 +36,8 @@ class CallSearch(Searcher):
     def meet(self, code: CodeType) -> bool:
         if id(code) not in self.targets:
             if not is_function(code) or is_comprehension(code) or home(code.co_filename) is TRACER: return False
-            if not self.choose(code, str(frame_of(code).f_globals.get('__name__'))):
+            is_inner = '<locals>' in code.co_qualname and code.co_name not in self.subject  # which a target would take with its holder
+            if is_inner or not self.choose(code, str(frame_of(code).f_globals.get('__name__'))):
                 self.others[code.co_name] = code.co_qualname
                 return False
             self.targets[id(code)] = code

@@ -23,7 +23,7 @@ from ..tracer.monitor import frame_of, with_room
 from ..values.frames import all_variables, local_names, parameters, read_locals
 from ..values.objects import kind_of
 
-# %% ../../nbs/search/33_origins.ipynb #5eddb5b0
+# %% ../../nbs/search/33_origins.ipynb #41a824ee
 class Meeting(NamedTuple):
     "A value that has what is looked for, and where it was met."
     kind: str
@@ -141,7 +141,7 @@ class Origins(Searcher):
 
     def result(self, run: Run) -> Search:
         search = super().result(run)
-        search.findings.sort(key=lambda finding: not has_own(finding))
+        search.findings.sort(key=lambda finding: (not has_own(finding), not finding.test))
         search.carriers = list(self.carriers.values())
         return search
 

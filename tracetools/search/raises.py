@@ -62,7 +62,7 @@ def message_of(error: BaseException) -> str:
     if is_plain and type(lookup(type(error), '__str__')) is type(BaseException.__str__): return str(error)
     return ' '.join(str.__str__(part) for part in parts if issubclass(type(part), str))
 
-# %% ../../nbs/search/40_raises.ipynb #67dfc134
+# %% ../../nbs/search/40_raises.ipynb #5378054b
 _FLIGHTS = 1000  # that are kept open; an older one is taken to have landed
 _ITERATION = 'StopIteration', 'StopAsyncIteration', 'GeneratorExit'
 _LOOKUPS = 'KeyError', 'IndexError', 'AttributeError', 'ImportError', 'ModuleNotFoundError', 'FileNotFoundError'
@@ -107,7 +107,8 @@ class RaiseSearch(Searcher):
                 self.passed[ITERATING] += self.subject == '*'
                 return
             flight = self._take_off(frame, entry.tb_lasti if entry else offset, error)
-        flight.reach('uncaught' if is_ours else 'swallowed', code, offset, frame)
+        is_reported = is_ours or code.co_qualname == 'CallInfo.from_call'  # as pytest reports a test's
+        flight.reach('uncaught' if is_reported else 'swallowed', code, offset, frame)
         if not flight.root.finding and flight.root.is_wanted and not is_routine(frame): self._find(flight, frame, error)
 
     def on_py_unwind(self, code: CodeType, offset: int, error: BaseException) -> None:

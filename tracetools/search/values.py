@@ -23,7 +23,7 @@ from .writes import ATTRIBUTES, LOCALS, Write, pattern_for, writes_in, written_a
 from ..tracer.monitor import DISABLE, events, frame_of
 from ..values.objects import fields
 
-# %% ../../nbs/search/35_values.ipynb #0114f36b
+# %% ../../nbs/search/35_values.ipynb #92be4610
 _STORES = pattern_for([*LOCALS, 'STORE_NAME', 'STORE_GLOBAL', 'STORE_ATTR', 'STORE_SUBSCR', 'POP_TOP'])
 _CONTAINERS = list, dict, set, deque, tuple
 _PATIENCE = 1000
@@ -31,6 +31,7 @@ _SETTINGS = pattern_for(ATTRIBUTES)
 
 def _stored(code: CodeType, write: Write) -> list[ast.expr]:
     "The plain expressions that hold what `write` has stored. `POP_TOP` ends a statement that may be `rows.append(row)`."
+    if write.names == ('__doc__',): return []
     if write.names and write.operation != 'STORE_ATTR':
         return [ast.Name(name) for name in write.names if name == '<value>' or (name.isidentifier() and name[:2] != '__')]
     match written_at(code, write.offset):

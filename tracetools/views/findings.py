@@ -5,8 +5,9 @@
 # %% auto #0
 __all__ = ['findings_view']
 
-# %% ../../nbs/views/56_findings.ipynb #12c3981e
+# %% ../../nbs/views/56_findings.ipynb #683c2863
 from collections.abc import Iterator
+from dataclasses import replace
 
 from ..recording.types import Case, Cost, Finding, Recording, Search, Sequel, Variable
 from ..values.objects import ABSENT
@@ -86,22 +87,22 @@ def _sequels(finding: Finding, rank: int, is_brief: bool, teller: Teller) -> Ite
         yield Node(parts=[Item(_fate(sequel, finding)), *listing], priority=(MAIN, rank, 1, n) if n < _FEW else (DETAIL, rank, n), noun='place')
     if rest := finding.sequels[len(sequels):]: yield Item([f"and at {counted(len(rest), 'more place')}"])
 
-# %% ../../nbs/views/56_findings.ipynb #ccf2be1d
+# %% ../../nbs/views/56_findings.ipynb #af0adeae
 def _opened(finding: Finding, number: str, rank: int, teller: Teller) -> Iterator[Node]:
     is_brief, is_short = rank > 0, finding.count <= len(finding.cases)
-    yield Item(_heading(finding, number, teller, MEDIUM if is_brief else LONG))
+    yield Item(_heading(finding, number, teller, MEDIUM if is_brief else FULL if teller.needle and not teller.is_whole else LONG))
     yield from _later_cases(finding, teller, rank, len(finding.cases) if teller.is_whole or (is_short and not is_brief) else 2)
     has_arguments = finding.kind != 'called' or not finding.cases[0].variables
     yield frame_node(finding.stack[0], 'in ', teller, (MAIN, rank) if rank else (ESSENTIAL, 0), is_brief, has_arguments)
     yield from _sequels(finding, rank, is_brief, teller)
     yield from callers(finding, teller, rank, is_brief)
 
-def _in_a_line(finding: Finding, number: str, teller: Teller) -> Item:
+def _in_a_line(finding: Finding, number: str, teller: Teller, first: Finding) -> Item:
     origin = finding.stack[0]
     own = [frame for frame in finding.stack[1:] if frame.is_own and (finding.kind == 'called' or not origin.is_own)]
     ends = [sequel for sequel in finding.sequels if sequel.kind != 'wrapped']
     after = [', ', *_fate(ends[0], finding)] if ends else [', under ', *named(own[0])] if own else []
-    where = [] if finding.kind == 'called' and after else ['; in ', *named(origin)]
+    where = [] if finding.kind == 'called' and after and origin.function == first.stack[0].function else ['; in ', *named(origin)]
     return Item([*_heading(finding, number, teller, BRIEF), *where, *after])
 
 def _is_preamble(finding: Finding, search: Search) -> bool:
@@ -119,13 +120,13 @@ def _findings(search: Search, teller: Teller) -> Iterator[Node]:
     opened = ([finding for finding in listed if not _is_preamble(finding, search)] or listed)[:n_opened]
     for n, finding in enumerate(listed, 1):
         number, rank = f'{n}. ' * (len(search.findings) > 1), opened.index(finding) if finding in opened else n
-        parts = list(_opened(finding, number, rank, teller)) if finding in opened else [_in_a_line(finding, number, teller)]
+        parts = list(_opened(finding, number, rank, teller)) if finding in opened else [_in_a_line(finding, number, teller, listed[0])]
         yield Node(parts=parts, priority=(MAIN, rank / 10) if rank else (ESSENTIAL, 0), noun='finding', ask=_ask(n))
     if rest := search.findings[len(listed):]: yield Gap(size=len(rest), noun='finding', ask=_ask(len(listed) + 1))
 
 def _ask(number: int) -> Ask: return Ask(options={'step': number}, about=f'finding {number}')
 
-# %% ../../nbs/views/56_findings.ipynb #3094cbeb
+# %% ../../nbs/views/56_findings.ipynb #cf95ee9e
 _NOUNS = {'value': 'time', 'changes': 'change', 'raises': 'exception', 'calls': 'call'}
 
 def _verdict(search: Search) -> list[str]:
@@ -138,7 +139,7 @@ def _verdict(search: Search) -> list[str]:
     if search.costs: return [f"{counted(sum(cost.n_calls for cost in search.costs), 'call')} of {counted(len(search.costs), 'function')}:"]
     match search.question, bool(search.findings):
         case 'value', False: return [quoted, ' was not found.']
-        case 'value', True: return [quoted, ' first appears here:' if is_one else f' appears at {places}, in order:']
+        case 'value', True: return [quoted, ' first appears here:' if is_one else f' appears at {places}:']
         case 'changes', False: return ['No statement changed ', Code(subject), '.']
         case 'changes', True: return [Code(subject), f' had {total}:' if is_one else f' had {total} at {places}, in order:']
         case 'raises', False: return ['No exception', *[' that matches ', quoted] * (subject != '*'), ' was caught.']
@@ -184,7 +185,9 @@ def findings_view(recording: Recording, front: Front, number: int | None = None)
         if number > len(search.findings): raise ValueError(f'There is no finding {number}: the search has {len(search.findings)}')
         return Node(parts=list(_opened(search.findings[number - 1], f'{number}. ', 0, teller)))
     verdict = Item([*['Where ', Code(recording.when), ': '] * bool(recording.when), *_verdict(search)])
-    parts = [ending_item(recording), *remarks(recording, front), verdict, *_ends(search, teller), *_costs(search.costs)]
+    ending = ending_item(recording)
+    if recording.failure and recording.failure.type == 'SystemExit': ending = replace(ending, parts=())  # as pytest always ends
+    parts = [ending, *remarks(recording, front), verdict, *_ends(search, teller), *_costs(search.costs)]
     parts += [*_findings(search, teller), *_carriers(search)]
     if passed := [f'{n} {reason}' for reason, n in search.passed.items() if n]: parts.append(Item([f"Only counted: {', '.join(passed)}."]))
     if not (search.findings or search.problem): parts.append(Item([_UNSEARCHED[search.question]]))
