@@ -331,6 +331,17 @@ def test_who_swallowed_it(find, code, expected):
     assert [(kind, None if kind == 'uncaught' else name, n) for kind, name, n in fates(finding)] == expected
 
 
+def test_an_exception_that_no_one_took_from_its_task(find):
+    code = 'import asyncio\nasync def bad(): 1 / 0\nasync def main(): await asyncio.gather(bad(), return_exceptions=True)\nmain()'
+    assert 'left in its asyncio task' in find(code, raises='*')
+
+
+def test_generated_code_gets_no_false_line_or_name(dialog, find):
+    exec(compile('def render(n): return n * 111', 'page.html', 'exec'), dialog.space)
+    assert 'in render (page.html)' in find('render(7)', value=777)
+    assert 'Passed as total: 0.125' in find('import dataclasses\n@dataclasses.dataclass\nclass Row: total: float\nRow(1 / 8)', value='0.125')
+
+
 def test_an_exception_inside_a_handler_wraps_nothing(find):
     answer = find('def g():\n    try: int("x")\n    except ValueError: pass\ntry: {}[1]\nexcept KeyError: g()', raises='*')
     assert sorted(map(fates, search(answer).findings)) == [[('swallowed', '<module>', 1)], [('swallowed', 'g', 1)]]

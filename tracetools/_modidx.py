@@ -4272,6 +4272,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                                                                      'tracetools/views/findings.py'),
                                            'tracetools.views.findings._is_preamble': ( 'views/findings.html#_is_preamble',
                                                                                        'tracetools/views/findings.py'),
+                                           'tracetools.views.findings._is_task': ( 'views/findings.html#_is_task',
+                                                                                   'tracetools/views/findings.py'),
                                            'tracetools.views.findings._later_cases': ( 'views/findings.html#_later_cases',
                                                                                        'tracetools/views/findings.py'),
                                            'tracetools.views.findings._opened': ( 'views/findings.html#_opened',

@@ -161,7 +161,7 @@ class Results:
     kinds: list[str] = field(default_factory=list)      # of a result, such as 'Float', 'None', 'list of 3' or 'raised KeyError'
     calls: list[int] = field(default_factory=list)      # three numbers for each: its depth, its function and its kind
 
-# %% ../../nbs/recording/05_types.ipynb #61281d2d
+# %% ../../nbs/recording/05_types.ipynb #d3320989
 @dataclass(eq=False, slots=True)
 class Excerpt:
     "One statement, or the header of one, with what its variables held at a finding."
@@ -176,7 +176,7 @@ class Frame:
     "A call in progress, at one of its statements."
     function: str
     file: str
-    line: int
+    line: int  # 0 if it is not known
     is_own: bool
     count: int = 1  # how many frames of the stack stood just there
     excerpts: list[Excerpt] = field(default_factory=list)

@@ -47,7 +47,7 @@ def row_at(scope: Scope, where: Span | None) -> Row | None:
     if isinstance(scope.node, ast.expr): return next(iter(scope.outline), None)
     return next((row for row in reversed(scope.statements) if where and inside(where, row.extent)), None)
 
-# %% ../../nbs/search/10_excerpts.ipynb #efee0bf8
+# %% ../../nbs/search/10_excerpts.ipynb #85a9beb5
 def enclosing(row: Row) -> Iterator[Row]:
     "The compound statements that hold `row`, innermost first."
     while row.parent:
@@ -66,7 +66,7 @@ def headers(row: Row) -> list[Row]:
 def writers(scope: Scope, row: Row, names: Container[str], most: int) -> list[Row]:
     "The last statements above `row` that set or fill one of `names`."
     earlier = [other for other in scope.statements if other.extent < row.extent and not other.first]
-    setting = [other for other in earlier if not isinstance(other.node, ast.Import | ast.ImportFrom | ast.ClassDef | ast.FunctionDef)]
+    setting = [other for other in earlier if not isinstance(other.node, ast.Import | ast.ImportFrom | ast.ClassDef | ast.FunctionDef | ast.AsyncFunctionDef)]
     return [other for other in setting if any(name in names for name in writes(other).stored + writes(other).mutated)][-most:]
 
 # %% ../../nbs/search/10_excerpts.ipynb #b781c2d9

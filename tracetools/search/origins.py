@@ -23,7 +23,7 @@ from ..tracer.monitor import frame_of, with_room
 from ..values.frames import all_variables, local_names, parameters, read_locals
 from ..values.objects import kind_of
 
-# %% ../../nbs/search/33_origins.ipynb #41a824ee
+# %% ../../nbs/search/33_origins.ipynb #965bd480
 class Meeting(NamedTuple):
     "A value that has what is looked for, and where it was met."
     kind: str
@@ -103,7 +103,8 @@ class Origins(Searcher):
         for caller, offset in spots_from(met.frame.f_back):
             code, argument = met.frame.f_code, self._argument(met.frame)
             if not argument: break
-            kind, name = ('printed', 'the text') if code is PRINTING else ('passed', f"{frame_at(code, 0).function}'s {argument}")
+            callee = '' if code.co_filename == '<string>' else f"{frame_at(code, 0).function}'s "  # a generated one has no telling name
+            kind, name = ('printed', 'the text') if code is PRINTING else ('passed', callee + argument)
             met = Meeting(kind, caller, offset, name, read_locals(met.frame, [argument])[argument])
         return met
 

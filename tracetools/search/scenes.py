@@ -5,12 +5,13 @@
 # %% auto #0
 __all__ = ['reader', 'frame_at', 'place_in', 'Scenes']
 
-# %% ../../nbs/search/15_scenes.ipynb #96622ddf
+# %% ../../nbs/search/15_scenes.ipynb #34b89970
 import ast
 from collections import Counter
 from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from itertools import islice
 from opcode import opmap
+from pathlib import PurePath
 from types import CodeType, FrameType
 from typing import Any
 
@@ -29,7 +30,7 @@ from ..values.objects import ABSENT, SCALARS, is_definition, is_plain_key
 from ..values.readers import Script, build
 from ..values.snapshots import Value
 
-# %% ../../nbs/search/15_scenes.ipynb #59dce222
+# %% ../../nbs/search/15_scenes.ipynb #6abf97d0
 def reader(code: CodeType, nodes: Iterable[ast.expr]) -> Callable[[FrameType], tuple[Any, ...]]:
     "A function that gives the values of plain expressions in a frame of `code`, and runs nothing."
     script = Script(code)
@@ -41,7 +42,9 @@ def frame_at(code: CodeType, offset: int) -> Frame:
     "A frame with no source and no values."
     line = next((line for _, end, line in code.co_lines() if offset < end and line), code.co_firstlineno)
     name, filename, line = locate(code, offset, line)
-    return Frame(name.replace('.<locals>', ''), file_label(filename), line, home(code.co_filename) is OWN)
+    is_template = not filename.startswith('<') and PurePath(filename).suffix not in ('', '.py', '.pyw')  # its lines are those of generated code
+    name = name.replace('.<locals>', '').removeprefix('__create_fn__.')
+    return Frame(name, file_label(filename), 0 if is_template else line, home(code.co_filename) is OWN)
 
 # %% ../../nbs/search/15_scenes.ipynb #980563e6
 _LOOKED_AT = 2000

@@ -66,13 +66,16 @@ def _heading(finding: Finding, number: str, teller: Teller, width: int) -> list[
     if finding.kind != 'called': return [number, _VERBS[finding.kind], *values[1:], f' (first of {how_often})' * (finding.count > 1), *test]
     return [number, f'Called {how_often}', *test, *[', first with ' if finding.count > 1 else ' with '] * bool(values), *values[1:]]
 
-# %% ../../nbs/views/56_findings.ipynb #222a9a06
+# %% ../../nbs/views/56_findings.ipynb #ef19dff4
 _FATES = {'wrapped': 'wrapped in ', 'swallowed': 'swallowed by ', 'swallowed in C': 'swallowed by C code called from ', 'caller': 'called from '}
 _FEW = 4
+
+def _is_task(sequel: Sequel) -> bool: return sequel.kind == 'swallowed in C' and sequel.frame.function == 'Handle._run'
 
 def _fate(sequel: Sequel, finding: Finding) -> list[str]:
     origin, count = finding.stack[0], f", {counted(sequel.count, 'time')}" * (sequel.count < finding.count)
     if sequel.kind == 'uncaught': return ['not caught', count]
+    if _is_task(sequel): return ['left in its asyncio task', count]
     if sequel.kind == 'swallowed' and place(sequel.frame) == place(origin) and sequel.frame.function == origin.function: return ['swallowed there', count]
     return [_FATES[sequel.kind], *[Code(sequel.name), ' by '] * bool(sequel.name), *named(sequel.frame), count]
 
@@ -80,7 +83,7 @@ def _sequels(finding: Finding, rank: int, is_brief: bool, teller: Teller) -> Ite
     sequels = finding.sequels if teller.is_whole else finding.sequels[:_FEW if is_brief else 2 * _FEW]
     if [(sequel.kind, sequel.count) for sequel in sequels] == [('caller', finding.count)]: return  # the stack says it
     for n, sequel in enumerate(sequels):
-        has_source = teller.is_whole or (not is_brief and sequel.kind != 'wrapped' and n < _FEW)
+        has_source = teller.is_whole or (not is_brief and sequel.kind != 'wrapped' and not _is_task(sequel) and n < _FEW)
         excerpts = [e for e in sequel.frame.excerpts if has_source and (e.role != 'current' or place(sequel.frame) != place(finding.stack[0]))]
         lines = [Line(excerpt.line, source_line(excerpt.text, MEDIUM), excerpt.depth) for excerpt in excerpts]
         listing = [Listing(parts=lines, priority=(MAIN, rank, 5, n), noun='line', size=len(lines))] * bool(lines)

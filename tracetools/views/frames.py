@@ -62,11 +62,11 @@ class Teller:
         if old is ABSENT or new is ABSENT: return f'{variable.name}: {self.text(old, MEDIUM)} → {self.text(new, MEDIUM)}'
         return f"{variable.name}: {change(old, new, FULL) or ' → '.join(contrast(old, new, MEDIUM))}"
 
-# %% ../../nbs/views/55_frames.ipynb #712b424b
+# %% ../../nbs/views/55_frames.ipynb #0ec4f36f
 def place(frame: Frame) -> str:
     "As in `logging/config.py:214`. The user's own file goes by its name."
     file = frame.file.replace('\\', '/')
-    return f"{file.partition('/')[2] if file.startswith('$') else file.rpartition('/')[2]}:{frame.line}"
+    return (file.partition('/')[2] if file.startswith('$') else file.rpartition('/')[2]) + f':{frame.line}' * bool(frame.line)
 
 def named(frame: Frame) -> list[str]:
     return [Code(place(frame))] if frame.function == '<module>' else [Name(frame.function), ' (', Code(place(frame)), ')']
