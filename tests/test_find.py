@@ -568,7 +568,29 @@ def test_a_timeout_and_a_runaway_recursion_keep_the_findings(find, question):
     assert stopped.traces.timed_out and type(deep.traces.exc) is RecursionError and search(stopped).findings and search(deep).findings
 
 
-def test_counts_are_exact_in_threads(find):
+@pytest.mark.parametrize('name', ['__getitem__', 'size'])
+def test_a_caller_stays_one_place_when_python_specialises_it(find, name):
+    code = '''
+        class Box:
+            def __getitem__(self, i): return i
+            @property
+            def size(self): return 1
+        def go(box):
+            for i in range(500): box[i] + box.size
+        go(Box())
+    '''
+    assert [finding.count for finding in search(find(code, calls=name)).findings] == [500]
+
+
+@pytest.fixture
+def restless_threads():
+    before = sys.getswitchinterval()
+    sys.setswitchinterval(1e-5)
+    yield
+    sys.setswitchinterval(before)
+
+
+def test_counts_are_exact_in_threads(find, restless_threads):
     code = '''
         import threading
         counts = {n: 0 for n in range(4)}

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['CallSearch']
 
-# %% ../../nbs/search/45_calls.ipynb #2d9ca5d9
+# %% ../../nbs/search/45_calls.ipynb #dc7a4fc9
 from collections.abc import Iterator
 from types import CodeType, FrameType
 from typing import Any
@@ -14,12 +14,12 @@ from ..recording.types import Case, Finding, Search, Variable
 from ..run.running import Run
 from ..run.targets import as_list, by_name
 from .searcher import CASES, Searcher
-from .stacks import TRACER, home, path_to, spots_from
+from .stacks import TRACER, home, offset_in, path_to, spots_from
 from ..tracer.monitor import events, frame_of
 from ..values.frames import COROUTINE, RESUMABLE, is_comprehension, is_function, parameters, read_locals
 from ..values.objects import ABSENT, SCALARS
 
-# %% ../../nbs/search/45_calls.ipynb #853b44f1
+# %% ../../nbs/search/45_calls.ipynb #9a86f52a
 def _is_same(value: Any, first: Any) -> bool: return type(value) is type(first) and value == first
 
 class CallSearch(Searcher):
@@ -49,10 +49,10 @@ class CallSearch(Searcher):
         code = frame.f_code
         if not self.admits(frame): return
         caller = frame.f_back or frame
-        finding = self.note((id(code), id(caller.f_code), caller.f_lasti, path_to(frame)), 'called', lambda: self.scenes.stack(list(spots_from(frame))))
+        finding = self.note((id(code), id(caller.f_code), offset_in(caller), path_to(frame)), 'called', lambda: self.scenes.stack(list(spots_from(frame))))
         if not finding: return
         if finding.count <= CASES: self._keep(finding, frame)
-        elif steady := self.steady.get(finding): self._compare(steady, read_locals(frame, steady))
+        elif steady := self.steady.get(finding): self._compare(steady, read_locals(frame, list(steady)))
 
     def _keep(self, finding: Finding, frame: FrameType) -> None:
         arguments = read_locals(frame, parameters(frame.f_code))
@@ -64,7 +64,8 @@ class CallSearch(Searcher):
         if not is_generator: self.open_cases[id(frame)] = case
 
     def _compare(self, steady: dict[str, Any], arguments: dict[str, Any]) -> None:
-        for name in [name for name, first in steady.items() if not _is_same(arguments.get(name, ABSENT), first)]: steady.pop(name, None)
+        for name, first in steady.copy().items():  # another thread may be here too
+            if not _is_same(arguments.get(name, ABSENT), first): steady.pop(name, None)
 
     def _end(self, code: CodeType, name: str, value: Any) -> None:
         case = self.open_cases.pop(id(frame_of(code)), None) if id(code) in self.targets else None

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Site', 'ChangeSearch']
 
-# %% ../../nbs/search/70_changes.ipynb #b58b3a74
+# %% ../../nbs/search/70_changes.ipynb #f83cbd5d
 import ast, sys
 from collections.abc import Callable, Iterator
 from types import BuiltinFunctionType, CodeType, FrameType, MethodDescriptorType, MethodWrapperType, ModuleType, WrapperDescriptorType
@@ -23,7 +23,7 @@ from .slots import ATTRIBUTE, ITEM, LOCAL, Change, Slot
 from .stacks import OWN, TRACER, home, path_to, spots_from
 from .subjects import Subject
 from .writes import ATTRIBUTES, GLOBALS, ITEMS, LOCALS, Write, pattern_for, writes_in, written_at
-from ..tracer.monitor import DISABLE, events, frame_of
+from ..tracer.monitor import DISABLE, events, frame_of, lock
 from ..values.frames import frames_above
 from ..values.objects import ABSENT, SCALARS, kind_of
 
@@ -67,7 +67,7 @@ def _writes_in_place(name: str) -> bool:
     "torch ends such a name with an underscore."
     return name in _WRITERS or (name[-1:] == '_' and name[:1] != '_')
 
-# %% ../../nbs/search/70_changes.ipynb #d95303dc
+# %% ../../nbs/search/70_changes.ipynb #c8a28394
 _SHALLOW, _DEEP = (pattern_for([*GLOBALS, *ATTRIBUTES, *ITEMS, *more]) for more in ([], ['BINARY_OP']))
 _LOCALS = pattern_for(LOCALS)
 
@@ -110,8 +110,9 @@ class ChangeSearch(Searcher):
 
     def _deepen(self) -> None:
         if self.is_deep or not self.target.is_deep(): return
-        self.is_deep = True
-        for code in list(self.codes.values()): self._arm(code)
+        with lock:
+            self.is_deep = True
+            for code in list(self.codes.values()): self._arm(code)
 
     def _enter(self, frame: FrameType, is_ours: bool) -> bool:
         "Is the next call of this code of interest too?"
@@ -119,9 +120,10 @@ class ChangeSearch(Searcher):
         if whose is TRACER: return False
         is_local = whose is OWN and is_ours and self.target.add_frame(frame)
         self._deepen()
-        if id(code) not in self.codes:
-            self.codes[id(code)] = code
-            self._arm(code)
+        with lock:  # a second thread must not run on while the first is arming
+            if id(code) not in self.codes:
+                self.codes[id(code)] = code
+                self._arm(code)
         return is_local or (whose is OWN and not is_ours)
 
     def meet(self, code: CodeType) -> bool: return self._enter(frame_of(code), self.owns_thread())

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Tally', 'CostSearch']
 
-# %% ../../nbs/search/50_costs.ipynb #a9477932
+# %% ../../nbs/search/50_costs.ipynb #54d7cc8d
 from collections import Counter
 from types import CodeType, FrameType
 from typing import Any
@@ -15,7 +15,7 @@ from ..recording.types import Cost, Finding, Search, Sequel
 from ..run.running import Run
 from .scenes import frame_at
 from .searcher import ROUTINE, Searcher
-from .stacks import MACHINERY, OWN, TRACER, home, is_routine, spots_from
+from .stacks import MACHINERY, OWN, TRACER, home, is_routine, offset_in, spots_from
 from ..tracer.monitor import events, frame_of, with_room
 from ..values.frames import is_function
 
@@ -34,7 +34,7 @@ def _is_milestone(n: int, best: int) -> bool:
     "Whichever ends in the lead has been at one of these, and a run has few."
     return not n & (n - 1) and 2 * n >= best
 
-# %% ../../nbs/search/50_costs.ipynb #29713ccf
+# %% ../../nbs/search/50_costs.ipynb #b962a66a
 _INTERVAL = 0.001  # seconds
 _LEAST_TIME = 0.03  # below which samples say too little
 _LISTED = 40
@@ -69,7 +69,7 @@ class CostSearch(Searcher):
     def _count(self, frame: FrameType) -> None:
         tally, caller = self._tally(frame.f_code), frame.f_back
         tally.n_calls += 1
-        if caller: tally.callers[id(self._tally(caller.f_code).code), caller.f_lasti] += 1
+        if caller: tally.callers[id(self._tally(caller.f_code).code), offset_in(caller)] += 1
         if _is_milestone(tally.n_calls, self.most_calls) and is_function(tally.code) and not is_routine(frame):
             self.most_calls = max(self.most_calls, tally.n_calls)
             if not tally.finding: self._take(tally, frame)
@@ -106,7 +106,7 @@ class CostSearch(Searcher):
 
     def result(self, run: Run) -> Search:
         search = super().result(run)
-        tallies = [tally for tally in self.tallies.values() if tally.n_calls or tally.seconds]
+        tallies = [tally for tally in list(self.tallies.values()) if tally.n_calls or tally.seconds]
         search.findings = self._opened(tallies)
         search.costs = [Cost(frame_at(tally.code, 0), tally.n_calls, round(tally.seconds * 1000), round(tally.own_seconds * 1000))
                         for tally in sorted(tallies, key=lambda tally: (-tally.seconds, -tally.n_calls))

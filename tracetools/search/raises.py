@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['ITERATING', 'Root', 'Flight', 'message_of', 'RaiseSearch', 'routineness']
 
-# %% ../../nbs/search/40_raises.ipynb #455db7b0
+# %% ../../nbs/search/40_raises.ipynb #f8416130
 from collections.abc import Hashable, Iterator
 from opcode import opmap
 from types import CodeType, FrameType
@@ -16,7 +16,7 @@ from ..recording.types import Finding, Frame, Search, Sequel, Variable
 from ..run.running import Run
 from .scenes import frame_at
 from .searcher import CASES, ROUTINE, Searcher, has_own
-from .stacks import STANDARD, Spot, home, is_routine, spots_from
+from .stacks import STANDARD, Spot, home, is_routine, offset_in, spots_from
 from ..tracer.deadline import Stopped
 from ..tracer.monitor import events, frame_of, with_room
 from ..values.adapters import exception_args
@@ -62,7 +62,7 @@ def message_of(error: BaseException) -> str:
     if is_plain and type(lookup(type(error), '__str__')) is type(BaseException.__str__): return str(error)
     return ' '.join(str.__str__(part) for part in parts if issubclass(type(part), str))
 
-# %% ../../nbs/search/40_raises.ipynb #5378054b
+# %% ../../nbs/search/40_raises.ipynb #09b91e39
 _FLIGHTS = 1000  # that are kept open; an older one is taken to have landed
 _ITERATION = 'StopIteration', 'StopAsyncIteration', 'GeneratorExit'
 _LOOKUPS = 'KeyError', 'IndexError', 'AttributeError', 'ImportError', 'ModuleNotFoundError', 'FileNotFoundError'
@@ -81,6 +81,7 @@ class RaiseSearch(Searcher):
     def __init__(self, *arguments: Any):
         super().__init__(*arguments)
         self.flights: dict[int, Flight] = {}
+        self.unlanded: list[Flight] = []
         self.sequels: dict[Hashable, Sequel] = {}
         self.codes: dict[int, CodeType] = {}  # those whose ids are in a key
         self.usual: dict[Hashable, Finding] = {}  # by the place and the class: those that now need only be counted
@@ -100,7 +101,7 @@ class RaiseSearch(Searcher):
         entry, code = _TRACEBACK(error), frame.f_code
         is_ours = code.co_filename.startswith(PACKAGE)
         flight = self.flights.get(id(error)) if entry and entry.tb_next else None
-        if not flight or flight.classes is not self.classes.get(kind_of(error)):  # with a full stack, its first events are lost
+        if not flight or not self._is_of(flight, error):
             self._land(id(error))  # one that is gone had its id
             if is_ours or not self.owns_thread() or issubclass(type(error), Stopped): return
             if kind_of(error).name in _ITERATION and self.subject not in _ITERATION:
@@ -114,9 +115,16 @@ class RaiseSearch(Searcher):
     def on_py_unwind(self, code: CodeType, offset: int, error: BaseException) -> None:
         flight = self.flights.get(id(error))
         if not flight or flight.kind == 'uncaught': return
-        try: caller = frame_of(code).f_back
-        except RecursionError: return
-        if caller: flight.reach('swallowed in C', caller.f_code, caller.f_lasti, caller)
+        try: self._pass_up(flight, frame_of(code).f_back, error)
+        except RecursionError: pass
+
+    def _is_of(self, flight: Flight, error: BaseException) -> bool:
+        "With a full stack an exception's first events are lost, and the flight under its id may be that of an older one."
+        return flight.classes is self.classes.get(kind_of(error))
+
+    def _pass_up(self, flight: Flight, caller: FrameType | None, error: BaseException) -> None:
+        if not self._is_of(flight, error): return
+        if caller: flight.reach('swallowed in C', caller.f_code, offset_in(caller), caller)
         else: flight.kind = 'uncaught'
 
     def _wrapped(self, frame: FrameType, offset: int, error: BaseException) -> BaseException | None:
@@ -127,16 +135,18 @@ class RaiseSearch(Searcher):
         return _CONTEXT(error) if is_raised_here else None
 
     def _take_off(self, frame: FrameType, offset: int, error: BaseException) -> Flight:
-        if len(self.flights) >= _FLIGHTS: self._land(next(iter(self.flights)))
+        if len(self.flights) >= _FLIGHTS:
+            for identity in list(self.flights)[:_FLIGHTS // 10]: self._land(identity)  # a copy, which no other thread changes
         inner = None if _CAUSE(error) is _CONTEXT(error) is None else self.flights.pop(id(self._wrapped(frame, offset, error)), None)
         kind = kind_of(error)
         if kind not in self.classes: self.classes[kind] = [name.rpartition('.')[2] for name in kind.lineage]
-        flight = self.flights[id(error)] = Flight(self.classes[kind], inner.root if inner else None)
+        flight = Flight(self.classes[kind], inner.root if inner else None)
         flight.root.is_wanted = flight.root.is_wanted or self.subject == '*' or self._is_asked(error)
         if not inner and flight.root.is_wanted and (known := self.usual.get((id(frame.f_code), offset, kind))):
             flight.root.finding = known
             known.count += 1
         if inner: flight.root.wrappers.append((inner, kind.name))
+        self.flights[id(error)] = flight
         return flight
 
     def _find(self, flight: Flight, frame: FrameType, error: BaseException) -> None:
@@ -165,23 +175,29 @@ class RaiseSearch(Searcher):
             self.codes[id(flight.code)] = flight.code
             if kind == 'uncaught' or finding.sequels[CASES:]: sequel = Sequel(kind, frame_at(flight.code, flight.offset))
             else: sequel = with_room(self.scenes.catch, kind, flight.code, flight.offset, flight.classes)
-            sequel.name, self.sequels[key] = name, sequel
-            finding.sequels.append(sequel)
+            sequel.name = name
+            if self.sequels.setdefault(key, sequel) is sequel: finding.sequels.append(sequel)  # unless another thread was quicker
         self.sequels[key].count += 1
 
     def _land(self, identity: int) -> None:
         "Its fate is what its last event meant."
         flight = self.flights.pop(identity, None)
         if not flight: return
-        finding = flight.root.finding
-        if finding:
-            for inner, name in flight.root.wrappers: self._sequel(finding, 'wrapped', inner, name)
-            self._sequel(finding, flight.kind, flight)
+        try: self._count_fate(flight)
+        except RecursionError:  # it is landed later, when there is room
+            self.unlanded.append(flight)
+
+    def _count_fate(self, flight: Flight) -> None:
+        finding, wrappers = flight.root.finding, flight.root.wrappers
+        while finding and wrappers:
+            self._sequel(finding, 'wrapped', *wrappers[0])
+            del wrappers[0]
+        if finding: self._sequel(finding, flight.kind, flight)
         elif flight.root.is_wanted: self.passed[ROUTINE] += 1
-        flight.root.wrappers.clear()
+        wrappers.clear()
 
     def result(self, run: Run) -> Search:
-        for identity in list(self.flights): self._land(identity)
+        for flight in [*self.unlanded, *self.flights.values()]: self._count_fate(flight)
         search = super().result(run)
         for finding in search.findings: finding.sequels.sort(key=_in_order)
         search.findings = sorted(filter(_was_caught, search.findings), key=routineness)
