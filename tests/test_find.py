@@ -582,6 +582,12 @@ def test_a_caller_stays_one_place_when_python_specialises_it(find, name):
     assert [finding.count for finding in search(find(code, calls=name)).findings] == [500]
 
 
+@pytest.mark.parametrize('call', ['np.ones(50)', 'np.full(50, 2.0)', 'np.ones_like(model)', 'np.zeros_like(model)'])
+def test_what_an_array_held_before_it_was_filled_is_not_found(dialog, find, call):
+    exec('import numpy as np\nmodel = np.arange(50.0)\nspent = [np.full(50, np.nan) for _ in range(20)]', dialog.space)
+    assert not search(find(f'spent.clear()\na = {call}', value='nan')).findings
+
+
 @pytest.fixture
 def restless_threads():
     before = sys.getswitchinterval()

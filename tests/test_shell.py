@@ -360,7 +360,7 @@ def test_two_commands_are_followed_into_a_library_and_the_hints_work_as_typed(sh
     first = sh('diff', *both).stdout
     assert '_NetlocResultMixinBase.port: int in A, None in B' in first
     second = sh('diff', *shlex.split(first.partition('statements, add ')[2].partition('\n')[0]), *both).stdout
-    assert 'went another way' in second and 'if not port:' in second
+    assert 'went another way' in second and "hostinfo.partition(':')" in second
 
 
 def test_each_of_two_commands_has_a_process_of_its_own(sh, tmp_path):

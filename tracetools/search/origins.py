@@ -5,11 +5,12 @@
 # %% auto #0
 __all__ = ['PRINTING', 'Meeting', 'Origins']
 
-# %% ../../nbs/search/33_origins.ipynb #1768e051
+# %% ../../nbs/search/33_origins.ipynb #86136d5a
 from collections.abc import Hashable, Iterator
 from types import CodeType, FrameType
 from typing import Any, NamedTuple
 
+from ..code.files import SEP
 from ..explain.effects import MUTATORS
 from ..recording.types import Frame, Search, Sequel, Variable
 from ..run.output import Output
@@ -23,7 +24,7 @@ from ..tracer.monitor import frame_of, with_room
 from ..values.frames import all_variables, local_names, parameters, read_locals
 from ..values.objects import kind_of
 
-# %% ../../nbs/search/33_origins.ipynb #965bd480
+# %% ../../nbs/search/33_origins.ipynb #3b35ab52
 class Meeting(NamedTuple):
     "A value that has what is looked for, and where it was met."
     kind: str
@@ -35,6 +36,11 @@ class Meeting(NamedTuple):
 PRINTING = Output._write.__code__  # which is given all that the program prints
 _ASSIGNMENTS, _FILLINGS = pattern_for(LOCALS), pattern_for(ITEMS)
 _MAX_PLACES, _MAX_CARRIERS, _MAX_KEPT = 20, 100, 1000
+
+def _fills_an_array(frame: FrameType | None) -> bool:
+    "numpy's `ones` and its like start with memory that holds whatever was there before."
+    if not frame or f'{SEP}numpy{SEP}' not in frame.f_code.co_filename: return False
+    return not {'empty', 'empty_like'}.isdisjoint(frame.f_code.co_names)
 
 class Origins(Searcher):
     "Sorts the meetings with a value into findings and carriers."
@@ -58,6 +64,7 @@ class Origins(Searcher):
         kind, frame, offset, _, value = heard
         code, caller = frame.f_code, next(spots_from(frame.f_back), None)
         if not self.owns_thread() or (home(code.co_filename) is TRACER and code is not PRINTING): return
+        if _fills_an_array(frame.f_back) and type(value) is tuple: return  # the arguments of its `copyto`
         if is_routine(caller[0] if caller and code is PRINTING else frame):
             self.passed[ROUTINE] += 1
             return
